@@ -1,0 +1,1 @@
+//! From kubeconfig bytes to an authenticated Kubernetes client.

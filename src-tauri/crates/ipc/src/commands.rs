@@ -1,0 +1,111 @@
+//! Everything that the window can ask for.
+//!
+//! No command takes a path or returns a stored secret: files are chosen in dialogs that Rust opens.
+
+use keelyard_model::*;
+use serde::Serialize;
+use ts_rs::TS;
+
+#[derive(Serialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct AppInfo {
+    pub version: String,
+    pub data_folder: String,
+}
+
+crate::declare::commands! {
+    /// Fails, as does every command, if the data folder could not be opened.
+    app_info() -> AppInfo;
+    /// Opens an http or https address in the browser.
+    link_open(url: String) -> ();
+
+    /// The first call waits while the keychain is tried.
+    vault_status() -> VaultStatus;
+    /// Without a passphrase, asks the keychain. Sets the vault up if there is none yet.
+    vault_unlock(passphrase: Option<Secret>) -> ();
+    vault_lock() -> ();
+    /// Guards the vault with this passphrase from now on, or, without one, with the keychain.
+    vault_protect(passphrase: Option<Secret>) -> ();
+    vault_credentials() -> Vec<StoredCredential>;
+    /// Backs up these clusters, or everything. Gives the path, or null if the dialog was dismissed.
+    backup_create(clusters: Option<Vec<ClusterId>>, lock: BackupLock) -> Option<String>;
+    /// Chooses the file for `backup_restore`. Gives its path, or null if the dialog was dismissed.
+    backup_pick() -> Option<String>;
+    /// `key` is the backup's passphrase or an age identity.
+    backup_restore(key: Secret) -> RestoreReport;
+
+    /// The contexts in `KUBECONFIG` or `~/.kube/config`.
+    import_found() -> Import;
+    import_text(text: Secret) -> Import;
+    /// Null if the dialog was dismissed.
+    import_pick() -> Option<Import>;
+    /// Reads a cluster's source file again; the one context is the cluster's own.
+    import_source(id: ClusterId) -> Import;
+    /// The Secrets in a cluster that hold a kubeconfig, in one namespace or in all.
+    import_secret_list(id: ClusterId, namespace: Option<String>) -> Vec<SecretRef>;
+    import_secrets(id: ClusterId, secrets: Vec<SecretRef>) -> Import;
+    /// The members of a KubeVela hub.
+    import_hub(id: ClusterId) -> Import;
+    /// A plugin's output arrives as `plugin-output` with the subject `<import id>/<key>`.
+    import_test(id: ImportId, key: usize, consent: Consent) -> Greeting;
+    /// Ends a running test, and its plugin.
+    import_test_cancel(id: ImportId, key: usize) -> ();
+    /// With `test`, a context that has not passed `import_test` is tested first. A replacement always is.
+    import_save(id: ImportId, choices: Vec<ImportChoice>, test: bool) -> Vec<ImportOutcome>;
+    /// Drops the import's secrets from memory.
+    import_close(id: ImportId) -> ();
+
+    cluster_list(query: ClusterQuery) -> ClusterPage;
+    /// Every `key=value` in use.
+    cluster_labels() -> Vec<String>;
+    cluster_get(id: ClusterId) -> Cluster;
+    cluster_edit(id: ClusterId, details: ClusterDetails) -> Cluster;
+    cluster_set_hub(id: ClusterId, hub: bool) -> ();
+    cluster_forget(id: ClusterId) -> ();
+    /// Created clusters that were forgotten, and may still be running and billed.
+    cluster_forgotten() -> Vec<Cluster>;
+    cluster_restore(id: ClusterId) -> Cluster;
+    /// Connects again now.
+    cluster_refresh(id: ClusterId) -> ();
+    /// The plugin that must be approved before signing in, if any.
+    cluster_unapproved_exec(id: ClusterId) -> Option<ExecCommand>;
+    /// A plugin's output arrives as `plugin-output` with the cluster's id as subject.
+    cluster_sign_in(id: ClusterId, allow_exec: bool) -> Greeting;
+    cluster_sign_in_cancel(id: ClusterId) -> ();
+    /// Null while the nodes are not known; the status says why.
+    cluster_nodes(id: ClusterId) -> Option<Vec<Node>>;
+    /// Without a namespace, lists across all.
+    cluster_table(id: ClusterId, kind: String, namespace: Option<String>) -> Table;
+    namespace_create(id: ClusterId, name: String) -> NamespaceOutcome;
+
+    /// Writes a kubeconfig without secrets into the data folder.
+    kubeconfig_write(id: ClusterId) -> WrittenKubeconfig;
+    /// Adds a context without secrets to `~/.kube/config`.
+    kubeconfig_merge(id: ClusterId) -> WrittenKubeconfig;
+    /// Saves a kubeconfig with its secrets. Null if the dialog was dismissed.
+    kubeconfig_export(id: ClusterId) -> Option<WrittenKubeconfig>;
+
+    provider_list() -> Vec<ProviderInfo>;
+    /// The provider's wizard pages for a draft. The name is not among the fields.
+    provider_form(spec: ClusterSpec) -> Vec<FormPage>;
+    /// Every fault of a draft, with its field. For a new cluster, a name that is taken is one.
+    spec_faults(spec: ClusterSpec, is_new: bool) -> Vec<Error>;
+    spec_review(spec: ClusterSpec) -> Review;
+    /// Creates or changes the cluster of that name; also "Edit and retry". Null if there is nothing to do.
+    spec_apply(spec: ClusterSpec) -> Option<OperationId>;
+    /// Empty for a connected cluster.
+    cluster_actions(id: ClusterId) -> Vec<ClusterAction>;
+    cluster_act(id: ClusterId, action: String) -> Option<OperationId>;
+    cluster_destroy_plan(id: ClusterId, delete_volumes: bool) -> Plan;
+    /// `typed_name` must be the cluster's name.
+    cluster_destroy(id: ClusterId, typed_name: String, delete_volumes: bool) -> OperationId;
+
+    /// Newest first.
+    operation_list() -> Vec<Operation>;
+    operation_get(id: OperationId) -> Operation;
+    operation_retry(id: OperationId) -> ();
+    operation_roll_back(id: OperationId) -> ();
+    operation_cancel(id: OperationId) -> ();
+    /// Agrees to a step's question. To decline, cancel.
+    operation_agree(id: OperationId, step: String) -> ();
+}

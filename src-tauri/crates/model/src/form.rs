@@ -1,0 +1,68 @@
+//! How a provider describes itself and its fields, so that the window needs no code for it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use ts_rs::TS;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ProviderInfo {
+    /// As written in a spec.
+    pub id: String,
+    pub title: String,
+    pub summary: String,
+    /// What to know before choosing it, such as "It runs no pods."
+    pub caveats: Vec<String>,
+    /// Empty where the provider needs no account.
+    pub account_fields: Vec<Field>,
+    /// Needs no account and costs nothing, so a newcomer is offered it at first start.
+    pub for_trying_out: bool,
+    pub high_availability: bool,
+    pub upgrades: bool,
+}
+
+/// One page of the wizard.
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct FormPage {
+    pub title: String,
+    pub fields: Vec<Field>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Field {
+    /// The path of its value in the spec, such as `version` or `settings.port`.
+    pub key: String,
+    pub label: String,
+    pub help: Option<String>,
+    pub required: bool,
+    /// What the provider uses when the spec has no value.
+    #[ts(type = "string | number | boolean | null")]
+    pub default: Value,
+    pub control: Control,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "kebab-case")]
+pub enum Control {
+    Text { placeholder: Option<String> },
+    Secret,
+    Number { min: i64, max: i64, placeholder: Option<String> },
+    Toggle,
+    Choice { choices: Vec<Choice> },
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+pub struct Choice {
+    pub value: String,
+    pub label: String,
+    pub detail: Option<String>,
+}
+
+/// Something extra that a provider can do to a cluster as it is now, such as stopping it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct ClusterAction {
+    pub id: String,
+    /// A verb, for a button.
+    pub title: String,
+    pub description: String,
+}

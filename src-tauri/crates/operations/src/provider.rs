@@ -1,0 +1,147 @@
+//! The contract between Keelyard and a place where clusters are created.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use async_trait::async_trait;
+use keelyard_model::{
+    ClusterAction, ClusterId, ClusterSpec, Error, FormPage, Plan, Progress, ProviderInfo, Question, Resource,
+    Result, Secret, Step,
+};
+use serde_json::Value;
+
+/// Methods with a body are optional. Every network call in them needs a deadline.
+#[async_trait]
+pub trait Provider: Send + Sync {
+    fn info(&self) -> ProviderInfo;
+
+    fn limits(&self) -> Limits {
+        Limits::default()
+    }
+
+    /// Proves an account's fields with a harmless call, before they are stored.
+    async fn check_account(&self, _account: &AccountFields) -> Result<()> {
+        Ok(())
+    }
+
+    /// The wizard's pages for a draft, with live choices.
+    async fn form(&self, draft: &ClusterSpec, account: Option<&AccountFields>) -> Result<Vec<FormPage>>;
+
+    /// Every fault of the spec, each with its field. `Err` means that it could not be checked.
+    async fn validate(&self, spec: &ClusterSpec, account: Option<&AccountFields>) -> Result<Vec<Error>>;
+
+    /// What exists for this cluster id now. Must fail, not answer "nothing", if it could not ask.
+    async fn observe(&self, subject: &Subject) -> Result<Observed>;
+
+    /// Has no steps if the goal is already met. Changes nothing.
+    fn plan(&self, subject: &Subject, goal: &Goal, observed: &Observed) -> Result<Plan>;
+
+    /// May be dropped at any await and run again, so it looks up by cluster id before it creates.
+    /// Its output is stored in the clear for later steps. Only transient errors are retried.
+    async fn run_step(&self, step: &Step, context: &dyn StepContext) -> Result<Value>;
+
+    /// Removes what the step made. Also called for a step that failed or was cut off, so it must
+    /// search by cluster id and be content to find nothing.
+    async fn undo_step(&self, step: &Step, context: &dyn StepContext) -> Result<()>;
+
+    /// The clusters that exist in an account, whoever made them.
+    async fn discover(&self, _account: &AccountFields) -> Result<Vec<Discovered>> {
+        Ok(Vec::new())
+    }
+
+    /// A fresh kubeconfig in place of one that has expired or was rejected.
+    async fn renew_kubeconfig(&self, _subject: &Subject) -> Result<Option<Secret>> {
+        Ok(None)
+    }
+}
+
+/// The values of `ProviderInfo::account_fields`, by key.
+pub type AccountFields = BTreeMap<String, Secret>;
+
+/// The cluster that a call is about.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    /// Marks everything that is created. A name alone never justifies adopting or deleting.
+    pub id: ClusterId,
+    pub spec: ClusterSpec,
+    pub account: Option<AccountFields>,
+    /// Where the provider may keep this cluster's files. It does not exist until the provider makes it.
+    pub folder: PathBuf,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Goal {
+    /// Make the cluster match its spec, creating it if need be.
+    Apply,
+    /// One of `Observed::actions`, by id.
+    Action(String),
+    Destroy {
+        delete_volumes: bool,
+    },
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Observed {
+    pub resources: Vec<Resource>,
+    /// It exists but is switched off, so its silence is no fault.
+    pub stopped: bool,
+    pub actions: Vec<ClusterAction>,
+    /// Shown on the cluster's page, as title and text.
+    pub facts: BTreeMap<String, String>,
+    /// Whatever else the provider's own `plan` needs.
+    pub detail: Value,
+}
+
+#[derive(Clone, Debug)]
+pub struct Discovered {
+    /// The provider's own id for it.
+    pub id: String,
+    pub name: String,
+    pub facts: BTreeMap<String, String>,
+}
+
+/// How hard the journal may drive a provider.
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub parallel_steps: usize,
+    /// The least time between two step starts on one account.
+    pub step_interval: Duration,
+    pub attempts: u32,
+    /// Before the second attempt; it doubles for each further one.
+    pub retry_delay: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            parallel_steps: 4,
+            step_interval: Duration::ZERO,
+            attempts: 3,
+            retry_delay: Duration::from_secs(1),
+        }
+    }
+}
+
+/// What the journal offers a running step.
+#[async_trait]
+pub trait StepContext: Send + Sync {
+    fn subject(&self) -> &Subject;
+
+    /// The stored output of a finished step of this operation.
+    fn output(&self, step: &str) -> Option<Value>;
+
+    /// Cheap to call often.
+    async fn report(&self, progress: Progress);
+
+    /// Pauses until the user agrees. If they decline, the step is dropped.
+    async fn ask(&self, question: Question) -> Result<()>;
+
+    /// Puts the cluster's admin kubeconfig into the vault, which starts its monitoring.
+    async fn store_kubeconfig(&self, kubeconfig: Secret) -> Result<()>;
+
+    /// A secret of this cluster's, from the vault. It outlives the operation.
+    async fn secret(&self, name: &str) -> Result<Option<Secret>>;
+
+    async fn store_secret(&self, name: &str, value: Secret) -> Result<()>;
+}

@@ -1,0 +1,1 @@
+//! The places where Keelyard creates clusters.

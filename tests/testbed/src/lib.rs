@@ -1,0 +1,1 @@
+//! Real control planes, a real keychain and a real display for tests.
