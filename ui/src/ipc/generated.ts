@@ -1,0 +1,587 @@
+// Generated from the keelyard-ipc crate by `cargo xtask ipc`. Do not edit.
+
+/**
+ * A failure with its cause and the next step. Its text never holds a secret.
+ */
+export type AppError = { code: ErrorCode, 
+/**
+ * What went wrong, in full sentences.
+ */
+message: string, 
+/**
+ * What the user can do about it, in full sentences.
+ */
+action: string, 
+/**
+ * The form field or spec key at fault, such as `name` or `settings.port`.
+ */
+field: string | null, };
+
+export type AppEvent = { "kind": "statuses", statuses: Array<[ClusterId, ClusterStatus]>, } | { "kind": "registry-changed" } | { "kind": "operations-changed" } | { "kind": "vault-changed" } | { "kind": "plugin-output", subject: string, line: string, } | { "kind": "dragging", over: boolean, } | { "kind": "dropped", import: Import, } | { "kind": "drop-failed", error: AppError, };
+
+export type AppInfo = { version: string, dataFolder: string, };
+
+/**
+ * Who can open a backup.
+ */
+export type BackupLock = { "kind": "passphrase", passphrase: Secret, } | { "kind": "recipient", recipient: string, };
+
+/**
+ * One context on offer.
+ */
+export type Candidate = { 
+/**
+ * Tells contexts of the same name apart.
+ */
+key: number, context: string, 
+/**
+ * The file, or another description of where it came from.
+ */
+origin: string, current: boolean, 
+/**
+ * Missing where `problem` says why the context cannot be used.
+ */
+endpoint: Endpoint | null, problem: AppError | null, warnings: Array<string>, 
+/**
+ * A program that it runs to sign in, and that the user has not yet approved.
+ */
+exec: ExecCommand | null, 
+/**
+ * Files that it would read and send to its server, and that need the user's consent first.
+ */
+files: Array<string>, 
+/**
+ * A free name, and any alias and labels that the source gives.
+ */
+suggested: ClusterDetails, existing: Existing | null, };
+
+export type Choice = { value: string, label: string, detail: string | null, };
+
+export type Cluster = { id: ClusterId, 
+/**
+ * How it is reached. Missing while the cluster is being created.
+ */
+endpoint: Endpoint | null, 
+/**
+ * The provider with which Keelyard created it. Missing for a connected cluster.
+ */
+provider: string | null, 
+/**
+ * What the provider says about it, as title and text.
+ */
+facts: { [key in string]: string }, 
+/**
+ * The kubeconfig file that it was imported from.
+ */
+source: SourceFile | null, 
+/**
+ * The hub is listed first and cannot be forgotten.
+ */
+hub: boolean, 
+/**
+ * The last known status; its `checkedAt` gives the age.
+ */
+status: ClusterStatus | null, createdAt: string, updatedAt: string, 
+/**
+ * Set on a created cluster that was forgotten, and so may still be running and billed.
+ */
+forgottenAt: string | null, 
+/**
+ * Unique, and how the command line refers to the cluster.
+ */
+name: string, 
+/**
+ * Shown in place of the name.
+ */
+alias: string | null, description: string | null, 
+/**
+ * An emoji or up to three letters.
+ */
+icon: string | null, labels: { [key in string]: string }, dashboardUrl: string | null, };
+
+/**
+ * Something extra that a provider can do to a cluster as it is now, such as stopping it.
+ */
+export type ClusterAction = { id: string, 
+/**
+ * A verb, for a button.
+ */
+title: string, description: string, };
+
+/**
+ * The part of a record that the user edits.
+ */
+export type ClusterDetails = { 
+/**
+ * Unique, and how the command line refers to the cluster.
+ */
+name: string, 
+/**
+ * Shown in place of the name.
+ */
+alias: string | null, description: string | null, 
+/**
+ * An emoji or up to three letters.
+ */
+icon: string | null, labels: { [key in string]: string }, dashboardUrl: string | null, };
+
+/**
+ * Also the ownership mark on everything that is created for the cluster.
+ */
+export type ClusterId = string;
+
+export type ClusterOrder = "newest" | "name" | "health";
+
+export type ClusterPage = { items: Array<Cluster>, 
+/**
+ * How many match the query, on all pages.
+ */
+total: number, };
+
+export type ClusterQuery = { 
+/**
+ * Matched fuzzily against names and aliases, and as words against the other text.
+ */
+text: string, 
+/**
+ * See `LabelFilter`.
+ */
+labels: Array<string>, order: ClusterOrder, offset: number, limit: number | null, };
+
+export type ClusterSpec = { specVersion?: number, name: string, provider: string, account?: string, location?: string, 
+/**
+ * The Kubernetes version.
+ */
+version?: string, labels?: { [key in string]: string }, 
+/**
+ * What only this provider understands.
+ */
+settings?: Record<string, unknown>, };
+
+export type ClusterStatus = { health: Health, 
+/**
+ * Why it is not healthy.
+ */
+reason: string | null, 
+/**
+ * What the user can do about it.
+ */
+action: string | null, 
+/**
+ * When the health was last confirmed.
+ */
+checkedAt: string, 
+/**
+ * When the figures were read: before `checkedAt` if the cluster has stopped answering since.
+ */
+observedAt: string | null, version: string | null, nodes: NodeCounts, storageClasses: Array<string> | null, 
+/**
+ * What the user may not read across the cluster: `nodes`, `pods`, `storageclasses`, `metrics`.
+ */
+notAllowed: Array<string>, 
+/**
+ * For a user who may not list pods across the cluster: the namespace that they can see.
+ */
+confined: NamespaceView | null, cpuMillis: Usage, memoryBytes: Usage, pods: Usage, gpus: Usage, };
+
+export type Consent = { 
+/**
+ * Run `Candidate::exec`.
+ */
+exec: boolean, 
+/**
+ * Read `Candidate::files`.
+ */
+files: boolean, };
+
+export type Control = { "kind": "text", placeholder: string | null, } | { "kind": "secret" } | { "kind": "number", min: number, max: number, placeholder: string | null, } | { "kind": "toggle" } | { "kind": "choice", choices: Array<Choice>, };
+
+export type CredentialKind = "none" | "token" | "client-certificate" | "password" | "exec-plugin" | "oidc" | "cloud-account";
+
+export type CredentialSummary = { kind: CredentialKind, 
+/**
+ * A certificate's or token's subject, or a plugin's program name.
+ */
+subject: string | null, expiresAt: string | null, };
+
+export type CredentialUser = { id: ClusterId, name: string, };
+
+/**
+ * What a kubeconfig says that is no secret.
+ */
+export type Endpoint = { 
+/**
+ * The API address, without any user name or password.
+ */
+server: string, namespace: string | null, 
+/**
+ * The server's certificate is not checked, or it is reached over plain HTTP.
+ */
+insecure: boolean, credential: CredentialSummary, };
+
+/**
+ * What kind of failure this is. Callers branch on the code, never on the text.
+ */
+export type ErrorCode = "invalid" | "not-found" | "conflict" | "unauthorized" | "forbidden" | "untrusted" | "unavailable" | "timed-out" | "quota" | "needs-sign-in" | "needs-consent" | "vault-locked" | "keychain-unavailable" | "vault-key-lost" | "storage" | "cancelled" | "internal";
+
+/**
+ * A credential plugin as shown for approval. Values that look like secrets are masked.
+ */
+export type ExecCommand = { command: string, args: Array<string>, 
+/**
+ * Name and value.
+ */
+env: Array<[string, string]>, };
+
+/**
+ * The registered cluster that a context was imported as before.
+ */
+export type Existing = { id: ClusterId, name: string, 
+/**
+ * Whether the context differs from what is stored.
+ */
+changed: boolean, };
+
+export type Field = { 
+/**
+ * The path of its value in the spec, such as `version` or `settings.port`.
+ */
+key: string, label: string, help: string | null, required: boolean, 
+/**
+ * What the provider uses when the spec has no value.
+ */
+default: string | number | boolean | null, control: Control, };
+
+/**
+ * One page of the wizard.
+ */
+export type FormPage = { title: string, fields: Array<Field>, };
+
+/**
+ * The result of a successful connection test.
+ */
+export type Greeting = { version: string | null, 
+/**
+ * Who the server says we are.
+ */
+user: string | null, };
+
+export type Health = "healthy" | "degraded" | "unreachable" | "needs-sign-in" | "stopped";
+
+/**
+ * Kubeconfigs that have been read and are held in memory. None of this is secret.
+ */
+export type Import = { id: ImportId, contexts: Array<Candidate>, 
+/**
+ * Files that could not be read. The others are still offered.
+ */
+problems: Array<AppError>, };
+
+export type ImportChoice = { key: number, consent: Consent, target: ImportTarget, };
+
+export type ImportId = string;
+
+/**
+ * Has either `cluster` or `error`.
+ */
+export type ImportOutcome = { key: number, cluster: Cluster | null, error: AppError | null, };
+
+export type ImportTarget = { "kind": "new", details: ClusterDetails, } | { "kind": "replace", id: ClusterId, };
+
+export type NamespaceOutcome = "created" | "already-exists";
+
+export type NamespaceView = { namespace: string, cpuMillis: Usage, memoryBytes: Usage, pods: Usage, gpus: Usage, };
+
+export type Node = { name: string, controlPlane: boolean, ready: boolean, cordoned: boolean, 
+/**
+ * Why it is not ready, and any pressure that it is under.
+ */
+problems: Array<string>, kubeletVersion: string | null, address: string | null, createdAt: string | null, cpuMillis: Usage, memoryBytes: Usage, pods: Usage, gpus: Usage, };
+
+export type NodeCounts = { controlPlane: number | null, workers: number | null, ready: number | null, };
+
+export type Operation = { id: OperationId, clusterId: ClusterId, clusterName: string, kind: OperationKind, 
+/**
+ * Such as "Create demo".
+ */
+title: string, state: OperationState, spec: ClusterSpec, steps: Array<StepReport>, error: AppError | null, 
+/**
+ * What the provider still listed after a destroy or a roll back.
+ */
+leftovers: Array<Resource>, canRetry: boolean, canRollBack: boolean, startedAt: string, finishedAt: string | null, };
+
+export type OperationId = string;
+
+export type OperationKind = "create" | "change" | "action" | "destroy";
+
+export type OperationState = "running" | "rolling-back" | "interrupted" | "failed" | "cancelled" | "succeeded" | "rolled-back" | "superseded";
+
+export type Plan = { version: number, steps: Array<Step>, 
+/**
+ * What will be gone afterwards.
+ */
+removes: Array<Resource>, 
+/**
+ * What stays although the cluster goes, such as data volumes that were not to be deleted.
+ */
+keeps: Array<Resource>, 
+/**
+ * What the user should know before agreeing.
+ */
+notes: Array<string>, };
+
+/**
+ * Bytes moved so far.
+ */
+export type Progress = { done: number, total: number | null, };
+
+export type ProviderInfo = { 
+/**
+ * As written in a spec.
+ */
+id: string, title: string, summary: string, 
+/**
+ * What to know before choosing it, such as "It runs no pods."
+ */
+caveats: Array<string>, 
+/**
+ * Empty where the provider needs no account.
+ */
+accountFields: Array<Field>, 
+/**
+ * Needs no account and costs nothing, so a newcomer is offered it at first start.
+ */
+forTryingOut: boolean, highAvailability: boolean, upgrades: boolean, };
+
+/**
+ * Asks whether to go on. A no cancels the operation.
+ */
+export type Question = { text: string, 
+/**
+ * The label of the button that agrees, such as "Download".
+ */
+agree: string, };
+
+/**
+ * Something that exists at a provider for a cluster.
+ */
+export type Resource = { 
+/**
+ * A noun, such as "server" or "process".
+ */
+kind: string, 
+/**
+ * The provider's own id for it.
+ */
+id: string, name: string, billed: boolean, 
+/**
+ * Removing it loses data.
+ */
+holdsData: boolean, };
+
+/**
+ * Cluster names, by what a restore did with them.
+ */
+export type RestoreReport = { restored: Array<string>, 
+/**
+ * Left as they are.
+ */
+alreadyHere: Array<string>, 
+/**
+ * Old and new name of restored clusters whose name was taken.
+ */
+renamed: Array<[string, string]>, };
+
+/**
+ * What the wizard's last page shows.
+ */
+export type Review = { plan: Plan, 
+/**
+ * The spec, as `keelyard apply` takes it.
+ */
+yaml: string, };
+
+/**
+ * Prints as redacted, is wiped when dropped, and cannot be serialised.
+ */
+export type Secret = string;
+
+/**
+ * A Secret in another cluster that holds a kubeconfig.
+ */
+export type SecretRef = { namespace: string, name: string, };
+
+export type SourceFile = { path: string, context: string, 
+/**
+ * The file now describes this context differently, so an update is on offer.
+ */
+changed: boolean, };
+
+export type Step = { 
+/**
+ * Unique within the plan.
+ */
+id: string, title: string, 
+/**
+ * Tells the provider what to do. Stored in the clear, so it holds no secret.
+ */
+input: unknown, 
+/**
+ * Earlier steps that must be done first. Other steps may run at the same time.
+ */
+after: Array<string>, 
+/**
+ * Once this has started, the operation cannot be rolled back.
+ */
+irreversible: boolean, };
+
+export type StepReport = { id: string, title: string, state: StepState, attempts: number, progress: Progress | null, question: Question | null, error: AppError | null, startedAt: string | null, finishedAt: string | null, };
+
+export type StepState = "pending" | "running" | "waiting" | "done" | "failed" | "undoing" | "undone" | "undo-failed";
+
+/**
+ * A row of the vault screen: one credential, and all that use it.
+ */
+export type StoredCredential = { 
+/**
+ * Set where the credential is a cloud account's.
+ */
+account: string | null, users: Array<CredentialUser>, kind: CredentialKind, 
+/**
+ * A certificate's or token's subject, or a plugin's program name.
+ */
+subject: string | null, expiresAt: string | null, };
+
+/**
+ * Objects in the columns that kubectl shows.
+ */
+export type Table = { columns: Array<string>, rows: Array<Array<string>>, };
+
+export type Usage = { capacity: number | null, allocatable: number | null, 
+/**
+ * The scheduler's sum over unfinished pods that are bound to a node.
+ */
+requested: number | null, 
+/**
+ * From the metrics API.
+ */
+used: number | null, };
+
+/**
+ * What guards the vault's key.
+ */
+export type VaultMode = "keychain" | "passphrase";
+
+export type VaultStatus = { 
+/**
+ * Missing until the vault is first set up.
+ */
+mode: VaultMode | null, unlocked: boolean, 
+/**
+ * Why the keychain did not open it.
+ */
+problem: AppError | null, };
+
+/**
+ * A kubeconfig that was written for kubectl.
+ */
+export type WrittenKubeconfig = { path: string, context: string, 
+/**
+ * A shell command that puts it to use.
+ */
+command: string, 
+/**
+ * The copy that a merge kept of the earlier file.
+ */
+backup: string | null, };
+
+export type Commands = {
+  /** Fails, as does every command, if the data folder could not be opened. */
+  app_info: { args: Record<string, never>; reply: AppInfo };
+  /** Opens an http or https address in the browser. */
+  link_open: { args: { url: string }; reply: null };
+  /** The first call waits while the keychain is tried. */
+  vault_status: { args: Record<string, never>; reply: VaultStatus };
+  /** Without a passphrase, asks the keychain. Sets the vault up if there is none yet. */
+  vault_unlock: { args: { passphrase: Secret | null }; reply: null };
+  vault_lock: { args: Record<string, never>; reply: null };
+  /** Guards the vault with this passphrase from now on, or, without one, with the keychain. */
+  vault_protect: { args: { passphrase: Secret | null }; reply: null };
+  vault_credentials: { args: Record<string, never>; reply: Array<StoredCredential> };
+  /** Backs up these clusters, or everything. Gives the path, or null if the dialog was dismissed. */
+  backup_create: { args: { clusters: Array<ClusterId> | null; lock: BackupLock }; reply: string | null };
+  /** Chooses the file for `backup_restore`. Gives its path, or null if the dialog was dismissed. */
+  backup_pick: { args: Record<string, never>; reply: string | null };
+  /** `key` is the backup's passphrase or an age identity. */
+  backup_restore: { args: { key: Secret }; reply: RestoreReport };
+  /** The contexts in `KUBECONFIG` or `~/.kube/config`. */
+  import_found: { args: Record<string, never>; reply: Import };
+  import_text: { args: { text: Secret }; reply: Import };
+  /** Null if the dialog was dismissed. */
+  import_pick: { args: Record<string, never>; reply: Import | null };
+  /** Reads a cluster's source file again; the one context is the cluster's own. */
+  import_source: { args: { id: ClusterId }; reply: Import };
+  /** The Secrets in a cluster that hold a kubeconfig, in one namespace or in all. */
+  import_secret_list: { args: { id: ClusterId; namespace: string | null }; reply: Array<SecretRef> };
+  import_secrets: { args: { id: ClusterId; secrets: Array<SecretRef> }; reply: Import };
+  /** The members of a KubeVela hub. */
+  import_hub: { args: { id: ClusterId }; reply: Import };
+  /** A plugin's output arrives as `plugin-output` with the subject `<import id>/<key>`. */
+  import_test: { args: { id: ImportId; key: number; consent: Consent }; reply: Greeting };
+  /** Ends a running test, and its plugin. */
+  import_test_cancel: { args: { id: ImportId; key: number }; reply: null };
+  /** With `test`, a context that has not passed `import_test` is tested first. A replacement always is. */
+  import_save: { args: { id: ImportId; choices: Array<ImportChoice>; test: boolean }; reply: Array<ImportOutcome> };
+  /** Drops the import's secrets from memory. */
+  import_close: { args: { id: ImportId }; reply: null };
+  cluster_list: { args: { query: ClusterQuery }; reply: ClusterPage };
+  /** Every `key=value` in use. */
+  cluster_labels: { args: Record<string, never>; reply: Array<string> };
+  cluster_get: { args: { id: ClusterId }; reply: Cluster };
+  cluster_edit: { args: { id: ClusterId; details: ClusterDetails }; reply: Cluster };
+  cluster_set_hub: { args: { id: ClusterId; hub: boolean }; reply: null };
+  cluster_forget: { args: { id: ClusterId }; reply: null };
+  /** Created clusters that were forgotten, and may still be running and billed. */
+  cluster_forgotten: { args: Record<string, never>; reply: Array<Cluster> };
+  cluster_restore: { args: { id: ClusterId }; reply: Cluster };
+  /** Connects again now. */
+  cluster_refresh: { args: { id: ClusterId }; reply: null };
+  /** The plugin that must be approved before signing in, if any. */
+  cluster_unapproved_exec: { args: { id: ClusterId }; reply: ExecCommand | null };
+  /** A plugin's output arrives as `plugin-output` with the cluster's id as subject. */
+  cluster_sign_in: { args: { id: ClusterId; allow_exec: boolean }; reply: Greeting };
+  cluster_sign_in_cancel: { args: { id: ClusterId }; reply: null };
+  /** Null while the nodes are not known; the status says why. */
+  cluster_nodes: { args: { id: ClusterId }; reply: Array<Node> | null };
+  /** Without a namespace, lists across all. */
+  cluster_table: { args: { id: ClusterId; kind: string; namespace: string | null }; reply: Table };
+  namespace_create: { args: { id: ClusterId; name: string }; reply: NamespaceOutcome };
+  /** Writes a kubeconfig without secrets into the data folder. */
+  kubeconfig_write: { args: { id: ClusterId }; reply: WrittenKubeconfig };
+  /** Adds a context without secrets to `~/.kube/config`. */
+  kubeconfig_merge: { args: { id: ClusterId }; reply: WrittenKubeconfig };
+  /** Saves a kubeconfig with its secrets. Null if the dialog was dismissed. */
+  kubeconfig_export: { args: { id: ClusterId }; reply: WrittenKubeconfig | null };
+  provider_list: { args: Record<string, never>; reply: Array<ProviderInfo> };
+  /** The provider's wizard pages for a draft. The name is not among the fields. */
+  provider_form: { args: { spec: ClusterSpec }; reply: Array<FormPage> };
+  /** Every fault of a draft, with its field. For a new cluster, a name that is taken is one. */
+  spec_faults: { args: { spec: ClusterSpec; is_new: boolean }; reply: Array<AppError> };
+  spec_review: { args: { spec: ClusterSpec }; reply: Review };
+  /** Creates or changes the cluster of that name; also "Edit and retry". Null if there is nothing to do. */
+  spec_apply: { args: { spec: ClusterSpec }; reply: OperationId | null };
+  /** Empty for a connected cluster. */
+  cluster_actions: { args: { id: ClusterId }; reply: Array<ClusterAction> };
+  cluster_act: { args: { id: ClusterId; action: string }; reply: OperationId | null };
+  cluster_destroy_plan: { args: { id: ClusterId; delete_volumes: boolean }; reply: Plan };
+  /** `typed_name` must be the cluster's name. */
+  cluster_destroy: { args: { id: ClusterId; typed_name: string; delete_volumes: boolean }; reply: OperationId };
+  /** Newest first. */
+  operation_list: { args: Record<string, never>; reply: Array<Operation> };
+  operation_get: { args: { id: OperationId }; reply: Operation };
+  operation_retry: { args: { id: OperationId }; reply: null };
+  operation_roll_back: { args: { id: OperationId }; reply: null };
+  operation_cancel: { args: { id: OperationId }; reply: null };
+  /** Agrees to a step's question. To decline, cancel. */
+  operation_agree: { args: { id: OperationId; step: string }; reply: null };
+};
