@@ -1,1 +1,24 @@
 //! Real control planes, a real keychain and a real display for tests.
+//!
+//! Everything here blocks, panics with a clear message when it fails, listens on loopback only and ends with
+//! the test process. It shares no code with the product, so a bug there cannot hide itself here.
+
+mod control_plane;
+mod display;
+mod keychain;
+mod net;
+mod pki;
+mod process;
+mod secrets;
+mod tools;
+mod wait;
+
+pub use control_plane::ControlPlane;
+pub use display::Display;
+pub use keychain::Keychain;
+pub use net::{Port, SilentServer};
+pub use pki::unrelated_ca_pem;
+pub use process::{Daemon, Scratch};
+pub use secrets::assert_no_secret_in;
+pub use tools::{kubectl, tools};
+pub use wait::eventually;

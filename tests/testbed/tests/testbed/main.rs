@@ -1,0 +1,8 @@
+//! The testbed's own guards: other tests prove nothing unless these hold.
+#![allow(clippy::unwrap_used)]
+
+mod cleanup;
+mod control_plane;
+#[cfg(target_os = "linux")]
+mod desktop;
+mod secrets;
