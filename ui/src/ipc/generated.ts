@@ -146,7 +146,11 @@ text: string,
 /**
  * See `LabelFilter`.
  */
-labels: Array<string>, order: ClusterOrder, offset: number, limit: number | null, };
+labels: Array<string>, 
+/**
+ * Only clusters that need attention.
+ */
+attention: boolean, order: ClusterOrder, offset: number, limit: number | null, };
 
 export type ClusterSpec = { specVersion?: number, name: string, provider: string, account?: string, location?: string, 
 /**
@@ -507,6 +511,8 @@ export type Commands = {
   vault_lock: { args: Record<string, never>; reply: null };
   /** Guards the vault with this passphrase from now on, or, without one, with the keychain. */
   vault_protect: { args: { passphrase: Secret | null }; reply: null };
+  /** For a vault whose key or passphrase is lost: keeps the clusters, drops their credentials, and makes a new key. Gives the path of a copy of the database as it was. */
+  vault_start_over: { args: { passphrase: Secret | null }; reply: string };
   vault_credentials: { args: Record<string, never>; reply: Array<StoredCredential> };
   /** Backs up these clusters, or everything. Gives the path, or null if the dialog was dismissed. */
   backup_create: { args: { clusters: Array<ClusterId> | null; lock: BackupLock }; reply: string | null };

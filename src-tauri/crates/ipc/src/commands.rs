@@ -26,6 +26,9 @@ crate::declare::commands! {
     vault_lock() -> ();
     /// Guards the vault with this passphrase from now on, or, without one, with the keychain.
     vault_protect(passphrase: Option<Secret>) -> ();
+    /// For a vault whose key or passphrase is lost: keeps the clusters, drops their credentials, and
+    /// makes a new key. Gives the path of a copy of the database as it was.
+    vault_start_over(passphrase: Option<Secret>) -> String;
     vault_credentials() -> Vec<StoredCredential>;
     /// Backs up these clusters, or everything. Gives the path, or null if the dialog was dismissed.
     backup_create(clusters: Option<Vec<ClusterId>>, lock: BackupLock) -> Option<String>;

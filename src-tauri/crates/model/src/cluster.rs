@@ -88,6 +88,8 @@ pub struct ClusterQuery {
     pub text: String,
     /// See `LabelFilter`.
     pub labels: Vec<String>,
+    /// Only clusters that need attention.
+    pub attention: bool,
     pub order: ClusterOrder,
     pub offset: usize,
     pub limit: Option<usize>,

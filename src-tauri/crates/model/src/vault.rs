@@ -4,9 +4,17 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{AccountId, ClusterId, Error, Secret};
+use crate::{AccountId, ClusterId, Error, Result, Secret};
 
-pub const MIN_PASSPHRASE_LENGTH: usize = 8;
+/// For a passphrase that a person chooses.
+pub fn check_new_passphrase(passphrase: &Secret) -> Result<()> {
+    if passphrase.expose().trim().chars().count() < 8 {
+        return Err(
+            Error::invalid("The passphrase is under 8 characters.", "Choose a few words.").at("passphrase")
+        );
+    }
+    Ok(())
+}
 
 /// What guards the vault's key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -1,5 +1,12 @@
-//! The [`Provider`] trait, and the journal that runs, resumes and undoes its plans.
+//! The [`Provider`] trait, and the [`Journal`] that runs, resumes and undoes its plans.
 
+mod journal;
+mod pace;
 mod provider;
+mod report;
+mod run;
+mod steps;
 
+pub use journal::{Host, Journal};
 pub use provider::*;
+pub use run::Run;

@@ -1,1 +1,69 @@
-//! The database and the vault.
+//! The database and the vault, shared by every Keelyard process on one data folder.
+//!
+//! [`Store`] reads. Every write goes through a [`Change`], which is one transaction.
+
+mod accounts;
+mod change;
+mod clusters;
+mod columns;
+mod database;
+mod errors;
+mod locks;
+mod operations;
+mod secrets;
+mod vault;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, RwLock};
+
+pub use change::{Change, Revisions};
+pub use clusters::ClusterRecord;
+use keelyard_model::{Error, Result};
+pub use locks::Lock;
+pub use operations::{OperationRecord, StepRecord};
+use sqlx::SqlitePool;
+use tokio::sync::OnceCell;
+
+/// Clones share their connections and the vault's key.
+#[derive(Clone)]
+pub struct Store {
+    folder: Arc<Path>,
+    pool: SqlitePool,
+    key: Arc<RwLock<Option<vault::Key>>>,
+    verified: Arc<OnceCell<()>>,
+}
+
+impl Store {
+    /// Creates or migrates the database as needed. The vault starts locked.
+    pub async fn open(folder: &Path) -> Result<Self> {
+        create_private_folder(folder)?;
+        let folder: PathBuf = std::path::absolute(folder)
+            .map_err(|cause| Error::io(format!("find {}", folder.display()), &cause))?;
+        let pool = database::open(&folder).await?;
+        Ok(Self { folder: folder.into(), pool, key: Arc::default(), verified: Arc::default() })
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Looks for damage, once per process. The first write does so too, so as never to add to it.
+    pub async fn verify(&self) -> Result<()> {
+        self.verified.get_or_try_init(|| database::verify(&self.pool)).await.copied()
+    }
+
+    pub async fn close(&self) {
+        self.pool.close().await;
+    }
+}
+
+/// Creates the folder and its parents, for the user alone.
+pub fn create_private_folder(path: &Path) -> Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder
+        .recursive(true)
+        .create(path)
+        .map_err(|cause| Error::io(format!("create the folder {}", path.display()), &cause))
+}

@@ -1,0 +1,5 @@
+#![allow(clippy::unwrap_used)]
+
+mod details;
+mod quantity;
+mod spec;
