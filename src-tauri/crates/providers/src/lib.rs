@@ -1,1 +1,14 @@
-//! The places where Keelyard creates clusters.
+//! The places where Keelyard creates clusters. Start at [`all`].
+
+pub mod local;
+
+use std::sync::Arc;
+
+use keelyard_operations::Provider;
+
+pub use local::install_kubernetes_programs;
+
+/// Every provider, in the order that the wizard offers them.
+pub fn all() -> Vec<Arc<dyn Provider>> {
+    vec![Arc::new(local::Local::new(local::Sources::from_environment()))]
+}
