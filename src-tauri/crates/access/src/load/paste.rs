@@ -1,0 +1,75 @@
+//! Finds the kubeconfig in text that came through a clipboard, a chat or a CI variable.
+
+use keelyard_model::{Error, Result, text};
+
+use crate::pem::decode_base64;
+use crate::yaml::{self, Node, Unreadable};
+
+/// The documents that are kubeconfigs; at least one. Text that kubectl can read is never altered.
+pub(super) fn read(bytes: &[u8], origin: &str) -> Result<Vec<Node>> {
+    let text = text::decode(bytes, origin)?;
+    if text.trim().is_empty() {
+        return Err(Error::invalid(format!("{origin} is empty."), "Choose or paste a kubeconfig."));
+    }
+    let unwrapped = unwrap_base64(&text);
+    let text = unwrapped.as_deref().unwrap_or(&text);
+    let as_written = match kubeconfigs(text) {
+        Ok(found) if !found.is_empty() && !has_foreign_indentation(text) => return Ok(found),
+        Err(limit) if !matches!(limit, Unreadable::Syntax { .. }) => return Err(limit.explain(origin)),
+        other => other,
+    };
+    let tidied = tidy(text);
+    let repaired = if tidied == text { Ok(vec![]) } else { kubeconfigs(&tidied) };
+    match (repaired, as_written) {
+        (Ok(found), _) | (_, Ok(found)) if !found.is_empty() => Ok(found),
+        (Err(unreadable), Err(_)) | (_, Err(unreadable)) => Err(unreadable.explain(origin)),
+        _ => Err(Error::invalid(
+            format!("{origin} is not a kubeconfig: it has no clusters, users or contexts."),
+            "Use the output of \"kubectl config view --raw\", or the file that your provider gave you.",
+        )),
+    }
+}
+
+fn kubeconfigs(text: &str) -> Result<Vec<Node>, Unreadable> {
+    let mut documents = yaml::read(text)?;
+    documents.retain(|document| {
+        document.get("kind").text() == "Config"
+            || !document.get("current-context").text().is_empty()
+            || ["clusters", "contexts", "users"]
+                .iter()
+                .any(|list| matches!(document.get(list), Node::List(_)))
+    });
+    Ok(documents)
+}
+
+fn unwrap_base64(text: &str) -> Option<String> {
+    // Every kubeconfig has a colon, and base64 has none.
+    if text.contains(':') {
+        return None;
+    }
+    let decoded = text::decode(&decode_base64(text.trim().trim_matches(['"', '\'']))?, "").ok()?;
+    decoded.contains("clusters").then_some(decoded)
+}
+
+/// Web pages indent with no-break spaces, which YAML reads as part of a key.
+fn has_foreign_indentation(text: &str) -> bool {
+    text.contains("\n\u{A0}") || text.contains("\n \u{A0}")
+}
+
+/// Undoes code fences, odd spaces and added indentation. Line numbers stay as they are.
+fn tidy(text: &str) -> String {
+    let text = text.replace(['\u{A0}', '\u{202F}'], " ").replace(['\u{200B}', '\u{FEFF}', '\u{1A}'], "");
+    let lines: Vec<_> =
+        text.lines().map(|line| if line.trim_start().starts_with("```") { "" } else { line }).collect();
+    let margin_of = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
+    let has_content = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
+    // A selection often starts at the first letter, so the first line's margin says nothing.
+    let first = lines.iter().position(has_content).unwrap_or_default();
+    let margin = lines.iter().copied().skip(first + 1).filter(has_content).map(margin_of).min().unwrap_or(0);
+    let mut tidied = String::with_capacity(text.len());
+    for (index, line) in lines.iter().enumerate() {
+        let cut = if index == first { margin_of(line) } else { margin.min(margin_of(line)) };
+        tidied.extend([&line[cut..], "\n"]);
+    }
+    tidied
+}
