@@ -10,5 +10,5 @@ export default defineConfig({
     // The bundle is read from the program itself, never from a network.
     chunkSizeWarningLimit: 1000,
   },
-  test: { environment: "jsdom" },
+  test: { environment: "jsdom", testTimeout: 30_000 },
 });

@@ -1,0 +1,59 @@
+import { Component, type ReactNode } from "react";
+import { Button } from "../components/Button";
+import { ErrorNotice, Waiting } from "../components/Notice";
+import { Toasts } from "../components/Toasts";
+import { type AppError, asAppError, useReply } from "../ipc";
+import { VaultGate } from "../vault/VaultGate";
+import { Gate } from "./Gate";
+import { Shell } from "./Shell";
+
+export function App() {
+  return (
+    <CrashBoundary>
+      <StartUp />
+      <Toasts />
+    </CrashBoundary>
+  );
+}
+
+function StartUp() {
+  const info = useReply("app_info", {});
+  const vault = useReply("vault_status", {}, { enabled: info.isSuccess });
+  const error = info.error ?? vault.error;
+  if (error) {
+    return (
+      <Gate title="Keelyard could not start">
+        <ErrorNotice error={error} />
+        <p className="muted centred">Once that is put right, close this window and start Keelyard again.</p>
+      </Gate>
+    );
+  }
+  if (!vault.data) {
+    return (
+      <div className="gate late">
+        <Waiting>Opening the vault. Your keychain may ask for permission.</Waiting>
+      </div>
+    );
+  }
+  return vault.data.unlocked ? <Shell /> : <VaultGate status={vault.data} />;
+}
+
+class CrashBoundary extends Component<{ children: ReactNode }, { error: AppError | null }> {
+  override state = { error: null };
+
+  static getDerivedStateFromError(cause: unknown) {
+    return { error: asAppError(cause) };
+  }
+
+  override render() {
+    if (!this.state.error) return this.props.children;
+    return (
+      <Gate title="This screen could not be shown">
+        <ErrorNotice error={this.state.error} />
+        <Button variant="primary" onClick={() => location.reload()}>
+          Reload
+        </Button>
+      </Gate>
+    );
+  }
+}

@@ -1,0 +1,102 @@
+import {
+  Activity,
+  Boxes,
+  ClipboardPaste,
+  FlaskConical,
+  Lock,
+  type LucideIcon,
+  Plug,
+  Plus,
+  ShieldCheck,
+} from "lucide-react";
+import { Dialog } from "radix-ui";
+import { useState } from "react";
+import { ClusterIcon, healthLook, State } from "../components/Badges";
+import { Modal } from "../components/Dialog";
+import { type Pick, PickList } from "../components/PickList";
+import { toastError } from "../components/Toasts";
+import { tryOut, useTryOutProvider } from "../create/tryOut";
+import { ALL_CLUSTERS, type Cluster, call, useReply, useStatus } from "../ipc";
+import { displayName } from "../lib/format";
+import { navigate, type Route } from "./navigation";
+
+type Entry = [title: string, icon: LucideIcon, run: () => unknown];
+
+const go = (route: Route) => () => navigate(route);
+
+const ENTRIES: Entry[] = [
+  ["Fleet", Boxes, go({ screen: "fleet" })],
+  ["Operations", Activity, go({ screen: "operations" })],
+  ["Vault", ShieldCheck, go({ screen: "vault" })],
+  ["Connect a cluster", Plug, go({ screen: "connect" })],
+  ["Paste a kubeconfig", ClipboardPaste, go({ screen: "connect", source: "paste" })],
+  ["Create a cluster", Plus, go({ screen: "create" })],
+  ["Lock the vault", Lock, () => call("vault_lock", {}).catch(toastError)],
+];
+
+export function Palette({ onClose }: { onClose: () => void }) {
+  const [text, setText] = useState("");
+  const query = { ...ALL_CLUSTERS, text, limit: text ? 20 : 4 };
+  const clusters = useReply("cluster_list", { query }, { keepPrevious: true });
+  const provider = useTryOutProvider();
+  const trial: Entry[] = provider
+    ? [["Try a local cluster", FlaskConical, () => tryOut(provider).catch(toastError)]]
+    : [];
+
+  const closing = (run: () => unknown) => () => {
+    onClose();
+    run();
+  };
+  const words = text.toLowerCase().split(" ").filter(Boolean);
+  const commands = [...ENTRIES, ...trial]
+    .filter(([title]) => words.every((word) => title.toLowerCase().includes(word)))
+    .map(
+      ([title, Icon, run]): Pick => ({
+        key: title,
+        run: closing(run),
+        content: (
+          <>
+            <Icon />
+            {title}
+          </>
+        ),
+      }),
+    );
+  const found = (clusters.data?.items ?? []).map(
+    (cluster): Pick => ({
+      key: cluster.id,
+      run: closing(go({ screen: "cluster", id: cluster.id })),
+      content: <ClusterPick cluster={cluster} />,
+    }),
+  );
+  // A loose match of a cluster must not come before a screen that was typed by name.
+  const named = ENTRIES.some(
+    ([title]) => text.length > 2 && title.toLowerCase().startsWith(text.toLowerCase()),
+  );
+
+  return (
+    <Modal className="palette" light onClose={onClose}>
+      <Dialog.Title className="unseen">Jump to</Dialog.Title>
+      <PickList
+        label="Jump to a cluster, a screen or an action"
+        text={text}
+        onText={setText}
+        picks={named ? [...commands, ...found] : [...found, ...commands]}
+        pending={clusters.isPending || clusters.isPlaceholderData}
+        empty={clusters.error ? `${clusters.error.message} ${clusters.error.action}` : "Nothing matches."}
+      />
+    </Modal>
+  );
+}
+
+function ClusterPick({ cluster }: { cluster: Cluster }) {
+  return (
+    <>
+      <ClusterIcon cluster={cluster} />
+      <span className="grow clip">
+        {displayName(cluster)} {cluster.alias && <span className="faint">{cluster.name}</span>}
+      </span>
+      <State look={healthLook(cluster, useStatus(cluster)?.health)} />
+    </>
+  );
+}

@@ -1,0 +1,84 @@
+import { FileDown } from "lucide-react";
+import { useEffect, useState } from "react";
+import { ClusterPage } from "../cluster/ClusterPage";
+import { SignInHost } from "../cluster/SignInDialog";
+import { toastError } from "../components/Toasts";
+import { Connect } from "../connect/Connect";
+import { Create } from "../create/Create";
+import { Home } from "../fleet/Home";
+import { useAppEvent } from "../ipc";
+import { Operations } from "../operations/Operations";
+import { Vault } from "../vault/Vault";
+import { navigate, useRoute } from "./navigation";
+import { Palette } from "./Palette";
+import { Sidebar } from "./Sidebar";
+
+export function Shell() {
+  const [paletteOpen, setPaletteOpen] = useState(false);
+  useEffect(() => {
+    function onKeyDown(event: KeyboardEvent) {
+      if (event.key.toLowerCase() !== "k" || !(event.ctrlKey || event.metaKey)) return;
+      event.preventDefault();
+      const dialogOpen = document.querySelector(".dialog") !== null;
+      setPaletteOpen((open) => !open && !dialogOpen);
+    }
+    addEventListener("keydown", onKeyDown);
+    return () => {
+      removeEventListener("keydown", onKeyDown);
+      // Locking the vault ends whatever was half done, such as an import.
+      navigate({ screen: "fleet" });
+    };
+  }, []);
+
+  return (
+    <div className="shell">
+      <Sidebar onSearch={() => setPaletteOpen(true)} />
+      <main className="page">
+        <Screen />
+      </main>
+      {paletteOpen && <Palette onClose={() => setPaletteOpen(false)} />}
+      <SignInHost />
+      <DropTarget />
+    </div>
+  );
+}
+
+function Screen() {
+  const { route, visit } = useRoute();
+  switch (route.screen) {
+    case "fleet":
+      return <Home />;
+    case "connect":
+      return <Connect key={visit} {...route} />;
+    case "create":
+      return <Create key={visit} {...route} />;
+    case "cluster":
+      return <ClusterPage key={route.id} {...route} />;
+    case "operations":
+      return <Operations {...route} />;
+    case "vault":
+      return <Vault />;
+  }
+}
+
+/** Rust reads a dropped file; the window only learns what is in it. */
+function DropTarget() {
+  const { route } = useRoute();
+  const [over, setOver] = useState(false);
+  useAppEvent((event) => {
+    if (event.kind === "dragging") setOver(event.over);
+    if (event.kind === "dropped" || event.kind === "drop-failed") setOver(false);
+    if (event.kind === "drop-failed") toastError(event.error);
+    if (event.kind === "dropped") {
+      const replace = route.screen === "connect" ? route.replace : undefined;
+      navigate({ screen: "connect", imported: event.import, replace });
+    }
+  });
+  if (!over) return null;
+  return (
+    <div className="drop-target">
+      <FileDown />
+      Drop a kubeconfig to see its contexts
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+import { Activity, Boxes, type LucideIcon, Plug, Plus, Search, ShieldCheck } from "lucide-react";
+import type { ReactNode } from "react";
+import { healthLook, State } from "../components/Badges";
+import { Logo } from "../components/Logo";
+import { ALL_CLUSTERS, type Cluster, useReply, useStatus } from "../ipc";
+import { displayName, formatNumber } from "../lib/format";
+import { isActive, needsUser } from "../operations/states";
+import { navigate, type Route, useRoute } from "./navigation";
+
+const LISTED = 12;
+const SHORTCUT = navigator.userAgent.includes("Mac") ? "⌘K" : "Ctrl K";
+
+export function Sidebar({ onSearch }: { onSearch: () => void }) {
+  const clusters = useReply("cluster_list", {
+    query: { ...ALL_CLUSTERS, order: "name", limit: LISTED },
+  }).data;
+  const operations = useReply("operation_list", {}).data ?? [];
+  const waiting = operations.filter(needsUser).length;
+  const running = operations.filter(isActive).length;
+  const total = clusters?.total ?? 0;
+
+  return (
+    <nav className="sidebar" aria-label="Main">
+      <div className="brand">
+        <Logo size={24} />
+        Keelyard
+      </div>
+      <button type="button" className="jump" onClick={onSearch}>
+        <Search />
+        Jump to…
+        <kbd>{SHORTCUT}</kbd>
+      </button>
+      <Item icon={Boxes} title="Fleet" to={{ screen: "fleet" }}>
+        {total > 0 && <span className="faint">{formatNumber(total)}</span>}
+      </Item>
+      <Item icon={Activity} title="Operations" to={{ screen: "operations" }}>
+        {waiting > 0 && <span className="tag warn">{waiting} to decide</span>}
+        {waiting === 0 && running > 0 && <span className="tag accent">{running} running</span>}
+      </Item>
+      <Item icon={ShieldCheck} title="Vault" to={{ screen: "vault" }} />
+      <div className="sidebar-clusters">
+        {total > 0 && <h2 className="group-title">Clusters</h2>}
+        {clusters?.items.map((cluster) => (
+          <ClusterItem key={cluster.id} cluster={cluster} />
+        ))}
+        {total > LISTED && (
+          <button type="button" className="nav-item faint" onClick={onSearch}>
+            {formatNumber(total - LISTED)} more…
+          </button>
+        )}
+      </div>
+      <Item icon={Plug} title="Connect a cluster" to={{ screen: "connect" }} />
+      <Item icon={Plus} title="Create a cluster" to={{ screen: "create" }} />
+    </nav>
+  );
+}
+
+type ItemProps = { icon: LucideIcon; title: string; to: Route; children?: ReactNode };
+
+function Item({ icon: Icon, title, to, children }: ItemProps) {
+  const here = useRoute().route.screen === to.screen;
+  return (
+    <button type="button" className="nav-item" aria-current={here && "page"} onClick={() => navigate(to)}>
+      <Icon />
+      <span className="grow clip">{title}</span>
+      {children}
+    </button>
+  );
+}
+
+function ClusterItem({ cluster }: { cluster: Cluster }) {
+  const { route } = useRoute();
+  return (
+    <button
+      type="button"
+      className="nav-item"
+      title={displayName(cluster)}
+      aria-current={route.screen === "cluster" && route.id === cluster.id && "page"}
+      onClick={() => navigate({ screen: "cluster", id: cluster.id })}
+    >
+      <State look={healthLook(cluster, useStatus(cluster)?.health)} iconOnly />
+      <span className="clip">{displayName(cluster)}</span>
+    </button>
+  );
+}

@@ -1,0 +1,35 @@
+import { useSyncExternalStore } from "react";
+import type { ClusterId, ClusterSpec, CredentialUser, Import, OperationId } from "../ipc";
+import { Signal } from "../lib/signal";
+
+export type ClusterTab = "overview" | "namespaces" | "settings";
+
+export type Route =
+  | { screen: "fleet" }
+  | { screen: "connect"; imported?: Import; source?: "paste" | "cluster"; replace?: CredentialUser }
+  | { screen: "create"; retry?: ClusterSpec; operation?: OperationId }
+  | { screen: "cluster"; id: ClusterId; tab?: ClusterTab }
+  | { screen: "operations"; id?: OperationId }
+  | { screen: "vault" };
+
+const changed = new Signal();
+let current: Route = { screen: "fleet" };
+
+export function navigate(route: Route): void {
+  current = route;
+  changed.emit();
+}
+
+/** `visit` differs for each navigation, also to the same screen. */
+export function useRoute(): { route: Route; visit: number } {
+  const visit = useSyncExternalStore(changed.subscribe, changed.version);
+  return { route: current, visit };
+}
+
+/** For work that ends in a navigation: it is left out if the user has gone elsewhere meanwhile. */
+export function navigateLater(): (route: Route) => void {
+  const from = current;
+  return (route) => {
+    if (current === from) navigate(route);
+  };
+}

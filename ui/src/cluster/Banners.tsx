@@ -1,0 +1,88 @@
+import { FileDiff, History } from "lucide-react";
+import { navigate } from "../app/navigation";
+import { Ago, healthLook } from "../components/Badges";
+import { Button } from "../components/Button";
+import { Notice } from "../components/Notice";
+import { type Cluster, type ClusterStatus, useReply } from "../ipc";
+import { useNow } from "../lib/hooks";
+import { staleSince } from "../lib/status";
+import { isActive, needsUser, operationLook } from "../operations/states";
+import { ActionButton, useProviderActions } from "./ProviderActions";
+import { Remedy, UpdateFromSource } from "./Remedies";
+
+/** What stands between this cluster and a plain "healthy". */
+export function Banners({ cluster, status }: { cluster: Cluster; status: ClusterStatus | null }) {
+  const now = useNow();
+  const stale = status && staleSince(status, now);
+  return (
+    <>
+      <OpenOperation cluster={cluster} />
+      {status && status.health !== "healthy" && <Unhealthy cluster={cluster} status={status} />}
+      {cluster.source?.changed && (
+        <Notice
+          tone="warn"
+          icon={FileDiff}
+          title="Its source file has changed."
+          actions={<UpdateFromSource cluster={cluster} />}
+        >
+          {cluster.source.path} now describes the context {cluster.source.context} differently.
+        </Notice>
+      )}
+      {stale && (
+        <p className="row tight muted">
+          <History />
+          <span>
+            The figures below are from <Ago at={stale} />.
+          </span>
+        </p>
+      )}
+    </>
+  );
+}
+
+function Unhealthy({ cluster, status }: { cluster: Cluster; status: ClusterStatus }) {
+  const { icon, tone, word } = healthLook(cluster, status.health);
+  const actions =
+    status.health === "stopped" ? (
+      <Wake cluster={cluster} />
+    ) : (
+      <Remedy cluster={cluster} health={status.health} />
+    );
+  return (
+    <Notice
+      tone={tone === "bad" || tone === "warn" ? tone : "info"}
+      icon={icon}
+      title={status.reason ?? word}
+      actions={actions}
+    >
+      {status.action}
+    </Notice>
+  );
+}
+
+function Wake({ cluster }: { cluster: Cluster }) {
+  return useProviderActions(cluster).data?.map((action) => (
+    <ActionButton key={action.id} small cluster={cluster} action={action} />
+  ));
+}
+
+function OpenOperation({ cluster }: { cluster: Cluster }) {
+  const operations = useReply("operation_list", {}).data;
+  const open = operations?.find(
+    (each) => each.clusterId === cluster.id && (isActive(each) || needsUser(each)),
+  );
+  if (!open) return null;
+  return (
+    <Notice
+      tone={needsUser(open) ? "warn" : "info"}
+      title={`${open.title}: ${operationLook(open).word.toLowerCase()}`}
+      actions={
+        <Button small onClick={() => navigate({ screen: "operations", id: open.id })}>
+          Show steps
+        </Button>
+      }
+    >
+      {open.error && `${open.error.message} ${open.error.action}`}
+    </Notice>
+  );
+}

@@ -1,0 +1,90 @@
+import { ExternalLink, SquareTerminal } from "lucide-react";
+import { Tabs } from "radix-ui";
+import { useState } from "react";
+import { type ClusterTab, navigate, type Route } from "../app/navigation";
+import { ClusterIcon, healthLook, State, Tag } from "../components/Badges";
+import { Button } from "../components/Button";
+import { Loaded } from "../components/Notice";
+import { Page } from "../components/Page";
+import { toastError } from "../components/Toasts";
+import { type Cluster, call, useReply, useStatus } from "../ipc";
+import { displayName } from "../lib/format";
+import { Banners } from "./Banners";
+import { KubectlDialog } from "./KubectlDialog";
+import { Namespaces } from "./Namespaces";
+import { Overview } from "./Overview";
+import { Settings } from "./Settings";
+import "./cluster.css";
+
+export function ClusterPage({ id, tab = "overview" }: Extract<Route, { screen: "cluster" }>) {
+  const query = useReply("cluster_get", { id });
+  if (query.isSuccess) return <Shown cluster={query.data} tab={tab} />;
+  if (query.isPending) return null;
+  return (
+    <Page
+      title="Cluster"
+      actions={<Button onClick={() => navigate({ screen: "fleet" })}>Go to the fleet</Button>}
+    >
+      <div className="page-body">
+        <Loaded query={query}>{() => null}</Loaded>
+      </div>
+    </Page>
+  );
+}
+
+function Shown({ cluster, tab }: { cluster: Cluster; tab: ClusterTab }) {
+  const status = useStatus(cluster);
+  const [kubectl, setKubectl] = useState(false);
+  const { id, dashboardUrl: url } = cluster;
+  return (
+    <Page
+      title={displayName(cluster)}
+      icon={<ClusterIcon cluster={cluster} />}
+      beside={
+        <>
+          {cluster.hub && <Tag tone="accent">Hub</Tag>}
+          <State look={healthLook(cluster, status?.health)} />
+        </>
+      }
+      actions={
+        <>
+          {url && (
+            <Button
+              icon={ExternalLink}
+              title={url}
+              onClick={() => call("link_open", { url }).catch(toastError)}
+            >
+              Dashboard
+            </Button>
+          )}
+          <Button icon={SquareTerminal} disabled={!cluster.endpoint} onClick={() => setKubectl(true)}>
+            Use with kubectl
+          </Button>
+        </>
+      }
+    >
+      <Tabs.Root
+        className="step"
+        value={tab}
+        onValueChange={(next) => navigate({ screen: "cluster", id, tab: next as ClusterTab })}
+      >
+        <Tabs.List className="tabs" aria-label="Cluster">
+          <Tabs.Trigger value="overview">Overview</Tabs.Trigger>
+          <Tabs.Trigger value="namespaces">Namespaces</Tabs.Trigger>
+          <Tabs.Trigger value="settings">Settings</Tabs.Trigger>
+        </Tabs.List>
+        <Tabs.Content value="overview" className="page-body">
+          <Banners cluster={cluster} status={status} />
+          <Overview cluster={cluster} status={status} />
+        </Tabs.Content>
+        <Tabs.Content value="namespaces" className="page-body fill">
+          <Namespaces cluster={cluster} status={status} />
+        </Tabs.Content>
+        <Tabs.Content value="settings" className="page-body">
+          <Settings cluster={cluster} />
+        </Tabs.Content>
+      </Tabs.Root>
+      {kubectl && <KubectlDialog cluster={cluster} onClose={() => setKubectl(false)} />}
+    </Page>
+  );
+}

@@ -1,0 +1,76 @@
+import { useState } from "react";
+import { navigate } from "../app/navigation";
+import { Button } from "../components/Button";
+import { Checkbox } from "../components/Choices";
+import { Dialog } from "../components/Dialog";
+import { TextField } from "../components/Field";
+import { ErrorNotice, Loaded } from "../components/Notice";
+import { type Cluster, type Plan, useCommand, useReply } from "../ipc";
+import { PlanNotes, ResourceList } from "../operations/ResourceList";
+
+export function DestroyDialog({ cluster: { id, name }, onClose }: { cluster: Cluster; onClose: () => void }) {
+  const [deleteVolumes, setDeleteVolumes] = useState(false);
+  const [typed, setTyped] = useState("");
+  const plan = useReply(
+    "cluster_destroy_plan",
+    { id, delete_volumes: deleteVolumes },
+    { fresh: true, keepPrevious: true },
+  );
+  const destroy = useCommand("cluster_destroy", {
+    onSuccess: (operation) => navigate({ screen: "operations", id: operation }),
+  });
+  // Only the plan that is on screen may be carried out.
+  const allowed = typed.trim() === name && plan.isSuccess && !plan.isPlaceholderData;
+
+  return (
+    <Dialog
+      title={`Destroy ${name}?`}
+      onClose={onClose}
+      onSubmit={() =>
+        allowed && destroy.mutate({ id, typed_name: typed.trim(), delete_volumes: deleteVolumes })
+      }
+      actions={
+        <Button type="submit" variant="danger" disabled={!allowed} busy={destroy.isPending}>
+          Destroy
+        </Button>
+      }
+    >
+      <Loaded query={plan} waiting="Asking the provider what exists…">
+        {(loaded) => <Losses plan={loaded} />}
+      </Loaded>
+      {(deleteVolumes || plan.data?.keeps.some(({ holdsData }) => holdsData)) && (
+        <Checkbox checked={deleteVolumes} onChange={setDeleteVolumes}>
+          Also delete the data volumes
+        </Checkbox>
+      )}
+      <TextField
+        label="Type the cluster's name to confirm"
+        help={
+          <>
+            This cannot be undone. Its name is <code>{name}</code>.
+          </>
+        }
+        value={typed}
+        onChange={setTyped}
+      />
+      <ErrorNotice error={destroy.error} />
+    </Dialog>
+  );
+}
+
+function Losses({ plan }: { plan: Plan }) {
+  return (
+    <>
+      {plan.removes.length === 0 && (
+        <p>The provider lists nothing to remove, so only Keelyard's record of it goes.</p>
+      )}
+      <ResourceList title="Will be removed" resources={plan.removes.filter(({ holdsData }) => !holdsData)} />
+      <ResourceList
+        title="Data that will be lost"
+        resources={plan.removes.filter(({ holdsData }) => holdsData)}
+      />
+      <ResourceList title="Will be kept" resources={plan.keeps} />
+      <PlanNotes plan={plan} />
+    </>
+  );
+}

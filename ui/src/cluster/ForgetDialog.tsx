@@ -1,0 +1,40 @@
+import { navigate } from "../app/navigation";
+import { Button } from "../components/Button";
+import { Dialog } from "../components/Dialog";
+import { ErrorNotice, Notice } from "../components/Notice";
+import { toast } from "../components/Toasts";
+import { type Cluster, useCommand } from "../ipc";
+import { displayName } from "../lib/format";
+
+export function ForgetDialog({ cluster, onClose }: { cluster: Cluster; onClose: () => void }) {
+  const forget = useCommand("cluster_forget", {
+    onSuccess: () => {
+      toast(`Forgot ${displayName(cluster)}`);
+      navigate({ screen: "fleet" });
+    },
+  });
+  return (
+    <Dialog
+      title={`Forget ${displayName(cluster)}?`}
+      onClose={onClose}
+      actions={
+        <Button variant="danger" busy={forget.isPending} onClick={() => forget.mutate({ id: cluster.id })}>
+          Forget
+        </Button>
+      }
+    >
+      {cluster.provider ? (
+        <Notice tone="warn" title="It keeps running, and any bill with it.">
+          It moves to “Forgotten, still billed” on the fleet, from where it can be restored. To be rid of it,
+          destroy it instead.
+        </Notice>
+      ) : (
+        <p>
+          Its record and its credential are deleted from this computer's vault. The cluster and your
+          kubeconfig files are not touched.
+        </p>
+      )}
+      <ErrorNotice error={forget.error} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,61 @@
+import { Inbox } from "lucide-react";
+import { Empty, Loaded, Notice } from "../components/Notice";
+import { type Column, Table } from "../components/Table";
+import { type ClusterId, type Table as Objects, useReply } from "../ipc";
+
+const POLL_MS = 5000;
+
+export function useObjects(id: ClusterId, kind: string, namespace: string | null) {
+  return useReply("cluster_table", { id, kind, namespace }, { pollMs: POLL_MS });
+}
+
+type Props = { label: string; query: ReturnType<typeof useObjects>; filter?: string };
+
+/** Objects in the columns that the server gives kubectl. */
+export function ObjectTable({ label, query, filter = "" }: Props) {
+  if (query.error?.code === "forbidden") {
+    return (
+      <Notice tone="info" title={`Not allowed. ${query.error.message}`}>
+        {query.error.action}
+      </Notice>
+    );
+  }
+  return (
+    <Loaded query={query}>
+      {(objects) => {
+        const rows = objects.rows.filter(([name]) => name?.includes(filter.trim().toLowerCase()));
+        if (rows.length === 0) {
+          return (
+            <div className="card">
+              <Empty icon={Inbox} title={filter ? "Nothing matches" : `No ${label.toLowerCase()}`} />
+            </div>
+          );
+        }
+        const row = (index: number) => (
+          <tr className="selectable">
+            {objects.columns.map((title, column) => (
+              <td key={title} className={column === 0 ? "strong" : undefined} title={rows[index]?.[column]}>
+                {rows[index]?.[column]}
+              </td>
+            ))}
+          </tr>
+        );
+        return (
+          <Table label={label} columns={columnsOf(objects)} count={rows.length} rowHeight={34} row={row} />
+        );
+      }}
+    </Loaded>
+  );
+}
+
+/** Shares the width by the longest text in each column. */
+function columnsOf({ columns, rows }: Objects): Column[] {
+  const lengths = columns.map((title, column) =>
+    Math.min(60, 4 + rows.reduce((most, row) => Math.max(most, row[column]?.length ?? 0), title.length)),
+  );
+  const whole = lengths.reduce((sum, length) => sum + length, 0);
+  return columns.map((title, column) => ({
+    title: title.charAt(0) + title.slice(1).toLowerCase(),
+    width: `${((lengths[column] ?? 0) / whole) * 100}%`,
+  }));
+}

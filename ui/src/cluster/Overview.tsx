@@ -1,0 +1,111 @@
+import { Ago, LabelTags, Tag } from "../components/Badges";
+import { Fact, Section } from "../components/Page";
+import { useProviderTitle } from "../create/providers";
+import type { Cluster, ClusterStatus } from "../ipc";
+import { gapOf, isAnswering } from "../lib/status";
+import { CredentialKind, Expiry } from "../vault/Credential";
+import { Nodes } from "./Nodes";
+import { ObjectTable, useObjects } from "./ObjectTable";
+import { UsageCards } from "./UsageCards";
+
+type Props = { cluster: Cluster; status: ClusterStatus | null };
+
+export function Overview({ cluster, status }: Props) {
+  const confined = status?.confined;
+  return (
+    <>
+      {cluster.description && <p className="description selectable breaks">{cluster.description}</p>}
+      {confined && (
+        <>
+          <Section title={`Namespace ${confined.namespace}`} note="Your rights end at this namespace.">
+            <UsageCards figures={confined} notAllowed={status.notAllowed} parts={["requested", "used"]} />
+          </Section>
+          {isAnswering(status) && <Pods cluster={cluster} namespace={confined.namespace} />}
+        </>
+      )}
+      {status?.observedAt && (
+        <>
+          <Section title={confined ? "Whole cluster" : "Resources"}>
+            <UsageCards
+              figures={status}
+              notAllowed={status.notAllowed}
+              parts={["capacity", "allocatable", "requested", "used"]}
+            />
+          </Section>
+          <Nodes cluster={cluster} status={status} />
+        </>
+      )}
+      <Details cluster={cluster} status={status} />
+    </>
+  );
+}
+
+function Pods({ cluster, namespace }: { cluster: Cluster; namespace: string }) {
+  return (
+    <Section title="Pods">
+      <div className="bounded">
+        <ObjectTable label="Pods" query={useObjects(cluster.id, "pods", namespace)} />
+      </div>
+    </Section>
+  );
+}
+
+function Details({ cluster, status }: Props) {
+  const { endpoint, source } = cluster;
+  const missing = (text: string) => <span className="faint">{text}</span>;
+  const tags = (names: string[]) =>
+    names.length > 0 ? names.map((name) => <Tag key={name}>{name}</Tag>) : missing("None");
+  return (
+    <Section title="Details">
+      <dl className="card facts">
+        <Fact title="Name">{cluster.name}</Fact>
+        <Fact title="Provider">{useProviderTitle(cluster)}</Fact>
+        <Fact title="API address">
+          {endpoint?.server ?? missing("Not known yet")}
+          {endpoint?.insecure && (
+            <Tag tone="warn" title="The server's certificate is not checked.">
+              Not verified
+            </Tag>
+          )}
+        </Fact>
+        <Fact title="Version">{status?.version ?? missing("Unknown")}</Fact>
+        {endpoint && (
+          <>
+            <Fact title="Credential">
+              <CredentialKind credential={endpoint.credential} />
+            </Fact>
+            <Fact title="Expires">
+              <Expiry credential={endpoint.credential} />
+            </Fact>
+          </>
+        )}
+        <Fact title="Storage classes">
+          {status?.storageClasses
+            ? tags(status.storageClasses)
+            : missing(gapOf("storageclasses", status?.notAllowed ?? []))}
+        </Fact>
+        <Fact title="Labels">
+          {Object.keys(cluster.labels).length > 0 ? <LabelTags labels={cluster.labels} /> : missing("None")}
+        </Fact>
+        {endpoint?.namespace && <Fact title="Namespace">{endpoint.namespace}</Fact>}
+        {source && <Fact title="Source file">{source.path}</Fact>}
+        {Object.entries(cluster.facts).map(([title, text]) => (
+          <Fact key={title} title={title}>
+            {text}
+          </Fact>
+        ))}
+        <Fact title={cluster.provider ? "Created" : "Connected"}>
+          <Ago at={cluster.createdAt} />
+        </Fact>
+        <Fact title="Updated">
+          <Ago at={cluster.updatedAt} />
+        </Fact>
+        {status && (
+          <Fact title="Checked">
+            <Ago at={status.checkedAt} />
+          </Fact>
+        )}
+      </dl>
+    </Section>
+  );
+}

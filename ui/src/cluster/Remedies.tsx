@@ -1,0 +1,46 @@
+import { navigate } from "../app/navigation";
+import { Button } from "../components/Button";
+import { toastError } from "../components/Toasts";
+import { type Cluster, type CredentialUser, type Health, useCommand } from "../ipc";
+import { signIn } from "./SignInDialog";
+
+export function replaceKubeconfig({ id, name }: CredentialUser): void {
+  navigate({ screen: "connect", source: "paste", replace: { id, name } });
+}
+
+/** The button that is most likely to mend a cluster in this health. */
+export function Remedy({ cluster, health }: { cluster: Cluster; health: Health | undefined }) {
+  const refresh = useCommand("cluster_refresh", { onError: toastError });
+  const kind = cluster.endpoint?.credential.kind;
+  if (health === "unreachable") {
+    return (
+      <Button small busy={refresh.isPending} onClick={() => refresh.mutate({ id: cluster.id })}>
+        Try again
+      </Button>
+    );
+  }
+  if (health !== "needs-sign-in") return null;
+  if (kind === "exec-plugin" || kind === "oidc")
+    return (
+      <Button small onClick={() => signIn(cluster)}>
+        Sign in
+      </Button>
+    );
+  return (
+    <Button small onClick={() => replaceKubeconfig(cluster)}>
+      Replace kubeconfig…
+    </Button>
+  );
+}
+
+export function UpdateFromSource({ cluster: { id, name } }: { cluster: Cluster }) {
+  const read = useCommand("import_source", {
+    onSuccess: (imported) => navigate({ screen: "connect", imported, replace: { id, name } }),
+    onError: toastError,
+  });
+  return (
+    <Button small busy={read.isPending} onClick={() => read.mutate({ id })}>
+      Review update…
+    </Button>
+  );
+}

@@ -1,0 +1,93 @@
+import { type ComponentProps, type ReactNode, useId } from "react";
+import type { AppError } from "../ipc";
+
+/** Keeps an error for the field that it names. */
+export const errorAt = (error: AppError | null | undefined, field: string): AppError | null =>
+  error?.field === field ? error : null;
+
+/** Keeps an error that none of these fields will show. */
+export const errorBeyond = (error: AppError | null | undefined, fields: string[]): AppError | null =>
+  error && !fields.includes(error.field ?? "") ? error : null;
+
+export function Form({
+  onSubmit,
+  ...rest
+}: Omit<ComponentProps<"form">, "onSubmit"> & { onSubmit: () => void }) {
+  return (
+    <form
+      noValidate
+      {...rest}
+      onSubmit={(event) => {
+        event.preventDefault();
+        // React lets events rise out of a dialog into a form that opened it.
+        event.stopPropagation();
+        onSubmit();
+      }}
+    />
+  );
+}
+
+export type FieldProps = { label: string; help?: ReactNode; error?: AppError | null };
+type ControlProps = { id: string; "aria-invalid": boolean; "aria-describedby": string };
+
+export function Field({
+  label,
+  help,
+  error,
+  children,
+}: FieldProps & { children: (props: ControlProps) => ReactNode }) {
+  const id = useId();
+  return (
+    <div className="field">
+      <label htmlFor={id}>{label}</label>
+      {children({ id, "aria-invalid": Boolean(error), "aria-describedby": `${id}-note` })}
+      {error ? (
+        <FieldError id={`${id}-note`} error={error} />
+      ) : (
+        help && (
+          <p id={`${id}-note`} className="help">
+            {help}
+          </p>
+        )
+      )}
+    </div>
+  );
+}
+
+export function FieldError({ id, error }: { id?: string; error: AppError }) {
+  return (
+    <p id={id} className="field-error" role="alert">
+      {error.message} {error.action}
+    </p>
+  );
+}
+
+type InputProps = Omit<ComponentProps<"input">, "onChange"> & { onChange: (value: string) => void };
+
+/** Names and secrets are no prose: nothing corrects, completes or remembers them. */
+export const VERBATIM = { autoComplete: "off", autoCorrect: "off", autoCapitalize: "off", spellCheck: false };
+
+export function TextInput({ onChange, ...rest }: InputProps) {
+  return (
+    <input className="input" {...VERBATIM} {...rest} onChange={(event) => onChange(event.target.value)} />
+  );
+}
+
+export function TextField({ label, help, error, ...input }: FieldProps & InputProps) {
+  return (
+    <Field label={label} help={help} error={error}>
+      {(control) => <TextInput {...control} {...input} />}
+    </Field>
+  );
+}
+
+export function LabelsField(props: Omit<FieldProps, "label"> & InputProps & { label?: string }) {
+  return (
+    <TextField
+      label="Labels"
+      placeholder="env=prod, team=web"
+      help="Optional. The fleet can be filtered by them."
+      {...props}
+    />
+  );
+}

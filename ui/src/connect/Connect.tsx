@@ -1,0 +1,97 @@
+import { useEffect, useState } from "react";
+import { navigate, navigateLater, type Route } from "../app/navigation";
+import { Button } from "../components/Button";
+import { ErrorNotice } from "../components/Notice";
+import { Page, Stepper } from "../components/Page";
+import { toast } from "../components/Toasts";
+import { type CredentialUser, useAction } from "../ipc";
+import { ContextList, Problems, Readiness } from "./ContextList";
+import { Names } from "./Names";
+import { Sources } from "./Sources";
+import type { ImportSession } from "./session";
+import { useSession, useSessionUpdates } from "./useSession";
+
+const STEPS = ["Source", "Contexts", "Names and labels"];
+
+export function Connect({ imported, source, replace }: Extract<Route, { screen: "connect" }>) {
+  const { session, open, close } = useSession();
+  const [naming, setNaming] = useState(false);
+  useEffect(() => {
+    if (imported) open(imported, { replace: replace?.id, pretick: true });
+  }, [imported, replace, open]);
+
+  return (
+    <Page
+      title={replace ? `Replace the kubeconfig of ${replace.name}` : "Connect a cluster"}
+      actions={
+        <Stepper steps={replace ? STEPS.slice(0, 2) : STEPS} current={!session ? 0 : naming ? 2 : 1} />
+      }
+    >
+      {/* Steps with input stay mounted while hidden, so that Back loses nothing. */}
+      <div className="step" hidden={session !== null}>
+        <Sources
+          initial={source}
+          onImport={(read, pretick) => open(read, { replace: replace?.id, pretick })}
+        />
+      </div>
+      {session && !naming && (
+        <Contexts session={session} replace={replace} onBack={close} onNext={() => setNaming(true)} />
+      )}
+      {session && <Names session={session} shown={naming} onBack={() => setNaming(false)} />}
+    </Page>
+  );
+}
+
+type ContextsProps = {
+  session: ImportSession;
+  replace?: CredentialUser;
+  onBack: () => void;
+  onNext: () => void;
+};
+
+function Contexts({ session, replace, onBack, onNext }: ContextsProps) {
+  useSessionUpdates(session);
+  const swap = useAction(async ({ id, name }: CredentialUser) => {
+    const go = navigateLater();
+    const [outcome] = await session.save(
+      session.ready().map((row) => ({ row, target: session.targetOf(row) })),
+    );
+    if (outcome?.error) throw outcome.error;
+    toast(`Replaced the kubeconfig of ${name}`);
+    go({ screen: "cluster", id });
+  });
+
+  return (
+    <>
+      <div className="page-body fill">
+        {session.rows.length > 0 ? (
+          <ContextList session={session} />
+        ) : (
+          <Problems problems={session.problems} />
+        )}
+        <ErrorNotice error={swap.error} />
+      </div>
+      <footer className="page-footer">
+        <Button onClick={onBack}>Back</Button>
+        <Readiness session={session} />
+        {replace ? (
+          <>
+            <Button onClick={() => navigate({ screen: "cluster", id: replace.id })}>Keep the old one</Button>
+            <Button
+              variant="primary"
+              disabled={!session.canSave()}
+              busy={swap.isPending}
+              onClick={() => swap.mutate(replace)}
+            >
+              Replace kubeconfig
+            </Button>
+          </>
+        ) : (
+          <Button variant="primary" disabled={!session.canSave()} onClick={onNext}>
+            Continue
+          </Button>
+        )}
+      </footer>
+    </>
+  );
+}

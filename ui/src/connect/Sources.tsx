@@ -1,0 +1,112 @@
+import { FileDown, FolderOpen } from "lucide-react";
+import { useState } from "react";
+import { Button } from "../components/Button";
+import { type Option, Radios } from "../components/Choices";
+import { Field, Form, VERBATIM } from "../components/Field";
+import { ErrorNotice } from "../components/Notice";
+import { type AppError, call, type Import, useAction } from "../ipc";
+import { FromCluster } from "./FromCluster";
+import { discard } from "./session";
+
+type Source = "found" | "file" | "paste" | "cluster";
+
+const SOURCES: Option<Source>[] = [
+  { value: "found", label: "This computer", detail: "What kubectl uses here" },
+  { value: "file", label: "A file", detail: "Choose it, or drop it" },
+  { value: "paste", label: "Pasted text", detail: "YAML, JSON or base64" },
+  { value: "cluster", label: "Another cluster", detail: "Its Secrets, or a hub" },
+];
+
+const NO_CONTEXTS: AppError = {
+  code: "not-found",
+  message: "No contexts were found there.",
+  action: "Choose another source.",
+  field: null,
+};
+
+/** Reads a source. Null means that the user changed their mind. */
+export type Load = () => Promise<Import | null>;
+export type Loader = { load: (read: Load) => void; busy: boolean };
+
+type Props = { initial?: Source; onImport: (imported: Import, pretick: boolean) => void };
+
+export function Sources({ initial = "found", onImport }: Props) {
+  const [source, setSource] = useState(initial);
+  const [text, setText] = useState("");
+  const reading = useAction(async (read: Load) => {
+    const imported = await read();
+    if (!imported) return;
+    if (imported.contexts.length > 0) return onImport(imported, source !== "found");
+    discard(imported.id);
+    throw imported.problems[0] ?? NO_CONTEXTS;
+  });
+  const loader = { load: reading.mutate, busy: reading.isPending };
+  const pick = () => loader.load(() => call("import_pick", {}));
+
+  return (
+    <div className="page-body sources">
+      <Radios
+        label="Source"
+        look="cards"
+        options={SOURCES}
+        value={source}
+        onChange={(next) => {
+          reading.reset();
+          setSource(next);
+        }}
+      />
+      {source === "found" && (
+        <div className="card padded stack">
+          <p>
+            Lists the contexts in <code>KUBECONFIG</code>, or else in <code>~/.kube/config</code>. Those files
+            are only read, and no cluster is contacted until you tick it.
+          </p>
+          <div>
+            <Button
+              variant="primary"
+              busy={loader.busy}
+              onClick={() => loader.load(() => call("import_found", {}))}
+            >
+              Find contexts
+            </Button>
+          </div>
+        </div>
+      )}
+      {source === "file" && (
+        <div className="drop-hint">
+          <FileDown />
+          <p className="muted">Drop a kubeconfig anywhere on this window, or</p>
+          <Button variant="primary" icon={FolderOpen} busy={loader.busy} onClick={pick}>
+            Choose a file…
+          </Button>
+        </div>
+      )}
+      {source === "paste" && (
+        <Form className="stack" onSubmit={() => loader.load(() => call("import_text", { text }))}>
+          <Field label="Kubeconfig" help="Nothing is saved until you have seen the result of its test.">
+            {(control) => (
+              <textarea
+                {...control}
+                {...VERBATIM}
+                className="input paste"
+                placeholder={"apiVersion: v1\nkind: Config\nclusters:\n  …"}
+                wrap="off"
+                // biome-ignore lint/a11y/noAutofocus: only where the user came here in order to paste
+                autoFocus={initial === "paste"}
+                value={text}
+                onChange={(event) => setText(event.target.value)}
+              />
+            )}
+          </Field>
+          <div>
+            <Button type="submit" variant="primary" disabled={!text.trim()} busy={loader.busy}>
+              Read contexts
+            </Button>
+          </div>
+        </Form>
+      )}
+      {source === "cluster" && <FromCluster {...loader} />}
+      <ErrorNotice error={reading.error} />
+    </div>
+  );
+}

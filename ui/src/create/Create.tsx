@@ -1,0 +1,88 @@
+import { useState } from "react";
+import { navigate, type Route } from "../app/navigation";
+import { Button } from "../components/Button";
+import { Loaded } from "../components/Notice";
+import { Page } from "../components/Page";
+import { type ClusterSpec, type OperationId, useAction, useReply } from "../ipc";
+import { OperationDetail } from "../operations/OperationDetail";
+import { ProviderStep } from "./ProviderStep";
+import { useProviders } from "./providers";
+import { freeName } from "./tryOut";
+import { Wizard } from "./Wizard";
+
+export function Create({ retry, operation }: Extract<Route, { screen: "create" }>) {
+  const query = useProviders();
+  const providers = query.data ?? [];
+  const [chosenId, setChosenId] = useState(retry?.provider);
+  const [choosing, setChoosing] = useState(!retry);
+  // One per provider that was looked at, so that a look at another loses nothing.
+  const [drafts, setDrafts] = useState<ClusterSpec[]>(retry ? [retry] : []);
+  const chosen =
+    providers.find(({ id }) => id === chosenId) ?? (providers.length === 1 ? providers[0] : undefined);
+
+  const begin = useAction(async (provider: string) => {
+    if (!drafts.some((draft) => draft.provider === provider)) {
+      setDrafts([...drafts, { name: await freeName(provider), provider }]);
+    }
+    setChoosing(false);
+  });
+
+  if (operation) return <Progress id={operation} />;
+  return (
+    <>
+      {choosing && (
+        <ProviderStep
+          providers={providers}
+          chosen={chosen}
+          busy={begin.isPending}
+          error={query.error ?? begin.error}
+          onChoose={setChosenId}
+          onNext={() => chosen && begin.mutate(chosen.id)}
+        />
+      )}
+      {providers.flatMap((provider) =>
+        drafts
+          .filter((draft) => draft.provider === provider.id)
+          .map((draft) => (
+            <Wizard
+              key={provider.id}
+              provider={provider}
+              initial={draft}
+              isNew={!retry}
+              shown={!choosing && provider === chosen}
+              onLeave={() => (retry ? navigate({ screen: "operations" }) : setChoosing(true))}
+            />
+          )),
+      )}
+    </>
+  );
+}
+
+function Progress({ id }: { id: OperationId }) {
+  const query = useReply("operation_get", { id });
+  const operation = query.data;
+  return (
+    <Page title="Create a cluster">
+      <div className="page-body">
+        <div className="medium">
+          <Loaded query={query}>{(loaded) => <OperationDetail operation={loaded} />}</Loaded>
+        </div>
+      </div>
+      <footer className="page-footer">
+        <span className="grow muted">
+          {operation?.state === "running" && "You can leave this page. It goes on under Operations."}
+        </span>
+        <Button onClick={() => navigate({ screen: "fleet" })}>Go to the fleet</Button>
+        {operation?.state === "succeeded" && (
+          <Button
+            variant="primary"
+            autoFocus
+            onClick={() => navigate({ screen: "cluster", id: operation.clusterId })}
+          >
+            Open {operation.clusterName}
+          </Button>
+        )}
+      </footer>
+    </Page>
+  );
+}

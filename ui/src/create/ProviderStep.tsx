@@ -1,0 +1,62 @@
+import { Button } from "../components/Button";
+import { Radios } from "../components/Choices";
+import { Form } from "../components/Field";
+import { ErrorNotice, Notice } from "../components/Notice";
+import { Page, Section, Stepper } from "../components/Page";
+import type { AppError, ProviderInfo } from "../ipc";
+
+type Props = {
+  providers: ProviderInfo[];
+  chosen: ProviderInfo | undefined;
+  busy: boolean;
+  error: AppError | null;
+  onChoose: (id: string) => void;
+  onNext: () => void;
+};
+
+export function ProviderStep({ providers, chosen, busy, error, onChoose, onNext }: Props) {
+  const options = providers.map(({ id, title, summary }) => ({ value: id, label: title, detail: summary }));
+  return (
+    <Page
+      title="Create a cluster"
+      actions={<Stepper steps={["Provider", "Cluster", "Review", "Progress"]} current={0} />}
+    >
+      <Form className="step" onSubmit={onNext}>
+        <div className="page-body">
+          <div className="medium stack loose">
+            <Section title="Where should it run?">
+              <Radios
+                label="Provider"
+                look="cards"
+                options={options}
+                value={chosen?.id ?? null}
+                onChange={onChoose}
+              />
+            </Section>
+            {chosen && <Caveats provider={chosen} />}
+            <ErrorNotice error={error} />
+          </div>
+        </div>
+        <footer className="page-footer">
+          <span className="grow" />
+          <Button type="submit" variant="primary" disabled={!chosen} busy={busy}>
+            Continue
+          </Button>
+        </footer>
+      </Form>
+    </Page>
+  );
+}
+
+export function Caveats({ provider: { caveats } }: { provider: ProviderInfo }) {
+  if (caveats.length === 0) return null;
+  return (
+    <Notice tone="info" title="Good to know">
+      <ul className="bullets">
+        {caveats.map((caveat) => (
+          <li key={caveat}>{caveat}</li>
+        ))}
+      </ul>
+    </Notice>
+  );
+}

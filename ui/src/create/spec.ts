@@ -1,0 +1,36 @@
+import type { AppError, ClusterSpec, FormPage } from "../ipc";
+
+type Tree = Record<string, unknown>;
+
+const asTree = (value: unknown): Tree => (typeof value === "object" && value !== null ? (value as Tree) : {});
+
+/** `key` is a path such as `settings.port`. */
+export function valueAt(spec: ClusterSpec, key: string): unknown {
+  return key.split(".").reduce<unknown>((value, part) => asTree(value)[part], spec);
+}
+
+/** An undefined value removes the key, so that the provider's default applies. */
+export function withValue(spec: ClusterSpec, key: string, value: unknown): ClusterSpec {
+  return put(spec, key.split("."), value) as ClusterSpec;
+}
+
+function put(tree: Tree, [head = "", ...rest]: string[], value: unknown): Tree {
+  const child = rest.length > 0 ? put(asTree(tree[head]), rest, value) : value;
+  const { [head]: _, ...others } = tree;
+  const empty = child === undefined || (rest.length > 0 && Object.keys(asTree(child)).length === 0);
+  return empty ? others : { ...tree, [head]: child };
+}
+
+/** Text that is no whole number is kept as typed, so that the provider can say what is wrong with it. */
+export function numberOrText(text: string): number | string | undefined {
+  const trimmed = text.trim();
+  if (trimmed === "") return undefined;
+  return /^-?\d{1,15}$/.test(trimmed) && trimmed !== "-0" ? Number(trimmed) : text;
+}
+
+/** The page on which a fault can be mended. One that names no field belongs to the last. */
+export function pageOfFault({ field }: AppError, pages: FormPage[]): number {
+  if (field === "name" || field === "labels") return 0;
+  const index = pages.findIndex(({ fields }) => fields.some(({ key }) => key === field));
+  return index >= 0 ? index : Math.max(pages.length - 1, 0);
+}

@@ -1,0 +1,6 @@
+export { asAppError, call, invalid } from "./call";
+export { onAppEvent, useAppEvent } from "./events";
+export type * from "./generated";
+export { ALL_CLUSTERS, queryClient, replyOptions, useAction, useCommand, useReply } from "./queries";
+export { useStatus } from "./statuses";
+export { startSync } from "./sync";

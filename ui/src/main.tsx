@@ -1,0 +1,34 @@
+import "@fontsource-variable/inter/wght.css";
+import "./styles/theme.css";
+import "./styles/base.css";
+import "./styles/controls.css";
+import "./styles/choices.css";
+import "./styles/badges.css";
+import "./styles/layout.css";
+import "./styles/notices.css";
+import "./styles/overlays.css";
+
+import { QueryClientProvider } from "@tanstack/react-query";
+import { createRoot } from "react-dom/client";
+import { App } from "./app/App";
+import { toastError } from "./components/Toasts";
+import { queryClient, startSync } from "./ipc";
+
+// The web view's own menu (Back, Reload) is of use only on text.
+document.addEventListener("contextmenu", (event) => {
+  const onText = event.target instanceof Element && event.target.matches("input, textarea");
+  if (!onText && !getSelection()?.toString()) event.preventDefault();
+});
+
+// Subscribing comes first, so that no change falls between a query and the events.
+startSync()
+  .catch(toastError)
+  .then(() => {
+    const root = document.getElementById("root");
+    if (!root) return;
+    createRoot(root).render(
+      <QueryClientProvider client={queryClient}>
+        <App />
+      </QueryClientProvider>,
+    );
+  });
