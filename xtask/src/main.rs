@@ -1,1 +1,118 @@
-fn main() {}
+//! `cargo xtask`: sets up, runs and tests Keelyard.
+
+mod checkout;
+mod kubernetes;
+mod shell;
+mod system;
+
+use std::env;
+use std::ffi::OsString;
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result, ensure};
+
+use checkout::{CLI, Checkout, DESKTOP};
+use shell::{check, say};
+use system::Need;
+
+const USAGE: &str = "\
+Usage: cargo xtask TASK
+
+  run          install what is missing, build, and open the window
+  cli ARGS...  build and run the command line; needs no display and no Node
+  test         install what is missing, then run every check and test
+  ipc          write ui/src/ipc/generated.ts from the Rust types";
+
+fn main() -> ExitCode {
+    let mut arguments = env::args_os().skip(1);
+    let task = arguments.next().unwrap_or_default();
+    let rest: Vec<_> = arguments.collect();
+    let outcome = Checkout::find().and_then(|checkout| match (task.to_str(), rest.is_empty()) {
+        (Some("run"), true) => run(&checkout),
+        (Some("cli"), _) => cli(&checkout, &rest),
+        (Some("test"), true) => test(&checkout).map(|()| ExitCode::SUCCESS),
+        (Some("ipc"), true) => ipc(&checkout).map(|()| ExitCode::SUCCESS),
+        (Some("help" | "--help" | "-h"), _) => {
+            println!("{USAGE}");
+            Ok(ExitCode::SUCCESS)
+        }
+        _ => {
+            eprintln!("{USAGE}");
+            Ok(ExitCode::from(2))
+        }
+    });
+    outcome.unwrap_or_else(|error| {
+        say(format_args!("{error:#}"));
+        ExitCode::FAILURE
+    })
+}
+
+fn run(checkout: &Checkout) -> Result<ExitCode> {
+    system::require_node()?;
+    system::provide(Need::Window)?;
+    checkout.install_ui_packages()?;
+    check(checkout.npm().args(["run", "build"]))?;
+    check(&mut checkout.build(&[CLI, DESKTOP]))?;
+    let mut window = with_kubernetes(checkout, DESKTOP);
+    ensure!(
+        system::has_display(),
+        "Keelyard is built, but there is no display to open it on. `cargo xtask cli --help` needs none."
+    );
+    say("opening the window");
+    hand_over(&mut window)
+}
+
+fn cli(checkout: &Checkout, arguments: &[OsString]) -> Result<ExitCode> {
+    system::provide(Need::CommandLine)?;
+    // Silent once it has been built, so that the program's own output stands alone.
+    let quiet = checkout.binary(CLI).exists().then_some("--quiet");
+    shell::check_silently(checkout.build(&[CLI]).args(quiet))?;
+    hand_over(with_kubernetes(checkout, CLI).args(arguments))
+}
+
+fn test(checkout: &Checkout) -> Result<()> {
+    system::require_node()?;
+    system::provide(Need::Tests)?;
+    checkout.install_ui_packages()?;
+    check(checkout.cargo().args(["fmt", "--all", "--check"]))?;
+    for script in ["lint", "typecheck", "test", "build"] {
+        check(checkout.npm().args(["run", script]))?;
+    }
+    check(checkout.cargo().args(["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]))?;
+    // With the tests, so that the dependencies are built once, with one set of features.
+    check(checkout.build(&[CLI, DESKTOP]).arg("--tests"))?;
+    let tools = kubernetes::programs(&checkout.binary(CLI))?;
+    let mut tests = checkout.cargo();
+    tests
+        .args(["test", "--workspace", "--no-fail-fast"])
+        .env(kubernetes::TOOLS, tools)
+        .env_remove("UPDATE_IPC");
+    check(&mut tests)?;
+    say("all checks and tests passed");
+    Ok(())
+}
+
+fn ipc(checkout: &Checkout) -> Result<()> {
+    check(checkout.cargo().args(["test", "--workspace", "--test", "ipc"]).env("UPDATE_IPC", "1"))
+}
+
+/// Only local clusters need the Kubernetes programs, so Keelyard starts without them too.
+fn with_kubernetes(checkout: &Checkout, binary: &str) -> Command {
+    let mut command = shell::command(checkout.binary(binary));
+    match kubernetes::programs(&checkout.binary(CLI)) {
+        Ok(tools) => _ = command.env(kubernetes::TOOLS, tools),
+        Err(error) => say(format_args!("{error:#}. Going on without them; only local clusters need them.")),
+    }
+    command
+}
+
+/// Gives the terminal, the signals and the exit code to the program.
+fn hand_over(command: &mut Command) -> Result<ExitCode> {
+    #[cfg(unix)]
+    let ended = Err(std::os::unix::process::CommandExt::exec(command));
+    #[cfg(not(unix))]
+    let ended = command.status().map(|status| {
+        status.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from)
+    });
+    ended.with_context(|| format!("could not run {}", command.get_program().display()))
+}

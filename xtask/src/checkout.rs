@@ -1,0 +1,67 @@
+//! The source tree and what is built from it.
+
+use std::env::{self, consts::EXE_SUFFIX};
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::shell::{check, command};
+
+pub const CLI: &str = "keelyard";
+pub const DESKTOP: &str = "keelyard-desktop";
+
+pub struct Checkout {
+    root: PathBuf,
+    binaries: PathBuf,
+}
+
+impl Checkout {
+    pub fn find() -> Result<Self> {
+        let mut root =
+            PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").context("start this with `cargo xtask`")?);
+        root.pop();
+        // Cargo puts the other binaries beside this one, wherever its target folder is.
+        let mut binaries = env::current_exe().context("could not find xtask's own path")?;
+        binaries.pop();
+        Ok(Self { root, binaries })
+    }
+
+    pub fn binary(&self, name: &str) -> PathBuf {
+        self.binaries.join(format!("{name}{EXE_SUFFIX}"))
+    }
+
+    pub fn cargo(&self) -> Command {
+        let mut cargo = command(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+        cargo.current_dir(&self.root);
+        cargo
+    }
+
+    /// Compiles only what these binaries need, but with the whole workspace's features, so that the command
+    /// line and the window share one build of their dependencies.
+    pub fn build(&self, binaries: &[&str]) -> Command {
+        let mut cargo = self.cargo();
+        cargo.args(["build", "--workspace"]).args(binaries.iter().flat_map(|name| ["--bin", name]));
+        cargo
+    }
+
+    pub fn npm(&self) -> Command {
+        let mut npm = command(if cfg!(windows) { "npm.cmd" } else { "npm" });
+        npm.current_dir(self.root.join("ui"));
+        npm
+    }
+
+    /// Runs `npm ci`, unless the last one was for the same lock file.
+    pub fn install_ui_packages(&self) -> Result<()> {
+        let lock = fs::read(self.root.join("ui/package-lock.json"))
+            .context("could not read ui/package-lock.json")?;
+        let installed = self.root.join("ui/node_modules/.installed-lock");
+        if fs::read(&installed).is_ok_and(|earlier| earlier == lock) {
+            return Ok(());
+        }
+        // The build tools are dev dependencies, which NODE_ENV=production would leave out.
+        check(self.npm().args(["ci", "--include=dev", "--no-audit", "--no-fund"]))?;
+        fs::write(&installed, lock).with_context(|| format!("could not write {}", installed.display()))
+    }
+}

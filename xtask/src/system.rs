@@ -1,0 +1,91 @@
+//! What the operating system must supply.
+
+use std::env;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::shell::{answer, check_aside, command, say};
+
+/// Each need includes those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Need {
+    CommandLine,
+    Window,
+    Tests,
+}
+
+const DEBIAN_PACKAGES: [(Need, &str); 3] = [
+    (Need::CommandLine, "build-essential cmake pkg-config ca-certificates"),
+    (Need::Window, "libwebkit2gtk-4.1-dev"),
+    (
+        Need::Tests,
+        "xvfb xauth webkit2gtk-driver dbus gnome-keyring libsecret-tools imagemagick xdotool fonts-inter openssl",
+    ),
+];
+
+/// Installs what is missing on Debian and Ubuntu. Elsewhere it names the prerequisites.
+pub fn provide(need: Need) -> Result<()> {
+    if cfg!(target_os = "linux") {
+        return provide_on_linux(need);
+    }
+    ensure!(need < Need::Tests, "the tests need Linux: they use Xvfb, D-Bus and WebKitWebDriver");
+    say(if cfg!(windows) {
+        "building needs the Visual Studio C++ Build Tools, CMake and NASM; the window needs the WebView2 runtime"
+    } else {
+        "building needs the Xcode Command Line Tools (`xcode-select --install`)"
+    });
+    Ok(())
+}
+
+fn provide_on_linux(need: Need) -> Result<()> {
+    let lists = DEBIAN_PACKAGES.iter().filter(|(level, _)| *level <= need);
+    let wanted: Vec<_> = lists.flat_map(|(_, names)| names.split(' ')).collect();
+    let query = [&["--show", "--showformat=${Package} ${db:Status-Status}\n"], &wanted[..]].concat();
+    let Some(known) = answer("apt-get", &["--version"]).and_then(|_| answer("dpkg-query", &query)) else {
+        say(format_args!(
+            "this needs your system's equivalents of these Debian packages: {}",
+            wanted.join(" ")
+        ));
+        return Ok(());
+    };
+    let installed: Vec<_> = known.lines().filter_map(|line| line.strip_suffix(" installed")).collect();
+    let missing: Vec<_> = wanted.into_iter().filter(|name| !installed.contains(name)).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let names = missing.join(" ");
+    say(format_args!("installing missing packages: {names}"));
+    // One broken package source fails the update, though the others may do.
+    if let Err(error) = check_aside(apt_get().arg("update")) {
+        say(format_args!("{error:#}"));
+    }
+    check_aside(apt_get().args(["install", "--yes", "--no-install-recommends"]).args(missing))
+        .with_context(|| format!("run `apt-get install {names}` as root, then try again"))
+}
+
+fn apt_get() -> Command {
+    let is_root = answer("id", &["-u"]).is_some_and(|id| id == "0");
+    let mut apt = command(if is_root { "env" } else { "sudo" });
+    apt.args((!is_root).then_some("env"));
+    apt.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-q", "-o", "DPkg::Lock::Timeout=300"]);
+    apt
+}
+
+/// The versions are those that Vite asks for.
+pub fn require_node() -> Result<()> {
+    const NEEDED: &str = "the window is built with npm and Node.js 20.19+ or 22.12+ (https://nodejs.org)";
+    let version = answer("node", &["--version"]).with_context(|| format!("node was not found: {NEEDED}"))?;
+    let numbers: Vec<u32> =
+        version.trim_start_matches('v').split('.').map_while(|n| n.parse().ok()).collect();
+    ensure!(
+        matches!(numbers[..], [20, (19..), ..] | [22, (12..), ..] | [(23..), ..]),
+        "node is {version}, but {NEEDED}"
+    );
+    Ok(())
+}
+
+pub fn has_display() -> bool {
+    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
+    !cfg!(target_os = "linux") || is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+}
