@@ -28,16 +28,10 @@ pub fn assert_no_secret_in(folder: &Path, secrets: &[&str]) {
         for (shape, plain) in shapes(secret.trim()) {
             for (encoding, bytes) in encodings(&plain) {
                 let form = format!("{shape}, {encoding}");
-                by_prefix[prefix(&bytes)].push(Needle { secret: index, form, bytes });
+                by_prefix[prefix(&bytes, 0)].push(Needle { secret: index, form, bytes });
             }
         }
     }
-    let search = |content: &[u8]| {
-        (0..content.len().saturating_sub(1)).find_map(|start| {
-            let rest = &content[start..];
-            by_prefix[prefix(rest)].iter().find(|needle| rest.starts_with(&needle.bytes))
-        })
-    };
 
     let files = files_under(folder);
     assert!(!files.is_empty(), "no files to search in {}", folder.display());
@@ -48,15 +42,49 @@ pub fn assert_no_secret_in(folder: &Path, secrets: &[&str]) {
             Err(error) if error.kind() == ErrorKind::NotFound => continue,
             Err(error) => panic!("read {}: {error}", file.display()),
         };
-        let unwrapped: Vec<u8> = content.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).collect();
-        if let Some(needle) = search(&content).or_else(|| search(&unwrapped)) {
+        let search = |content: &[u8]| search(&by_prefix, content);
+        if let Some(needle) = search(&content).or_else(|| search(&unwrapped(content))) {
             panic!("{} holds secret {} ({})", file.display(), needle.secret, needle.form);
         }
     }
 }
 
-fn prefix(bytes: &[u8]) -> usize {
-    usize::from(bytes[0]) << 8 | usize::from(bytes[1])
+// These three use bare loops and indexing: tests are not optimised, and a log of etcd alone is 64 MB.
+
+#[inline(always)]
+fn prefix(bytes: &[u8], start: usize) -> usize {
+    (bytes[start] as usize) << 8 | bytes[start + 1] as usize
+}
+
+fn search<'a>(by_prefix: &'a [Vec<Needle>], content: &[u8]) -> Option<&'a Needle> {
+    let in_use: Vec<bool> = by_prefix.iter().map(|needles| !needles.is_empty()).collect();
+    let (in_use, length) = (in_use.as_slice(), content.len());
+    let mut start = 0;
+    while start + 1 < length {
+        let prefix = prefix(content, start);
+        if in_use[prefix]
+            && let Some(needle) =
+                by_prefix[prefix].iter().find(|one| content[start..].starts_with(&one.bytes))
+        {
+            return Some(needle);
+        }
+        start += 1;
+    }
+    None
+}
+
+fn unwrapped(mut content: Vec<u8>) -> Vec<u8> {
+    let (mut read, mut kept, length) = (0, 0, content.len());
+    let bytes = content.as_mut_slice();
+    while read < length {
+        if !matches!(bytes[read], b' ' | b'\t' | b'\r' | b'\n') {
+            bytes[kept] = bytes[read];
+            kept += 1;
+        }
+        read += 1;
+    }
+    content.truncate(kept);
+    content
 }
 
 fn shapes(secret: &str) -> Vec<(&'static str, Vec<u8>)> {
