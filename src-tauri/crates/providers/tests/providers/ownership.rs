@@ -1,13 +1,16 @@
 //! Which processes a stop or a destroy may touch.
 
+use std::env;
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Stdio};
 
 use keelyard_model::ClusterId;
+use keelyard_operations::Goal;
 use keelyard_providers::local::Sources;
+use keelyard_testbed::tools;
 
-use crate::cluster::{Cluster, DESTROY, action};
+use crate::cluster::{Cluster, DESTROY, action, from_tools, ids};
 
 /// A shell that goes by `name`, has `argument`, and waits until its input is closed.
 fn pose_as(name: &str, argument: &str, setup: &str) -> Child {
@@ -53,4 +56,26 @@ fn a_process_that_ignores_the_request_is_killed() {
     let mut stubborn = pose_as("etcd", &format!("--name=keelyard-{}", cluster.subject.id), "trap '' TERM");
     cluster.reach(&DESTROY).unwrap();
     assert_eq!(stubborn.wait().unwrap().signal(), Some(9));
+}
+
+#[test]
+fn a_program_outlives_the_process_that_started_it_and_is_found_by_the_next() {
+    /// Set when this binary runs itself as the earlier process.
+    const FOLDER: &str = "PROVIDERS_TEST_FOLDER";
+    let mut cluster = Cluster::new(from_tools(&tools()));
+    if let Ok(folder) = env::var(FOLDER) {
+        cluster.subject.id = folder.rsplit('/').next().unwrap().to_owned().try_into().unwrap();
+        cluster.subject.folder = folder.into();
+        cluster.plan(&Goal::Apply).unwrap().steps[..2].iter().for_each(|step| _ = cluster.run(step).unwrap());
+        // Without dropping the cluster, which would end its programs.
+        std::process::exit(0);
+    }
+    // This returns only once nothing holds the earlier process's pipes.
+    let mut earlier = Command::new(env::current_exe().unwrap());
+    earlier.arg("a_program_outlives").env(FOLDER, &cluster.subject.folder);
+    assert!(earlier.output().unwrap().status.success());
+    assert_eq!(cluster.observe().resources[0].id, cluster.process("etcd").pid.to_string());
+    assert_eq!(ids(&cluster.plan(&Goal::Apply).unwrap())[0], "start-kube-apiserver");
+    cluster.reach(&DESTROY).unwrap();
+    cluster.assert_gone();
 }
