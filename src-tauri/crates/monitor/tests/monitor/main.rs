@@ -1,0 +1,13 @@
+#![allow(clippy::unwrap_used)]
+
+mod discovery;
+mod fake;
+mod faults;
+mod live;
+mod metrics;
+mod namespaces;
+mod nodes;
+mod requests;
+mod rights;
+mod support;
+mod tables;
