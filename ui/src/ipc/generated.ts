@@ -264,11 +264,15 @@ export type FormPage = { title: string, fields: Array<Field>, };
 /**
  * The result of a successful connection test.
  */
-export type Greeting = { version: string | null, 
+export type Greeting = { 
 /**
- * Who the server says we are.
+ * Missing where the user may not ask.
  */
-user: string | null, };
+version: string | null, 
+/**
+ * Who the server takes us for. Servers older than 1.27 may not say.
+ */
+user: string | null, groups: Array<string>, };
 
 export type Health = "healthy" | "degraded" | "unreachable" | "needs-sign-in" | "stopped";
 
@@ -497,7 +501,11 @@ command: string,
 /**
  * The copy that a merge kept of the earlier file.
  */
-backup: string | null, };
+backup: string | null, 
+/**
+ * Something that it had to leave out.
+ */
+warning: string | null, };
 
 export type Commands = {
   /** Fails, as does every command, if the data folder could not be opened. */

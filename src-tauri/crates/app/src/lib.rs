@@ -1,1 +1,93 @@
-//! The use cases that the window and the command line call.
+//! The use cases. The window and the command line call [`App`], and nothing below it.
+
+mod access;
+mod accounts;
+mod backup;
+mod creating;
+mod import;
+mod kubectl;
+mod live;
+mod logs;
+mod registry;
+mod search;
+mod settings;
+mod sign_in;
+mod sources;
+mod status;
+mod vault;
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+pub use import::read_limited;
+pub use keelyard_access::{Interaction, MAX_KUBECONFIG_BYTES};
+use keelyard_model::{AppEvent, Error, Result};
+pub use keelyard_monitor::Scope;
+use keelyard_operations::Journal;
+pub use keelyard_providers::install_kubernetes_programs;
+use keelyard_store::Store;
+pub use settings::{PASSPHRASE_VARIABLE, Settings};
+use tokio::sync::broadcast;
+
+/// Cheap to clone; clones share everything.
+#[derive(Clone)]
+pub struct App {
+    store: Store,
+    journal: Journal,
+    settings: Arc<Settings>,
+    events: broadcast::Sender<AppEvent>,
+    unlocking: Arc<vault::Unlocking>,
+    imports: Arc<import::Imports>,
+    sign_ins: Arc<sign_in::Cancellable>,
+    live: Arc<live::Live>,
+}
+
+impl App {
+    /// Opens the data folder. Asks neither the keychain nor any cluster.
+    pub async fn open(settings: Settings) -> Result<Self> {
+        let store = Store::open(&settings.folder).await?;
+        // Work goes on without a log, as it must on a full disk.
+        let _ = logs::start(store.folder());
+        let host = Arc::new(access::KubeconfigKeeper(store.clone()));
+        Ok(Self {
+            journal: Journal::new(store.clone(), keelyard_providers::all(), host),
+            store,
+            settings: Arc::new(settings),
+            events: broadcast::channel(1024).0,
+            unlocking: Arc::default(),
+            imports: Arc::default(),
+            sign_ins: Arc::default(),
+            live: Arc::default(),
+        })
+    }
+
+    pub fn folder(&self) -> &std::path::Path {
+        self.store.folder()
+    }
+
+    pub fn subscribe(&self) -> broadcast::Receiver<AppEvent> {
+        self.events.subscribe()
+    }
+
+    pub fn announce(&self, event: AppEvent) {
+        // Nobody need be listening.
+        let _ = self.events.send(event);
+    }
+
+    /// Ends running plugins and closes the database. A running operation is left to be resumed.
+    pub async fn close(&self) {
+        self.lock();
+        self.live.stop().await;
+        let _ = tokio::time::timeout(Duration::from_secs(2), self.store.close()).await;
+    }
+}
+
+/// No guarded value here is left half-changed by a panic, so poisoning says nothing.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Runs file or CPU work off the async threads.
+async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::internal)
+}

@@ -1,1 +1,119 @@
-fn main() {}
+//! The `keelyard` command: the window's use cases, for terminals and scripts.
+
+mod arguments;
+mod clusters;
+mod connect;
+mod input;
+mod kubectl;
+mod operations;
+mod output;
+mod progress;
+mod status;
+mod vault;
+
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command, NamespaceCommand, Task, ToolsCommand};
+use clap::Parser;
+use keelyard_app::{App, Scope, Settings};
+use keelyard_model::Error;
+use output::{Output, note};
+
+pub enum Failure {
+    Failed(Error),
+    /// The command needs a flag that it was not given.
+    Misuse(Error),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Failed(error)
+    }
+}
+
+pub type Outcome = Result<(), Failure>;
+
+/// What every command works with.
+pub struct Cli {
+    app: App,
+    out: Output,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+    let outcome = runtime.map_err(|cause| Error::internal(cause).into()).and_then(|runtime| {
+        let outcome = runtime.block_on(run_until_interrupted(arguments));
+        // A prompt may still be waiting for input.
+        runtime.shutdown_background();
+        outcome
+    });
+    let (error, code) = match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        Err(Failure::Failed(error)) => (error, 1),
+        Err(Failure::Misuse(error)) => (error, 2),
+    };
+    output::error(&error);
+    ExitCode::from(code)
+}
+
+/// Ctrl-C drops the work, which ends any plugin and leaves an operation resumable.
+async fn run_until_interrupted(arguments: Arguments) -> Outcome {
+    tokio::select! {
+        outcome = Box::pin(run(arguments)) => outcome,
+        Ok(()) = tokio::signal::ctrl_c() => {
+            note("");
+            Err(Error { action: "Run the same command again to go on.".into(), ..Error::cancelled() }.into())
+        }
+    }
+}
+
+async fn run(Arguments { task, output }: Arguments) -> Outcome {
+    let command = match task {
+        Task::Command(command) => *command,
+        Task::Tools(ToolsCommand::Install { dir }) => return progress::install_tools(&dir).await,
+    };
+    let cli = Cli { app: App::open(Settings::from_environment()?).await?, out: Output(output) };
+    let outcome = cli.dispatch(command).await;
+    cli.app.close().await;
+    outcome
+}
+
+impl Cli {
+    async fn dispatch(&self, command: Command) -> Outcome {
+        match command {
+            Command::Connect(options) => self.connect(options).await,
+            Command::List(options) => self.list(options).await,
+            Command::Status { name } => self.status(name).await,
+            Command::Get { name, kind, all_namespaces, namespace } => {
+                let scope = if all_namespaces {
+                    Scope::All
+                } else {
+                    namespace.map_or(Scope::Default, Scope::Namespace)
+                };
+                self.get(&name, &kind, scope).await
+            }
+            Command::Namespace(NamespaceCommand::Create { cluster, namespace }) => {
+                self.create_namespace(&cluster, &namespace).await
+            }
+            Command::Edit(options) => self.edit(options).await,
+            Command::Hub { name, unset } => self.set_hub(&name, !unset).await,
+            Command::SignIn { name, allow_exec } => self.sign_in(&name, allow_exec).await,
+            Command::Kubeconfig { name, embed, file, merge } => {
+                self.kubeconfig(&name, embed, file, merge).await
+            }
+            Command::Credential { cluster, server } => self.credential(cluster, server.as_deref()).await,
+            Command::Forget { name } => self.forget(&name).await,
+            Command::Restore { name } => self.restore(&name).await,
+            Command::Plan { file } => self.plan(&file).await,
+            Command::Apply { file, yes, allow_delete } => self.apply(&file, yes, allow_delete).await,
+            Command::Stop { name } => self.act(&name, "stop").await,
+            Command::Start { name } => self.act(&name, "start").await,
+            Command::Destroy { name, yes, delete_volumes } => self.destroy(&name, yes, delete_volumes).await,
+            Command::Operation(command) => self.operation(command).await,
+            Command::Account(command) => self.account(command).await,
+            Command::Vault(command) => self.vault(command).await,
+            Command::Backup(command) => self.backup(command).await,
+        }
+    }
+}

@@ -107,4 +107,6 @@ pub struct WrittenKubeconfig {
     pub command: String,
     /// The copy that a merge kept of the earlier file.
     pub backup: Option<String>,
+    /// Something that it had to leave out.
+    pub warning: Option<String>,
 }

@@ -139,11 +139,13 @@ pub enum NamespaceOutcome {
 }
 
 /// The result of a successful connection test.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct Greeting {
+    /// Missing where the user may not ask.
     pub version: Option<String>,
-    /// Who the server says we are.
+    /// Who the server takes us for. Servers older than 1.27 may not say.
     pub user: Option<String>,
+    pub groups: Vec<String>,
 }
 
 impl From<&Error> for ClusterStatus {

@@ -66,3 +66,17 @@ pub fn one_line(text: &str) -> String {
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// One word for the user's shell: sh, or PowerShell on Windows.
+pub fn shell_quote(word: &str) -> String {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./:=".contains(c);
+    if cfg!(windows) {
+        // PowerShell also takes typographic quotes as quotes.
+        let doubled = |c: char| std::iter::repeat_n(c, if "'‘’‚‛".contains(c) { 2 } else { 1 });
+        format!("'{}'", word.chars().flat_map(doubled).collect::<String>())
+    } else if !word.is_empty() && word.chars().all(is_plain) {
+        word.to_owned()
+    } else {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    }
+}

@@ -1,0 +1,127 @@
+//! What the vault keeps for reaching a cluster.
+
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+use keelyard_access::Kubeconfig;
+use keelyard_model::{ClusterId, Error, ErrorCode, Result, Secret, Timestamp};
+use keelyard_operations::Host;
+use keelyard_store::{Change, ClusterRecord, Store};
+use serde::{Deserialize, Serialize};
+
+pub(crate) const SECRET_NAME: &str = "access";
+
+/// Sealed as a whole, so that editing the database cannot approve a program or name a file to read.
+#[derive(Clone)]
+pub(crate) struct Access {
+    pub kubeconfig: Kubeconfig,
+    pub origin: Origin,
+    /// The digest of the plugin that the user agreed to run.
+    pub approved_exec: Option<String>,
+}
+
+/// The kubeconfig entry that it was made from.
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub(crate) struct Origin {
+    pub context: String,
+    pub digest: String,
+    /// The kubeconfig files that were read together. Empty where it came from no file.
+    pub kubeconfigs: Vec<PathBuf>,
+    /// The files that the entry refers to.
+    pub files: Vec<PathBuf>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Stored {
+    kubeconfig: String,
+    origin: Origin,
+    approved_exec: Option<String>,
+}
+
+impl Access {
+    pub(crate) async fn find(store: &Store, cluster: &ClusterId) -> Result<Option<Self>> {
+        store.secret(cluster, SECRET_NAME).await?.as_ref().map(Self::from_secret).transpose()
+    }
+
+    pub(crate) async fn load(store: &Store, record: &ClusterRecord) -> Result<Self> {
+        Self::find(store, record.id()).await?.ok_or_else(|| match record.cluster.endpoint {
+            Some(_) => Error::new(
+                ErrorCode::NeedsSignIn,
+                "Its credential is not in the vault.",
+                "Restore a backup, or replace the kubeconfig.",
+            ),
+            None => Error::new(ErrorCode::Unavailable, "It has not been created yet.", "See its operation."),
+        })
+    }
+
+    pub(crate) fn from_secret(secret: &Secret) -> Result<Self> {
+        // The parser's own message could quote the secret.
+        let stored: Stored = serde_json::from_str(secret.expose())
+            .map_err(|_| Error::internal("a stored kubeconfig is unreadable"))?;
+        let kubeconfig = Kubeconfig::from_stored(&Secret::new(stored.kubeconfig))?;
+        Ok(Self { kubeconfig, origin: stored.origin, approved_exec: stored.approved_exec })
+    }
+
+    pub(crate) fn is_approved(&self) -> bool {
+        self.kubeconfig.exec_digest().is_none_or(|digest| Some(digest) == self.approved_exec)
+    }
+
+    pub(crate) fn approve(&mut self) {
+        self.approved_exec = self.kubeconfig.exec_digest();
+    }
+
+    pub(crate) fn fingerprint(&self, store: &Store) -> Result<String> {
+        store.fingerprint(&self.kubeconfig.user_digest())
+    }
+
+    /// Saves it together with the record, whose public facts follow it.
+    pub(crate) async fn save(
+        &self,
+        store: &Store,
+        change: &mut Change,
+        record: &mut ClusterRecord,
+    ) -> Result<()> {
+        record.cluster.endpoint = Some(self.kubeconfig.endpoint());
+        record.credential = Some(self.fingerprint(store)?);
+        record.access_revision += 1;
+        change.save_cluster(record).await?;
+        let stored = Stored {
+            kubeconfig: self.kubeconfig.to_stored().expose().to_owned(),
+            origin: self.origin.clone(),
+            approved_exec: self.approved_exec.clone(),
+        };
+        let secret = Secret::new(serde_json::to_string(&stored).map_err(Error::internal)?);
+        change.save_secret(record.id(), SECRET_NAME, &secret).await
+    }
+}
+
+/// Takes the kubeconfigs that providers make.
+pub(crate) struct KubeconfigKeeper(pub Store);
+
+#[async_trait]
+impl Host for KubeconfigKeeper {
+    async fn store_kubeconfig(&self, cluster: &ClusterId, kubeconfig: Secret) -> Result<()> {
+        let mut loaded =
+            keelyard_access::load_text(kubeconfig.expose().as_bytes(), "The new cluster's kubeconfig");
+        loaded.contexts.sort_by_key(|context| !context.current);
+        let Some(context) = loaded.contexts.into_iter().next() else {
+            return Err(loaded
+                .problems
+                .pop()
+                .unwrap_or_else(|| Error::internal("a provider gave an empty kubeconfig")));
+        };
+        let entry = context.entry?;
+        if !entry.files().is_empty() {
+            return Err(Error::internal("a provider gave a kubeconfig that refers to files"));
+        }
+        let origin = Origin { context: context.name, digest: entry.digest(), ..Origin::default() };
+        let access = Access { kubeconfig: entry.inline()?, origin, approved_exec: None };
+        let mut change = self.0.change().await?;
+        let mut record = change.cluster(cluster).await?;
+        record.cluster.updated_at = Timestamp::now();
+        access.save(&self.0, &mut change, &mut record).await?;
+        change.commit().await
+    }
+}

@@ -1,0 +1,78 @@
+//! The JSON inside a backup. This is a released format: add to it, and change nothing.
+
+use std::collections::BTreeMap;
+
+use keelyard_model::{
+    Account, AccountId, ClusterDetails, ClusterId, ClusterSpec, Error, Result, Secret, Timestamp,
+};
+use serde::{Deserialize, Serialize};
+
+const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Document {
+    keelyard_backup: u32,
+    pub accounts: Vec<AccountEntry>,
+    pub clusters: Vec<ClusterEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct AccountEntry {
+    pub account: Account,
+    pub fields: BTreeMap<String, String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct ClusterEntry {
+    pub id: ClusterId,
+    pub details: ClusterDetails,
+    pub created_at: Timestamp,
+    /// The name of the context that it was imported from.
+    pub context: String,
+    pub kubeconfig: Option<String>,
+    /// Left out of a backup for a colleague.
+    pub ownership: Option<Ownership>,
+}
+
+/// What lets its holder act as the one who made or signed in to the cluster.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Ownership {
+    pub hub: bool,
+    pub forgotten_at: Option<Timestamp>,
+    pub spec: Option<ClusterSpec>,
+    pub account: Option<AccountId>,
+    pub facts: BTreeMap<String, String>,
+    pub secrets: BTreeMap<String, String>,
+    pub issued_credential: Option<String>,
+}
+
+impl Document {
+    pub(super) fn empty() -> Self {
+        Self { keelyard_backup: FORMAT, accounts: Vec::new(), clusters: Vec::new() }
+    }
+
+    pub(super) fn write(&self) -> Result<Secret> {
+        serde_json::to_string(self).map(Secret::new).map_err(Error::internal)
+    }
+
+    pub(super) fn read(text: &Secret) -> Result<Self> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Header {
+            keelyard_backup: u32,
+        }
+
+        let foreign =
+            |_| Error::invalid("That file opens, but it is not a Keelyard backup.", "Choose another file.");
+        if serde_json::from_str::<Header>(text.expose()).map_err(foreign)?.keelyard_backup > FORMAT {
+            return Err(Error::invalid(
+                "A newer Keelyard made this backup. Nothing was restored.",
+                "Update Keelyard.",
+            ));
+        }
+        serde_json::from_str(text.expose()).map_err(foreign)
+    }
+}

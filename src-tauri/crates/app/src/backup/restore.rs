@@ -1,0 +1,140 @@
+//! Adds what a backup holds and this computer lacks. Nothing that is here is overwritten.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::path::PathBuf;
+
+use keelyard_access::{Credential, Kubeconfig};
+use keelyard_model::{Account, ClusterId, Error, RestoreReport, Result, Secret};
+use keelyard_store::{Change, ClusterRecord};
+
+use super::document::{AccountEntry, ClusterEntry, Document};
+use super::envelope;
+use crate::access::{Access, Origin, SECRET_NAME};
+use crate::registry::Names;
+use crate::sign_in::SignIn;
+use crate::{App, blocking, read_limited};
+
+const MAX_BACKUP_BYTES: usize = 256 << 20;
+
+impl App {
+    /// All or nothing. `key` is the backup's passphrase, or an age identity.
+    pub async fn restore_backup(&self, path: PathBuf, key: Secret) -> Result<RestoreReport> {
+        let document = blocking(move || {
+            let sealed = File::open(&path).and_then(|file| read_limited(file, MAX_BACKUP_BYTES));
+            let sealed = sealed.map_err(|cause| Error::io(format!("read {}", path.display()), &cause))?;
+            if sealed.len() > MAX_BACKUP_BYTES {
+                return Err(Error::invalid(
+                    "That file is over 256 MiB, too large for a backup.",
+                    "Choose another file.",
+                ));
+            }
+            Document::read(&envelope::open(&sealed, &key)?)
+        });
+        let document = document.await??;
+
+        let mut change = self.store.change().await?;
+        self.restore_accounts(&mut change, document.accounts).await?;
+        let here: HashMap<ClusterId, ClusterRecord> =
+            self.store.clusters().await?.into_iter().map(|record| (record.id().clone(), record)).collect();
+        let has_hub = here.values().any(|record| record.cluster.hub);
+        let mut names = self.names().await?;
+        let mut report = RestoreReport::default();
+        for entry in document.clusters {
+            let existing = here.get(&entry.id);
+            let mut record = match existing {
+                Some(record) => record.clone(),
+                None => new_record(&entry, has_hub, &mut names)?,
+            };
+            if existing.is_none() && record.name() != entry.details.name {
+                report.renamed.push((entry.details.name.clone(), record.name().to_owned()));
+            }
+            let gained = self.fill_in(&mut change, &mut record, entry).await?;
+            let list =
+                if gained || existing.is_none() { &mut report.restored } else { &mut report.already_here };
+            list.push(record.name().to_owned());
+        }
+        change.commit().await?;
+        tracing::info!(clusters = report.restored.len(), "backup restored");
+        Ok(report)
+    }
+
+    async fn restore_accounts(&self, change: &mut Change, entries: Vec<AccountEntry>) -> Result<()> {
+        let here = self.store.accounts().await?;
+        let mut names = Names::taken(here.iter().map(|account| account.name.clone()));
+        for AccountEntry { account, fields } in entries {
+            let account = match here.iter().find(|other| other.id == account.id) {
+                Some(_) if self.store.account_fields(&account.id).await?.is_some() => continue,
+                Some(without_fields) => without_fields.clone(),
+                None => Account { name: names.claim(&account.name), ..account },
+            };
+            change
+                .save_account(
+                    &account,
+                    &fields.into_iter().map(|(key, value)| (key, Secret::new(value))).collect(),
+                )
+                .await?;
+        }
+        Ok(())
+    }
+
+    /// Saves the record with whatever it lacks. Says whether it lacked anything.
+    async fn fill_in(
+        &self,
+        change: &mut Change,
+        record: &mut ClusterRecord,
+        entry: ClusterEntry,
+    ) -> Result<bool> {
+        let mut gained = false;
+        if let Some(ownership) =
+            entry.ownership.as_ref().filter(|ownership| ownership.spec.is_some() && record.spec.is_none())
+        {
+            record.spec.clone_from(&ownership.spec);
+            record.account.clone_from(&ownership.account);
+            record.cluster.facts.clone_from(&ownership.facts);
+            gained = true;
+        }
+        change.save_cluster(record).await?;
+        let (secrets, issued) =
+            entry.ownership.map(|owned| (owned.secrets, owned.issued_credential)).unwrap_or_default();
+        for (name, value) in secrets.into_iter().filter(|(name, _)| name != SECRET_NAME) {
+            if change.secret(record.id(), &name).await?.is_none() {
+                change.save_secret(record.id(), &name, &Secret::new(value)).await?;
+                gained = true;
+            }
+        }
+        let Some(kubeconfig) = entry.kubeconfig else { return Ok(gained) };
+        // One that is there but damaged is as good as missing.
+        if matches!(change.secret(record.id(), SECRET_NAME).await, Ok(Some(_))) {
+            return Ok(gained);
+        }
+        // A backup may come from anyone, so it approves no program and names no file to follow.
+        let access = Access {
+            kubeconfig: Kubeconfig::from_stored(&Secret::new(kubeconfig))?,
+            origin: Origin { context: entry.context, ..Origin::default() },
+            approved_exec: None,
+        };
+        record.cluster.source = None;
+        access.save(&self.store, change, record).await?;
+        let fingerprint = access.fingerprint(&self.store)?;
+        if let Some(issued) = issued
+            && self.store.sign_in(&fingerprint).await?.is_none()
+        {
+            SignIn::of(Credential::from_stored(&Secret::new(issued))?).save(change, &fingerprint).await?;
+        }
+        Ok(true)
+    }
+}
+
+fn new_record(entry: &ClusterEntry, has_hub: bool, names: &mut Names) -> Result<ClusterRecord> {
+    let mut record = ClusterRecord::new(entry.details.clone().checked()?);
+    let cluster = &mut record.cluster;
+    (cluster.id, cluster.created_at) = (entry.id.clone(), entry.created_at);
+    if let Some(ownership) = &entry.ownership {
+        (cluster.hub, cluster.forgotten_at) = (ownership.hub && !has_hub, ownership.forgotten_at);
+    }
+    if cluster.forgotten_at.is_none() {
+        cluster.details.name = names.claim(&cluster.details.name);
+    }
+    Ok(record)
+}

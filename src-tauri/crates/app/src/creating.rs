@@ -1,0 +1,143 @@
+//! Creating, changing and destroying clusters. Operations run in the background of this process.
+
+use keelyard_model::{
+    AccountId, ClusterAction, ClusterId, ClusterSpec, Error, FormPage, Operation, OperationId, Plan,
+    ProviderInfo, Result, Review,
+};
+use keelyard_operations::{Goal, Run};
+
+use crate::App;
+use crate::registry::refuse_hub;
+
+impl App {
+    pub fn providers(&self) -> Vec<ProviderInfo> {
+        self.journal.providers().iter().map(|provider| provider.info()).collect()
+    }
+
+    pub async fn form(&self, draft: &ClusterSpec) -> Result<Vec<FormPage>> {
+        let account = self.journal.account_fields(self.account_of(draft).await?.as_ref()).await?;
+        self.journal.provider(&draft.provider)?.form(draft, account.as_ref()).await
+    }
+
+    /// Every fault of the spec, each with its field. For a new cluster, a name that is taken is one.
+    pub async fn faults(&self, spec: &ClusterSpec, is_new: bool) -> Result<Vec<Error>> {
+        let mut faults = spec.faults();
+        if is_new && self.store.cluster_named(&spec.name).await?.is_some() {
+            let message = format!("A cluster named \"{}\" already exists.", spec.name);
+            faults.push(Error::conflict(message, "Choose another name.").at("name"));
+        }
+        match self.account_of(spec).await {
+            Ok(account) => {
+                let account = self.journal.account_fields(account.as_ref()).await?;
+                faults.extend(self.journal.provider(&spec.provider)?.validate(spec, account.as_ref()).await?);
+            }
+            Err(fault) if fault.field.is_some() => faults.push(fault),
+            Err(error) => return Err(error),
+        }
+        Ok(faults)
+    }
+
+    pub async fn review(&self, spec: &ClusterSpec) -> Result<Review> {
+        let plan = self.journal.plan_apply(spec, self.validated(spec).await?).await?;
+        Ok(Review { plan, yaml: spec.to_yaml()? })
+    }
+
+    /// Creates, changes or resumes. `None` if there is nothing to do.
+    pub async fn apply(&self, spec: &ClusterSpec, may_remove: bool) -> Result<Option<OperationId>> {
+        Ok(self.journal.apply(spec, self.validated(spec).await?, may_remove).await?.map(start))
+    }
+
+    /// Empty for a connected cluster.
+    pub async fn actions(&self, id: &ClusterId) -> Result<Vec<ClusterAction>> {
+        let record = self.store.cluster(id).await?;
+        if record.spec.is_none() { Ok(Vec::new()) } else { Ok(self.journal.observe(&record).await?.actions) }
+    }
+
+    pub async fn act(&self, id: &ClusterId, action: &str) -> Result<Option<OperationId>> {
+        Ok(self.journal.act(id, action).await?.map(start))
+    }
+
+    pub async fn destroy_plan(&self, id: &ClusterId, delete_volumes: bool) -> Result<Plan> {
+        let record = self.store.cluster(id).await?;
+        refuse_hub(&record.cluster, "destroyed")?;
+        self.journal.plan(&record, &Goal::Destroy { delete_volumes }).await
+    }
+
+    /// `typed_name` must be the cluster's name.
+    pub async fn destroy(
+        &self,
+        id: &ClusterId,
+        typed_name: &str,
+        delete_volumes: bool,
+    ) -> Result<OperationId> {
+        let record = self.store.cluster(id).await?;
+        refuse_hub(&record.cluster, "destroyed")?;
+        if typed_name.trim() != record.name() {
+            let action = format!("Type {} to destroy it.", record.name());
+            return Err(Error::invalid("That is not the cluster's name, so nothing was destroyed.", action)
+                .at("name"));
+        }
+        let run = self.journal.destroy(id, delete_volumes).await?;
+        self.remove_kubeconfig_file(id);
+        Ok(start(run))
+    }
+
+    pub async fn operations(&self) -> Result<Vec<Operation>> {
+        self.journal.operations().await
+    }
+
+    pub async fn operation(&self, id: &OperationId) -> Result<Operation> {
+        self.journal.operation(id).await
+    }
+
+    pub async fn retry(&self, id: &OperationId) -> Result<OperationId> {
+        self.journal.retry(id).await.map(start)
+    }
+
+    pub async fn roll_back(&self, id: &OperationId) -> Result<OperationId> {
+        self.journal.roll_back(id).await.map(start)
+    }
+
+    pub async fn cancel(&self, id: &OperationId) -> Result<()> {
+        self.journal.cancel(id).await
+    }
+
+    pub async fn agree(&self, id: &OperationId, step: &str) -> Result<()> {
+        self.journal.agree(id, step).await
+    }
+
+    /// Fails with the spec's first fault. Gives its account.
+    async fn validated(&self, spec: &ClusterSpec) -> Result<Option<AccountId>> {
+        match self.faults(spec, false).await?.into_iter().next() {
+            Some(fault) => Err(fault),
+            None => self.account_of(spec).await,
+        }
+    }
+
+    async fn account_of(&self, spec: &ClusterSpec) -> Result<Option<AccountId>> {
+        // A provider that needs none says so itself if the spec names one.
+        if self.journal.provider(&spec.provider)?.info().account_fields.is_empty() {
+            return Ok(None);
+        }
+        let refuse = |message: String| {
+            Error::invalid(message, format!("Name a {} account.", spec.provider)).at("account")
+        };
+        let name = spec.account.as_ref().ok_or_else(|| refuse("The spec names no account.".into()))?;
+        let account = self.account_named(name).await?;
+        if account.provider != spec.provider {
+            return Err(refuse(format!("The account \"{name}\" is at {}.", account.provider)));
+        }
+        Ok(Some(account.id))
+    }
+}
+
+fn start(run: Run) -> OperationId {
+    let id = run.id().clone();
+    tracing::info!(operation = %id, "operation started");
+    tokio::spawn(async {
+        if let Err(error) = run.finish().await {
+            tracing::error!(%error, "an operation's outcome was not stored");
+        }
+    });
+    id
+}

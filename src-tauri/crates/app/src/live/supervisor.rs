@@ -1,0 +1,136 @@
+//! One loop that keeps a watch per cluster, and turns changes into events.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use keelyard_model::{AppEvent, Cluster, ClusterId, ClusterStatus, OperationId, Result};
+use keelyard_monitor::Snapshot;
+use keelyard_store::Revisions;
+use tokio::sync::watch;
+use tokio::time::Instant;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::App;
+use crate::sign_in::Purpose;
+
+const TICK: Duration = Duration::from_millis(200);
+const SAVE_INTERVAL: Duration = Duration::from_secs(1);
+/// Between the starts of two watches, so that a large fleet does not connect all at once.
+const STAGGER: Duration = Duration::from_millis(15);
+
+#[derive(Default)]
+struct Supervisor {
+    seen: Option<Revisions>,
+    was_unlocked: bool,
+    /// With the access revision at which each was started.
+    watches: HashMap<ClusterId, (i64, AbortOnDropHandle<()>)>,
+    active_operations: Vec<OperationId>,
+}
+
+pub(super) async fn supervise(app: App) {
+    let mut supervisor = Supervisor::default();
+    let mut unsaved = HashMap::new();
+    let mut saving = tokio::spawn(async {});
+    let mut next_save = Instant::now();
+    loop {
+        if let Err(error) = supervisor.notice_changes(&app).await {
+            tracing::warn!(%error, "changes could not be read");
+            tokio::time::sleep(Duration::from_secs(5)).await;
+        }
+        let statuses = app.live.take_changes();
+        if !statuses.is_empty() {
+            unsaved.extend(statuses.iter().cloned());
+            app.announce(AppEvent::Statuses { statuses });
+        }
+        // Apart from this loop, because a write may wait for another process.
+        if !unsaved.is_empty() && saving.is_finished() && Instant::now() >= next_save {
+            let (app, statuses) = (app.clone(), unsaved.drain().collect::<Vec<_>>());
+            saving = tokio::spawn(async move { app.remember(&statuses).await });
+            next_save = Instant::now() + SAVE_INTERVAL;
+        }
+        tokio::time::sleep(TICK).await;
+    }
+}
+
+impl Supervisor {
+    async fn notice_changes(&mut self, app: &App) -> Result<()> {
+        let now = app.store.revisions().await?;
+        let seen = self.seen;
+        let changed = |part: fn(&Revisions) -> i64| seen.as_ref().map(part) != Some(part(&now));
+        if changed(|revisions| revisions.vault) {
+            app.store.drop_stale_key().await?;
+            app.announce(AppEvent::VaultChanged);
+        }
+        let is_unlocked = app.store.is_unlocked();
+        if changed(|revisions| revisions.registry) || is_unlocked != self.was_unlocked {
+            self.match_watches_to_registry(app, is_unlocked).await?;
+            app.announce(AppEvent::RegistryChanged);
+        }
+        if changed(|revisions| revisions.operations) || self.has_an_operation_died(app).await? {
+            let operations = app.journal.operations().await?.into_iter();
+            self.active_operations =
+                operations.filter(|found| found.state.is_active()).map(|found| found.id).collect();
+            app.announce(AppEvent::OperationsChanged);
+        }
+        (self.seen, self.was_unlocked) = (Some(now), is_unlocked);
+        Ok(())
+    }
+
+    /// A process that is killed writes nothing to say so.
+    async fn has_an_operation_died(&self, app: &App) -> Result<bool> {
+        for id in &self.active_operations {
+            if !app.journal.operation(id).await?.state.is_active() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    async fn match_watches_to_registry(&mut self, app: &App, is_unlocked: bool) -> Result<()> {
+        let records = if is_unlocked { app.records().await? } else { Vec::new() };
+        let mut old = std::mem::take(&mut self.watches);
+        let mut delay = Duration::ZERO;
+        for record in records.into_iter().filter(|record| record.cluster.endpoint.is_some()) {
+            let id = record.id().clone();
+            let current = old.remove(&id).filter(|(revision, _)| *revision == record.access_revision);
+            let watch = current.unwrap_or_else(|| {
+                delay += STAGGER;
+                let task = tokio::spawn(watch_cluster(app.clone(), record.cluster, delay));
+                (record.access_revision, AbortOnDropHandle::new(task))
+            });
+            self.watches.insert(id, watch);
+        }
+        drop(old);
+        app.live.retain(|id| self.watches.contains_key(id));
+        Ok(())
+    }
+}
+
+async fn watch_cluster(app: App, cluster: Cluster, delay: Duration) {
+    tokio::time::sleep(delay).await;
+    let (sender, mut receiver) = watch::channel(None);
+    let listen = async {
+        let sender = sender;
+        match app.connection(&cluster.id, Purpose::Watching).await {
+            Ok(connection) => {
+                keelyard_monitor::watch(connection, |snapshot| drop(sender.send(Some(snapshot)))).await
+            }
+            Err(error) => {
+                drop(sender.send(Some(Snapshot { status: ClusterStatus::from(&error), nodes: None })))
+            }
+        }
+    };
+    let relay = async {
+        while receiver.changed().await.is_ok() {
+            let latest = receiver
+                .borrow_and_update()
+                .as_ref()
+                .map(|latest| (latest.status.clone(), latest.nodes.clone()));
+            if let Some((status, nodes)) = latest {
+                let status = app.tell_stopped_from_unreachable(&cluster.id, status).await;
+                app.live.publish(&cluster, Snapshot { status, nodes });
+            }
+        }
+    };
+    tokio::join!(listen, relay);
+}

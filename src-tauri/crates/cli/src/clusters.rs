@@ -1,0 +1,134 @@
+//! The commands on the registry, and on what is inside a cluster.
+
+use keelyard_app::{Interaction, Scope};
+use keelyard_model::text::count;
+use keelyard_model::{Cluster, ClusterPage, ClusterQuery, Error, ErrorCode, NamespaceOutcome, Result};
+use serde_json::json;
+
+use crate::arguments::{Edit, List};
+use crate::output::{ago, note, or_dash, table};
+use crate::{Cli, Outcome};
+
+impl Cli {
+    /// Looks the name up first, so that a slip in it is not answered with a passphrase prompt.
+    pub async fn unlocked_cluster(&self, name: &str) -> Result<Cluster> {
+        let cluster = self.app.cluster_named(name).await?;
+        self.unlock().await.map(|()| cluster)
+    }
+
+    pub async fn list(&self, options: List) -> Outcome {
+        let List { query, label: labels, limit, offset, forgotten } = options;
+        let out_of_sight = self.app.forgotten().await?;
+        let ClusterPage { items, total } = if forgotten {
+            ClusterPage { total: out_of_sight.len(), items: out_of_sight.clone() }
+        } else {
+            let query = ClusterQuery {
+                text: query.unwrap_or_default(),
+                labels,
+                limit,
+                offset,
+                ..ClusterQuery::default()
+            };
+            self.app.clusters(&query).await?
+        };
+        self.out.show(&items, || {
+            if items.is_empty() || items.len() < total {
+                note(format!("Showing {} of {}.", items.len(), count(total, "cluster")));
+            }
+            if !forgotten && !out_of_sight.is_empty() {
+                note(format!(
+                    "{} may still be running; see --forgotten.",
+                    count(out_of_sight.len(), "forgotten cluster")
+                ));
+            }
+            table(
+                &["NAME", "HEALTH", "CHECKED", "VERSION", "PROVIDER", "SERVER", "LABELS"],
+                items.iter().map(row),
+            )
+        })
+    }
+
+    pub async fn edit(&self, options: Edit) -> Outcome {
+        let Cluster { id, mut details, .. } = self.app.cluster_named(&options.cluster).await?;
+        details.name = options.name.unwrap_or(details.name);
+        details.alias = options.alias.or(details.alias);
+        details.description = options.description.or(details.description);
+        details.icon = options.icon.or(details.icon);
+        details.dashboard_url = options.dashboard_url.or(details.dashboard_url);
+        details.labels.retain(|key, _| !options.remove_label.contains(key));
+        details.labels.extend(options.label);
+        let cluster = self.app.edit(&id, details).await?;
+        self.out.say(&cluster, format!("Saved {}", cluster.details.name))
+    }
+
+    pub async fn set_hub(&self, name: &str, hub: bool) -> Outcome {
+        self.app.set_hub(&self.app.cluster_named(name).await?.id, hub).await?;
+        self.out.say(
+            &json!({"name": name, "hub": hub}),
+            format!("{name} is {}the hub", if hub { "" } else { "not " }),
+        )
+    }
+
+    pub async fn forget(&self, name: &str) -> Outcome {
+        let cluster = self.app.cluster_named(name).await?;
+        self.app.forget(&cluster.id).await?;
+        if cluster.provider.is_some() {
+            note(
+                "It was not destroyed, so it may still be running and billed. `keelyard restore` brings it back.",
+            );
+        }
+        self.out.say(&json!({"name": name}), format!("Forgot {name}"))
+    }
+
+    pub async fn restore(&self, name: &str) -> Outcome {
+        let forgotten = self.app.forgotten().await?.into_iter().find(|cluster| cluster.details.name == name);
+        let forgotten = forgotten.ok_or_else(|| {
+            let message = format!("No forgotten cluster is named \"{name}\".");
+            Error::new(ErrorCode::NotFound, message, "`keelyard list --forgotten` shows them.")
+        })?;
+        let cluster = self.app.restore(&forgotten.id).await?;
+        self.out.say(&cluster, format!("Restored {}", cluster.details.name))
+    }
+
+    pub async fn get(&self, name: &str, kind: &str, scope: Scope) -> Outcome {
+        let found = self
+            .app
+            .table(&self.unlocked_cluster(name).await?.id, kind, scope, Interaction::Terminal)
+            .await?;
+        let object = |row: &Vec<String>| {
+            let cells =
+                found.columns.iter().zip(row).map(|(column, cell)| (column.to_lowercase(), json!(cell)));
+            cells.collect::<serde_json::Map<_, _>>()
+        };
+        self.out.show(&found.rows.iter().map(object).collect::<Vec<_>>(), || {
+            if found.rows.is_empty() {
+                note("None found.");
+            }
+            table(&found.columns, found.rows.iter().cloned())
+        })
+    }
+
+    pub async fn create_namespace(&self, cluster: &str, name: &str) -> Outcome {
+        let id = self.unlocked_cluster(cluster).await?.id;
+        let outcome = self.app.create_namespace(&id, name, Interaction::Terminal).await?;
+        let line = match outcome {
+            NamespaceOutcome::Created => format!("Created the namespace {name}"),
+            NamespaceOutcome::AlreadyExists => format!("The namespace {name} already exists"),
+        };
+        self.out.say(&json!({"name": name, "outcome": outcome}), line)
+    }
+}
+
+fn row(cluster: &Cluster) -> Vec<String> {
+    let status = cluster.status.as_ref();
+    let labels: Vec<_> = cluster.details.labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
+    vec![
+        cluster.details.name.clone() + if cluster.hub { " (hub)" } else { "" },
+        or_dash(status.map(|status| status.health.as_str())),
+        or_dash(status.map(|status| ago(status.checked_at))),
+        or_dash(status.and_then(|status| status.figures.version.as_ref())),
+        or_dash(cluster.provider.as_ref()),
+        or_dash(cluster.endpoint.as_ref().map(|endpoint| &endpoint.server)),
+        labels.join(","),
+    ]
+}

@@ -1,0 +1,54 @@
+//! The two Tauri commands: one carries every request, the other every event.
+
+use std::sync::{Mutex, PoisonError};
+
+use keelyard_model::{AppEvent, Error, Result};
+use serde_json::Value;
+use tauri::State;
+use tauri::async_runtime::JoinHandle;
+use tauri::ipc::Channel;
+use tokio::sync::broadcast::error::RecvError;
+
+use crate::commands::Shell;
+
+#[tauri::command]
+pub async fn call(shell: State<'_, Shell>, request: Value) -> Result<Value> {
+    let name = request["command"].as_str().map(keelyard_model::text::one_line).unwrap_or_default();
+    // The parser's own message could quote a pasted secret.
+    let unreadable =
+        |_| Error::invalid(format!("The request \"{name}\" could not be read."), "Check what you entered.");
+    let request = serde_json::from_value(request).map_err(unreadable)?;
+    let reply = keelyard_ipc::dispatch(&*shell, request).await;
+    reply.inspect_err(
+        |error| tracing::warn!(command = name, code = ?error.code, cause = ?error.message, "command failed"),
+    )
+}
+
+/// A page that is loaded again subscribes again, in place of its former self.
+#[derive(Default)]
+pub struct Subscription(Mutex<Option<JoinHandle<()>>>);
+
+#[tauri::command]
+pub async fn subscribe(
+    shell: State<'_, Shell>,
+    subscription: State<'_, Subscription>,
+    channel: Channel<AppEvent>,
+) -> Result<()> {
+    let mut events = shell.app().await?.subscribe();
+    let everything = || vec![AppEvent::VaultChanged, AppEvent::RegistryChanged, AppEvent::OperationsChanged];
+    let forward = tauri::async_runtime::spawn(async move {
+        // Something may have changed between the page's first reads and now.
+        let mut batch = everything();
+        while batch.into_iter().all(|event| channel.send(event).is_ok()) {
+            batch = match events.recv().await {
+                Ok(event) => vec![event],
+                Err(RecvError::Lagged(_)) => everything(),
+                Err(RecvError::Closed) => return,
+            };
+        }
+    });
+    if let Some(former) = subscription.0.lock().unwrap_or_else(PoisonError::into_inner).replace(forward) {
+        former.abort();
+    }
+    Ok(())
+}
