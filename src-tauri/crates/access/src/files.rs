@@ -55,6 +55,16 @@ pub(crate) fn absolute(path: &Path) -> PathBuf {
     clean
 }
 
+/// The absolute path of the file that the system would open, in its plainest form.
+pub(crate) fn locate(path: &Path) -> PathBuf {
+    let clean = absolute(path);
+    // After a link to a folder, ".." leads somewhere else than its name suggests.
+    fs::canonicalize(path)
+        .ok()
+        .filter(|real| fs::canonicalize(&clean).ok().as_ref() != Some(real))
+        .unwrap_or(clean)
+}
+
 /// Refuses a pipe or a device, which could block or never end.
 pub(crate) fn read_regular(path: &Path, limit: usize) -> Result<Vec<u8>> {
     let failed = |cause: io::Error| Error::io(format!("read {}", shown(path)), &cause);

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use http::{Request, StatusCode};
 use keelyard_model::text::one_line;
-use keelyard_model::{Error, ErrorCode, Result};
+use keelyard_model::{Error, ErrorCode, Greeting, Result};
 use serde_json::{Value, json};
 
 use crate::Connection;
@@ -14,15 +14,6 @@ use crate::net::{Budget, Refusal};
 
 const DEADLINE: Duration = Duration::from_secs(8);
 const ANONYMOUS: &str = "system:anonymous";
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Greeting {
-    /// As in `v1.34.3`. Missing where the user may not ask.
-    pub version: Option<String>,
-    /// Who the server takes us for. Servers older than 1.27 may not say.
-    pub user: Option<String>,
-    pub groups: Vec<String>,
-}
 
 impl Connection {
     /// Proves that this is a Kubernetes API server and that it accepts the credential. Needs no

@@ -27,7 +27,6 @@ pub use auth::{Credential, CredentialSource, Interaction};
 pub use connection::Connection;
 pub use entry::Entry;
 pub use files::{default_paths, home_kubeconfig, write_private};
-pub use greeting::Greeting;
 pub use kubeconfig::Kubeconfig;
 pub use load::{Context, Loaded, MAX_KUBECONFIG_BYTES, load_files, load_text};
 pub use merge::{Merged, merge_into};

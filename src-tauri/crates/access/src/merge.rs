@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use keelyard_model::{Error, ErrorCode, Result, Timestamp, text};
+use serde_json::{Value, json};
 
 use crate::MAX_KUBECONFIG_BYTES;
 use crate::files::{self, shown};
@@ -36,13 +37,17 @@ pub fn merge_into(path: &Path, kubeconfig: &str) -> Result<Merged> {
     let original = documents[0].clone();
     let context = addition.name_in(&original);
     documents[0] = addition.add_to(&original, &context);
-    if documents[0].to_json() == original.to_json() {
+    if means_the_same(&documents[0], &original) {
         return Ok(Merged { context, backup: None });
     }
     let after = documents.iter().map(yaml::write).collect::<Vec<_>>().join("---\n");
     parse(after.as_bytes(), &format!("With the context added, {}", shown(path)))?;
+    let permissions = fs::metadata(path).ok().map(|found| found.permissions());
+    if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
+        return Err(Error::io(format!("change {}", shown(path)), &ErrorKind::PermissionDenied.into()));
+    }
     let backup = before.map(|content| back_up(path, &content)).transpose()?;
-    files::replace(path, after.as_bytes(), fs::metadata(path).ok().map(|found| found.permissions()))?;
+    files::replace(path, after.as_bytes(), permissions)?;
     Ok(Merged { context, backup })
 }
 
@@ -51,7 +56,7 @@ fn parse(bytes: &[u8], origin: &str) -> Result<Vec<Node>> {
     let mut documents = yaml::read(&text::decode(bytes, origin)?).map_err(|why| why.explain(origin))?;
     documents.retain(|document| !matches!(document, Node::Null));
     if documents.is_empty() {
-        documents.push((&serde_json::json!({"apiVersion": "v1", "kind": "Config"})).into());
+        documents.push((&json!({"apiVersion": "v1", "kind": "Config"})).into());
     }
     let first = &documents[0];
     let is_kubeconfig = matches!(first, Node::Map(_))
@@ -100,8 +105,7 @@ impl Addition {
                 |cluster: &Node| cluster.get("server").text() == self.cluster.get("server").text();
             let links_both =
                 |context: &Node| ["cluster", "user"].iter().all(|key| context.get(key).text() == name);
-            let unchanged =
-                clusters.get(name).is_some_and(|cluster| cluster.to_json() == self.cluster.to_json());
+            let unchanged = clusters.get(name).is_some_and(|cluster| means_the_same(cluster, &self.cluster));
             users.get(name).is_some_and(|user| self.is_same_user(user))
                 && (unchanged || !self.user.get("exec").pairs().is_empty())
                 && contexts.get(name).map_or_else(|| clusters.get(name).is_none_or(same_server), links_both)
@@ -118,12 +122,16 @@ impl Addition {
             .unwrap_or_default()
     }
 
-    /// The arguments and the environment say which cluster of which data folder a user stands for. The
-    /// command does not, since the program may have moved.
+    /// The first two arguments, `credential` and an id, say which cluster a user stands for. The rest
+    /// changes when the program, the data folder or the server moves.
     fn is_same_user(&self, user: &Node) -> bool {
-        let call = |user: &Node| ["args", "env"].map(|key| user.get("exec").get(key).to_json());
+        let call = |user: &Node| {
+            user.get("exec").get("args").items().iter().take(2).map(Node::to_json).collect::<Vec<_>>()
+        };
         let adds_nothing = user.pairs().iter().all(|(key, _)| &**key == "exec" || key.starts_with("as"));
-        adds_nothing && call(user) == call(&self.user)
+        adds_nothing
+            && call(user) == call(&self.user)
+            && (!call(user).is_empty() || means_the_same(user, &self.user))
     }
 
     fn add_to(&self, config: &Node, name: &str) -> Node {
@@ -145,6 +153,21 @@ impl Addition {
         }
         config
     }
+}
+
+/// kubectl spells out some fields that are unset whenever it rewrites the file.
+fn means_the_same(one: &Node, other: &Node) -> bool {
+    fn without_unset(value: Value) -> Value {
+        let is_set = |(_, value): &(String, Value)| !matches!(value, Value::Null | Value::Bool(false));
+        match value {
+            Value::Array(items) => items.into_iter().map(without_unset).collect(),
+            Value::Object(pairs) => {
+                pairs.into_iter().filter(is_set).map(|(key, value)| (key, without_unset(value))).collect()
+            }
+            scalar => scalar,
+        }
+    }
+    without_unset(one.to_json()) == without_unset(other.to_json())
 }
 
 fn singular(section: &str) -> &str {

@@ -82,6 +82,10 @@ fn arguments(exec: &Exec) -> impl Iterator<Item = (&str, Option<&str>)> {
 }
 
 fn secret_in<'a>(name: &str, value: &'a str) -> Option<&'a str> {
+    // Any part of these lists may be a place that code is loaded from.
+    if name.ends_with("PATH") || name.starts_with("LD_") || name.starts_with("DYLD_") {
+        return None;
+    }
     let is_path =
         value.starts_with(['/', '.', '~', '\\']) || value.get(1..3) == Some(":\\") || value.contains("://");
     let secret = if is_secret_name(name) && !is_path { Some(value) } else { url_password(value) };
@@ -91,6 +95,9 @@ fn secret_in<'a>(name: &str, value: &'a str) -> Option<&'a str> {
 }
 
 fn is_secret_name(name: &str) -> bool {
+    if !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c)) {
+        return false;
+    }
     let name = name.to_lowercase();
     let last_word = name.rsplit(['-', '_', '.']).next().unwrap_or_default();
     matches!(last_word, "key" | "apikey" | "pass" | "pat" | "pin")

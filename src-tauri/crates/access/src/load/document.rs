@@ -46,7 +46,7 @@ impl Document {
 }
 
 fn entries<T>(root: &Fields, kind: &str, read: fn(&Fields) -> Result<T>) -> Vec<(String, Result<T>)> {
-    let items = root.list(&format!("{kind}s")).unwrap_or_default();
+    let items = root.items(&root.node.get(&format!("{kind}s")));
     let read_item = |item: &Fields| {
         let name = item.node.get("name").text().to_owned();
         let empty = Fields { node: Node::Null, folder: None };
@@ -111,7 +111,7 @@ fn user(fields: &Fields) -> Result<User> {
         client_certificate,
         client_certificate_data,
         token: fields.text("token")?.map(|token| checked_token(&token, "token")).transpose()?,
-        token_file: fields.path("tokenFile")?,
+        token_file: fields.file("tokenFile", "token")?,
         username: fields.text("username")?,
         impersonation: impersonation(fields)?,
         ..User::default()
@@ -162,6 +162,13 @@ fn impersonation(fields: &Fields) -> Result<Impersonation> {
 fn exec(fields: &Fields) -> Result<Exec> {
     let mut command =
         fields.text("command")?.ok_or_else(|| missing("command", "so there is no plugin to run"))?;
+    // The command is named in errors and lists, where an argument must not appear.
+    if command.split_whitespace().skip(1).any(|word| word.starts_with('-') && word.len() > 1) {
+        return Err(Error::invalid(
+            "Its plugin's \"command\" has arguments in it.",
+            "Leave only the program there, and list the arguments under \"args\".",
+        ));
+    }
     if command.contains(std::path::is_separator) {
         command = fields.path("command")?.unwrap_or_default().to_string_lossy().into_owned();
     }

@@ -10,6 +10,8 @@ use crate::pem::{self, Pem};
 use crate::redact::quoted;
 use crate::yaml::{self, Node};
 
+const MAX_ITEMS: usize = 1000;
+
 pub(super) struct Fields<'a> {
     pub node: Node,
     /// What relative paths start from. Pasted text has none.
@@ -25,14 +27,17 @@ impl<'a> Fields<'a> {
         }
     }
 
+    /// A list within an entry.
     pub fn list(&self, key: &str) -> Result<Vec<Fields<'a>>> {
         match self.node.get(key) {
             Node::Null => Ok(vec![]),
-            Node::List(items) => {
-                Ok(items.iter().map(|node| Fields { node: node.clone(), folder: self.folder }).collect())
-            }
-            _ => Err(wrong_shape(key, "a list")),
+            list @ Node::List(_) if list.items().len() <= MAX_ITEMS => Ok(self.items(&list)),
+            _ => Err(wrong_shape(key, "a list, of 1,000 items at most")),
         }
+    }
+
+    pub fn items(&self, list: &Node) -> Vec<Fields<'a>> {
+        list.items().iter().map(|node| Fields { node: node.clone(), folder: self.folder }).collect()
     }
 
     /// Each key with a map of that key alone, so that reading them all takes no search.
@@ -74,18 +79,24 @@ impl<'a> Fields<'a> {
         }
     }
 
+    /// Refuses a secret that stands in place of its path, since errors quote paths.
+    pub fn file(&self, key: &str, content_key: &str) -> Result<Option<PathBuf>> {
+        let text = self.exact(key)?;
+        if ["-----BEGIN", "LS0tLS1", "eyJ"].iter().any(|start| text.trim_start().starts_with(start)) {
+            return Err(Error::invalid(
+                format!("\"{key}\" holds a file's content, not its path."),
+                format!("Rename it to \"{content_key}\"."),
+            ));
+        }
+        self.path(key)
+    }
+
     /// The pair `key` and `key-data`, of which one at most may be set.
     pub fn file_or_data(&self, key: &str) -> Result<(Option<PathBuf>, Option<Pem>)> {
         let data_key = format!("{key}-data");
         match (self.text(key)?, self.data(&data_key)?) {
             (Some(_), Some(_)) => Err(both_set(key, &data_key)),
-            (Some(text), None) if text.contains("-----BEGIN") || text.starts_with("LS0tLS1") => {
-                Err(Error::invalid(
-                    format!("\"{key}\" holds a file's content, not its path."),
-                    format!("Rename it to \"{data_key}\"."),
-                ))
-            }
-            (_, data) => Ok((self.path(key)?, data)),
+            (_, data) => Ok((self.file(key, &data_key)?, data)),
         }
     }
 

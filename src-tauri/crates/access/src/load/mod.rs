@@ -22,7 +22,7 @@ pub(crate) const MAX_VALUE_BYTES: usize = 1 << 20;
 #[derive(Clone, Debug, Default)]
 pub struct Loaded {
     pub contexts: Vec<Context>,
-    /// Sources that gave no context.
+    /// Files and documents that could not be read.
     pub problems: Vec<Error>,
 }
 
@@ -41,43 +41,52 @@ pub struct Context {
 
 /// Reads files that belong together, as those in `KUBECONFIG` do. Blocks.
 pub fn load_files(paths: &[PathBuf]) -> Loaded {
-    let mut seen = HashSet::new();
-    let distinct = paths.iter().map(|path| files::absolute(path)).filter(|path| seen.insert(path.clone()));
-    load(distinct.map(|path| {
-        let bytes = files::read_regular(&path, MAX_KUBECONFIG_BYTES)?;
-        documents(&bytes, &files::shown(&path), Some(&path))
-    }))
+    let (mut sources, mut seen) = (Sources::default(), HashSet::new());
+    for path in paths.iter().map(|path| files::locate(path)).filter(|path| seen.insert(path.clone())) {
+        let bytes = files::read_regular(&path, MAX_KUBECONFIG_BYTES);
+        let added = bytes.and_then(|bytes| sources.add(&bytes, &files::shown(&path), Some(&path)));
+        sources.problems.extend(added.err());
+    }
+    sources.resolve()
 }
 
 /// `origin` names the text in messages, as in "The pasted text".
 pub fn load_text(bytes: &[u8], origin: &str) -> Loaded {
-    load([documents(bytes, &one_line(origin), None)].into_iter())
+    let mut sources = Sources::default();
+    let added = sources.add(bytes, &one_line(origin), None);
+    sources.problems.extend(added.err());
+    sources.resolve()
 }
 
-fn documents(bytes: &[u8], origin: &str, path: Option<&Path>) -> Result<Vec<Document>> {
-    if bytes.len() > MAX_KUBECONFIG_BYTES {
-        return Err(files::too_large(origin, MAX_KUBECONFIG_BYTES));
-    }
-    Ok(paste::read(bytes, origin)?.iter().map(|node| Document::new(node, origin, path)).collect())
+#[derive(Default)]
+struct Sources {
+    documents: Vec<Document>,
+    problems: Vec<Error>,
 }
 
-fn load(sources: impl Iterator<Item = Result<Vec<Document>>>) -> Loaded {
-    let (mut documents, mut problems) = (vec![], vec![]);
-    for source in sources {
-        match source {
-            Ok(found) => documents.extend(found),
-            Err(problem) => problems.push(problem),
+impl Sources {
+    /// An error does not mean that nothing was added.
+    fn add(&mut self, bytes: &[u8], origin: &str, path: Option<&Path>) -> Result<()> {
+        if bytes.len() > MAX_KUBECONFIG_BYTES {
+            return Err(files::too_large(origin, MAX_KUBECONFIG_BYTES));
         }
+        let found = paste::read(bytes, origin)?;
+        self.documents.extend(found.documents.iter().map(|node| Document::new(node, origin, path)));
+        found.broken.map_or(Ok(()), |broken| Err(broken.explain(&format!("{origin} has a part that"))))
     }
-    let contexts = resolve::contexts(&documents);
-    if contexts.is_empty() {
-        documents.dedup_by(|a, b| a.origin == b.origin);
-        problems.extend(documents.iter().map(|document| {
-            Error::invalid(
-                format!("{} is a kubeconfig with no contexts.", document.origin),
-                "Add one with \"kubectl config set-context\", or copy the whole kubeconfig again.",
-            )
-        }));
+
+    fn resolve(self) -> Loaded {
+        let Self { mut documents, mut problems } = self;
+        let contexts = resolve::contexts(&documents);
+        if contexts.is_empty() {
+            documents.dedup_by(|a, b| a.origin == b.origin);
+            problems.extend(documents.iter().map(|document| {
+                Error::invalid(
+                    format!("{} is a kubeconfig with no contexts.", document.origin),
+                    "Add one with \"kubectl config set-context\", or copy the whole kubeconfig again.",
+                )
+            }));
+        }
+        Loaded { contexts, problems }
     }
-    Loaded { contexts, problems }
 }

@@ -5,41 +5,56 @@ use keelyard_model::{Error, Result, text};
 use crate::pem::decode_base64;
 use crate::yaml::{self, Node, Unreadable};
 
-/// The documents that are kubeconfigs; at least one. Text that kubectl can read is never altered.
-pub(super) fn read(bytes: &[u8], origin: &str) -> Result<Vec<Node>> {
+/// The documents that are kubeconfigs.
+pub(super) struct Found {
+    pub documents: Vec<Node>,
+    /// Why one of several documents was left out.
+    pub broken: Option<Unreadable>,
+}
+
+/// Finds at least one. Text that is a kubeconfig as it stands is not altered.
+pub(super) fn read(bytes: &[u8], origin: &str) -> Result<Found> {
     let text = text::decode(bytes, origin)?;
     if text.trim().is_empty() {
         return Err(Error::invalid(format!("{origin} is empty."), "Choose or paste a kubeconfig."));
     }
     let unwrapped = unwrap_base64(&text);
     let text = unwrapped.as_deref().unwrap_or(&text);
-    let as_written = match kubeconfigs(text) {
-        Ok(found) if !found.is_empty() && !has_foreign_indentation(text) => return Ok(found),
-        Err(limit) if !matches!(limit, Unreadable::Syntax { .. }) => return Err(limit.explain(origin)),
-        other => other,
-    };
-    let tidied = tidy(text);
-    let repaired = if tidied == text { Ok(vec![]) } else { kubeconfigs(&tidied) };
-    match (repaired, as_written) {
-        (Ok(found), _) | (_, Ok(found)) if !found.is_empty() => Ok(found),
-        (Err(unreadable), Err(_)) | (_, Err(unreadable)) => Err(unreadable.explain(origin)),
-        _ => Err(Error::invalid(
+    let mut found = Found::new(text).map_err(|limit| limit.explain(origin))?;
+    if !found.is_whole() || has_foreign_indentation(text) {
+        let tidied = Some(tidy(text)).filter(|tidied| tidied.trim_end() != text.trim_end());
+        let repaired = tidied.and_then(|tidied| Found::new(&tidied).ok());
+        // Where both fail, the error that is left after the repair is the one worth showing.
+        let is_better =
+            |repaired: &Found| repaired.is_whole() || (found.documents.is_empty() && found.broken.is_some());
+        found = repaired.filter(is_better).unwrap_or(found);
+    }
+    match &found.broken {
+        _ if !found.documents.is_empty() => Ok(found),
+        Some(broken) => Err(broken.explain(origin)),
+        None => Err(Error::invalid(
             format!("{origin} is not a kubeconfig: it has no clusters, users or contexts."),
             "Use the output of \"kubectl config view --raw\", or the file that your provider gave you.",
         )),
     }
 }
 
-fn kubeconfigs(text: &str) -> Result<Vec<Node>, Unreadable> {
-    let mut documents = yaml::read(text)?;
-    documents.retain(|document| {
-        document.get("kind").text() == "Config"
-            || !document.get("current-context").text().is_empty()
-            || ["clusters", "contexts", "users"]
-                .iter()
-                .any(|list| matches!(document.get(list), Node::List(_)))
-    });
-    Ok(documents)
+impl Found {
+    fn new(text: &str) -> Result<Self, Unreadable> {
+        let (mut documents, broken) = yaml::salvage(text)?;
+        documents.retain(|document| {
+            document.get("kind").text() == "Config"
+                || !document.get("current-context").text().is_empty()
+                || ["clusters", "contexts", "users"]
+                    .iter()
+                    .any(|list| matches!(document.get(list), Node::List(_)))
+        });
+        Ok(Self { documents, broken })
+    }
+
+    fn is_whole(&self) -> bool {
+        self.broken.is_none() && !self.documents.is_empty()
+    }
 }
 
 fn unwrap_base64(text: &str) -> Option<String> {

@@ -13,6 +13,7 @@ use rustls::server::ParsedCertificate;
 use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, RootCertStore, SignatureScheme};
 use tokio_rustls::TlsConnector;
+use x509_parser::certificate::X509Certificate;
 
 use super::connector::Stream;
 use crate::pem::{Pem, parse_certificate};
@@ -128,8 +129,27 @@ impl Authorities {
         if self.certificates.iter().any(|pinned| pinned == leaf) {
             return check_dates(leaf, now);
         }
+        if let Some(authority) = parse_certificate(leaf).filter(|leaf| leaf.is_ca()) {
+            self.issued(&authority, now).then_some(()).ok_or(CertificateError::UnknownIssuer)?;
+            return check_dates(leaf, now);
+        }
         let algorithms = PROVIDER.signature_verification_algorithms.all;
         verify_server_cert_signed_by_trust_anchor(&leaf.try_into()?, &self.roots, chain, now, algorithms)
+    }
+
+    /// rustls refuses a server whose certificate is marked as an authority, which OpenSSL does unless
+    /// told not to. This accepts one that comes straight from an authority with no name constraints.
+    fn issued(&self, leaf: &X509Certificate, now: UnixTime) -> bool {
+        let may_serve =
+            leaf.extended_key_usage().is_ok_and(|usage| usage.is_none_or(|it| it.value.server_auth));
+        let is_issuer = |issuer: X509Certificate| {
+            issuer.subject() == leaf.issuer()
+                && issuer.is_ca()
+                && matches!(issuer.name_constraints(), Ok(None))
+                && leaf.verify_signature(Some(issuer.public_key())).is_ok()
+        };
+        let current = self.certificates.iter().filter(|der| check_dates(der, now).is_ok());
+        may_serve && current.filter_map(|der| parse_certificate(der)).any(is_issuer)
     }
 }
 

@@ -7,7 +7,7 @@ mod write;
 
 use std::rc::Rc;
 
-pub(crate) use read::{Unreadable, read};
+pub(crate) use read::{Unreadable, read, salvage};
 use serde_json::Value;
 pub(crate) use write::write;
 

@@ -43,24 +43,32 @@ impl Unreadable {
 
 /// Every document in `text`.
 pub(crate) fn read(text: &str) -> Result<Vec<Node>, Unreadable> {
+    let (documents, broken) = salvage(text)?;
+    broken.map_or(Ok(documents), Err)
+}
+
+/// The intact documents, and the first syntax error in any other. Fails only past a limit.
+pub(crate) fn salvage(text: &str) -> Result<(Vec<Node>, Option<Unreadable>), Unreadable> {
     let mut options = Options::default();
     options.emit_comments = false;
-    let mut builder = Builder::default();
-    for event in Parser::new_from_str_with_options(text, options) {
-        match event.map_err(|error| syntax(&error))?.0 {
-            Event::Scalar(text, style, anchor, tag) => {
-                builder.grow(1, text.len(), Unreadable::TooManyValues)?;
-                let size = Size { nodes: 1, bytes: text.len(), depth: 0 };
-                builder.place(scalar(&text, style, tag.as_deref()), size, anchor);
+    let mut parser = Parser::new_from_str_with_options(text, options);
+    let (mut builder, mut broken) = (Builder::default(), None);
+    while let Some(event) = parser.next_event() {
+        match event {
+            Ok((event, _)) => builder.take(event)?,
+            Err(error) if *error.kind() == ErrorKind::RecursionLimitExceeded => {
+                return Err(Unreadable::TooDeep);
             }
-            Event::SequenceStart(_, anchor, _) | Event::MappingStart(_, anchor, _) => builder.open(anchor)?,
-            Event::SequenceEnd => builder.close(|items| Node::List(items.into())),
-            Event::MappingEnd => builder.close(mapping),
-            Event::Alias(anchor) => builder.repeat(anchor)?,
-            _ => {}
+            Err(error) => {
+                broken.get_or_insert_with(|| syntax(&error, text));
+                builder.abandon()?;
+                if !parser.proceed_next_document().unwrap_or(false) {
+                    break;
+                }
+            }
         }
     }
-    Ok(builder.documents)
+    Ok((builder.documents, broken))
 }
 
 /// What a node amounts to with its aliases expanded.
@@ -86,6 +94,27 @@ struct Builder {
 }
 
 impl Builder {
+    fn take(&mut self, event: Event) -> Result<(), Unreadable> {
+        match event {
+            Event::Scalar(text, style, anchor, tag) => {
+                self.grow(1, text.len(), Unreadable::TooManyValues)?;
+                let size = Size { nodes: 1, bytes: text.len(), depth: 0 };
+                self.place(scalar(&text, style, tag.as_deref()), size, anchor);
+            }
+            Event::SequenceStart(_, anchor, _) | Event::MappingStart(_, anchor, _) => self.open(anchor)?,
+            Event::SequenceEnd => self.close(|items| Node::List(items.into())),
+            Event::MappingEnd => self.close(mapping),
+            Event::Alias(anchor) => self.repeat(anchor)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn abandon(&mut self) -> Result<(), Unreadable> {
+        self.open.clear();
+        self.grow(1, 0, Unreadable::TooManyValues)
+    }
+
     fn grow(&mut self, nodes: usize, bytes: usize, excess: Unreadable) -> Result<(), Unreadable> {
         self.total.nodes += nodes;
         self.total.bytes += bytes;
@@ -163,12 +192,22 @@ fn mapping(children: Vec<Node>) -> Node {
     Node::Map(pairs.into())
 }
 
-fn syntax(error: &ScanError) -> Unreadable {
-    let cause = match error.kind() {
-        ErrorKind::RecursionLimitExceeded => return Unreadable::TooDeep,
-        ErrorKind::TabNotAllowed | ErrorKind::TabInBlockIndentation => "a tab stands in place of spaces",
-        ErrorKind::UnknownAnchor => "an alias names no anchor",
-        _ => "the indentation, a colon, a quote or a bracket is wrong",
-    };
-    Unreadable::Syntax { line: error.marker().line(), column: error.marker().col() + 1, cause }
+fn syntax(error: &ScanError, text: &str) -> Unreadable {
+    let (line, column) = (error.marker().line(), error.marker().col() + 1);
+    // The parser may blame the value that ends just before the tab.
+    let has_tab = |(_, line): &(usize, &str)| line.trim_start_matches(' ').starts_with('\t');
+    let tab = (1..).zip(text.lines()).skip(line.saturating_sub(1)).take(2).find(has_tab);
+    match (tab, error.kind()) {
+        (Some((line, _)), _) if !text.trim_start().starts_with('{') => {
+            Unreadable::Syntax { line, column: 1, cause: "a tab stands in place of spaces" }
+        }
+        (_, ErrorKind::UnknownAnchor) => {
+            Unreadable::Syntax { line, column, cause: "an alias names no anchor" }
+        }
+        _ => Unreadable::Syntax {
+            line,
+            column,
+            cause: "the indentation, a colon, a quote or a bracket is wrong",
+        },
+    }
 }
