@@ -1,5 +1,7 @@
 // Generated from the keelyard-ipc crate by `cargo xtask ipc`. Do not edit.
 
+export type ActionTarget = { "kind": "machine", "name": string } | { "kind": "snapshot", "name": string };
+
 /**
  * A failure with its cause and the next step. Its text never holds a secret.
  */
@@ -13,7 +15,7 @@ message: string,
  */
 action: string, 
 /**
- * The form field or spec key at fault, such as `name` or `settings.port`.
+ * The form field or spec key at fault, such as `name`, `settings.port` or `pools.0.hosts`.
  */
 field: string | null, };
 
@@ -102,11 +104,23 @@ icon: string | null, labels: { [key in string]: string }, dashboardUrl: string |
 /**
  * Something extra that a provider can do to a cluster as it is now, such as stopping it.
  */
-export type ClusterAction = { id: string, 
+export type ClusterAction = { 
+/**
+ * A verb, such as `reboot`; with a target, the verb, a slash and the target's name.
+ */
+id: string, 
 /**
  * A verb, for a button.
  */
-title: string, description: string, };
+title: string, description: string, 
+/**
+ * Missing where it is about the whole cluster.
+ */
+target: ActionTarget | null, 
+/**
+ * It disrupts or loses something, so its plan is shown and agreed to first.
+ */
+needsReview: boolean, };
 
 /**
  * The part of a record that the user edits.
@@ -156,7 +170,7 @@ export type ClusterSpec = { specVersion?: number, name: string, provider: string
 /**
  * The Kubernetes version.
  */
-version?: string, labels?: { [key in string]: string }, 
+version?: string, labels?: { [key in string]: string }, pools?: Array<Pool>, 
 /**
  * What only this provider understands.
  */
@@ -198,7 +212,7 @@ exec: boolean,
  */
 files: boolean, };
 
-export type Control = { "kind": "text", placeholder: string | null, } | { "kind": "secret" } | { "kind": "number", min: number, max: number, placeholder: string | null, } | { "kind": "toggle" } | { "kind": "choice", choices: Array<Choice>, };
+export type Control = { "kind": "text", placeholder: string | null, } | { "kind": "secret" } | { "kind": "secret-file" } | { "kind": "host-pools" } | { "kind": "number", min: number, max: number, placeholder: string | null, } | { "kind": "toggle" } | { "kind": "choice", choices: Array<Choice>, };
 
 export type CredentialKind = "none" | "token" | "client-certificate" | "password" | "exec-plugin" | "oidc" | "cloud-account";
 
@@ -339,6 +353,23 @@ keeps: Array<Resource>,
 notes: Array<string>, };
 
 /**
+ * Machines that are alike. A provider takes either `hosts`, or `count` and `machineType`.
+ */
+export type Pool = { name: string, role: Role, 
+/**
+ * Machines that the user already has, as `host`, `user@host` or `user@host:port`.
+ */
+hosts?: Array<string>, count?: number, machineType?: string, 
+/**
+ * Put on the pool's nodes.
+ */
+labels?: { [key in string]: string }, 
+/**
+ * As kubectl takes them: `key=value:NoSchedule`.
+ */
+taints?: Array<string>, };
+
+/**
  * Bytes moved so far.
  */
 export type Progress = { done: number, total: number | null, };
@@ -359,7 +390,11 @@ accountFields: Array<Field>,
 /**
  * Needs no account and costs nothing, so a newcomer is offered it at first start.
  */
-forTryingOut: boolean, highAvailability: boolean, upgrades: boolean, };
+forTryingOut: boolean, highAvailability: boolean, upgrades: boolean, 
+/**
+ * Its clusters can be switched off, so a silent one may be merely stopped.
+ */
+stops: boolean, };
 
 /**
  * Asks whether to go on. A no cancels the operation.
@@ -368,7 +403,11 @@ export type Question = { text: string,
 /**
  * The label of the button that agrees, such as "Download".
  */
-agree: string, };
+agree: string, 
+/**
+ * The plan said as much, so agreeing to the plan in advance answers it. Never so for a host key.
+ */
+foreseen: boolean, };
 
 /**
  * Something that exists at a provider for a cluster.
@@ -408,6 +447,8 @@ export type Review = { plan: Plan,
  * The spec, as `keelyard apply` takes it.
  */
 yaml: string, };
+
+export type Role = "control-plane" | "worker";
 
 /**
  * Prints as redacted, is wiped when dropped, and cannot be serialised.

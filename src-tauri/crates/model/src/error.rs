@@ -52,7 +52,7 @@ pub struct Error {
     pub message: String,
     /// What the user can do about it, in full sentences.
     pub action: String,
-    /// The form field or spec key at fault, such as `name` or `settings.port`.
+    /// The form field or spec key at fault, such as `name`, `settings.port` or `pools.0.hosts`.
     #[serde(default)]
     pub field: Option<String>,
 }

@@ -19,6 +19,8 @@ pub struct ProviderInfo {
     pub for_trying_out: bool,
     pub high_availability: bool,
     pub upgrades: bool,
+    /// Its clusters can be switched off, so a silent one may be merely stopped.
+    pub stops: bool,
 }
 
 /// One page of the wizard.
@@ -44,11 +46,23 @@ pub struct Field {
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
 pub enum Control {
-    Text { placeholder: Option<String> },
+    Text {
+        placeholder: Option<String>,
+    },
     Secret,
-    Number { min: i64, max: i64, placeholder: Option<String> },
+    /// Several lines, such as a private key: pasted, or read from a file.
+    SecretFile,
+    /// Edits the spec's `pools`, each with a list of hosts.
+    HostPools,
+    Number {
+        min: i64,
+        max: i64,
+        placeholder: Option<String>,
+    },
     Toggle,
-    Choice { choices: Vec<Choice> },
+    Choice {
+        choices: Vec<Choice>,
+    },
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, TS)]
@@ -59,10 +73,23 @@ pub struct Choice {
 }
 
 /// Something extra that a provider can do to a cluster as it is now, such as stopping it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct ClusterAction {
+    /// A verb, such as `reboot`; with a target, the verb, a slash and the target's name.
     pub id: String,
     /// A verb, for a button.
     pub title: String,
     pub description: String,
+    /// Missing where it is about the whole cluster.
+    pub target: Option<ActionTarget>,
+    /// It disrupts or loses something, so its plan is shown and agreed to first.
+    pub needs_review: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", content = "name", rename_all = "kebab-case")]
+pub enum ActionTarget {
+    Machine(String),
+    Snapshot(String),
 }

@@ -112,4 +112,7 @@ pub struct Question {
     pub text: String,
     /// The label of the button that agrees, such as "Download".
     pub agree: String,
+    /// The plan said as much, so agreeing to the plan in advance answers it. Never so for a host key.
+    #[serde(default)]
+    pub foreseen: bool,
 }

@@ -13,6 +13,7 @@ use keelyard_store::{Change, ClusterRecord, Lock, OperationRecord, Store};
 
 use crate::pace::Pace;
 use crate::report::can_roll_back;
+use crate::vault::StoredVault;
 use crate::{AccountFields, Goal, Observed, Provider, Run, Subject};
 
 /// What the journal needs from the layer above it.
@@ -75,7 +76,8 @@ impl Journal {
         let provider = self.provider(&spec.provider)?;
         let account = self.account_fields(record.account.as_ref()).await?;
         let folder = self.store.folder().join("clusters").join(record.id().as_str());
-        Ok((provider, Subject { id: record.id().clone(), spec, account, folder }))
+        let vault = Arc::new(StoredVault { store: self.store.clone(), cluster: record.id().clone() });
+        Ok((provider, Subject { id: record.id().clone(), spec, account, folder, vault }))
     }
 
     pub async fn observe(&self, record: &ClusterRecord) -> Result<Observed> {

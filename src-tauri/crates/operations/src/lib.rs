@@ -6,6 +6,7 @@ mod provider;
 mod report;
 mod run;
 mod steps;
+mod vault;
 
 pub use journal::{Host, Journal};
 pub use provider::*;

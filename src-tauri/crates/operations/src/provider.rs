@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use keelyard_model::{
-    ClusterAction, ClusterId, ClusterSpec, Error, FormPage, Plan, Progress, ProviderInfo, Question, Resource,
-    Result, Secret, Step,
+    ClusterAction, ClusterId, ClusterSpec, Error, EtcdSnapshot, FormPage, Machine, Plan, Progress,
+    ProviderInfo, Question, Resource, Result, Secret, Step, TerminalInput, TerminalSize,
 };
 use serde_json::Value;
+use tokio::sync::mpsc;
 
 /// Methods with a body are optional. Every network call in them needs a deadline.
 #[async_trait]
@@ -54,13 +56,57 @@ pub trait Provider: Send + Sync {
     async fn renew_kubeconfig(&self, _subject: &Subject) -> Result<Option<Secret>> {
         Ok(None)
     }
+
+    /// The last lines of the log of the service that runs a machine's Kubernetes.
+    async fn machine_log(&self, _subject: &Subject, _machine: &str, _lines: u32) -> Result<String> {
+        Err(unsupported("machine logs"))
+    }
+
+    async fn open_terminal(
+        &self,
+        _subject: &Subject,
+        _machine: &str,
+        _size: TerminalSize,
+    ) -> Result<Terminal> {
+        Err(unsupported("terminals"))
+    }
+
+    /// The snapshot with all else that restoring it takes. It is secret: the caller encrypts it.
+    async fn download_snapshot(&self, _subject: &Subject, _snapshot: &str) -> Result<Vec<u8>> {
+        Err(unsupported("snapshots"))
+    }
+
+    /// Puts a download, from this cluster or another, among this cluster's snapshots. Gives its name there.
+    async fn upload_snapshot(&self, _subject: &Subject, _download: Vec<u8>) -> Result<String> {
+        Err(unsupported("snapshots"))
+    }
+}
+
+fn unsupported(what: &str) -> Error {
+    Error::conflict(format!("This cluster's provider has no {what}."), "Use a cluster that runs on machines.")
+}
+
+/// Dropping `input` ends the session; `output` closes when the other side ends it.
+pub struct Terminal {
+    pub input: mpsc::Sender<TerminalInput>,
+    pub output: mpsc::Receiver<Vec<u8>>,
+}
+
+/// One cluster's part of the vault. It outlives operations, goes into backups, and ends with the cluster.
+#[async_trait]
+pub trait ClusterVault: Send + Sync {
+    /// Has nothing while the cluster is only being planned.
+    async fn secret(&self, name: &str) -> Result<Option<Secret>>;
+
+    /// On disk when it returns.
+    async fn store_secret(&self, name: &str, value: Secret) -> Result<()>;
 }
 
 /// The values of `ProviderInfo::account_fields`, by key.
 pub type AccountFields = BTreeMap<String, Secret>;
 
 /// The cluster that a call is about.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Subject {
     /// Marks everything that is created. A name alone never justifies adopting or deleting.
     pub id: ClusterId,
@@ -68,6 +114,7 @@ pub struct Subject {
     pub account: Option<AccountFields>,
     /// Where the provider may keep this cluster's files. It does not exist until the provider makes it.
     pub folder: PathBuf,
+    pub vault: Arc<dyn ClusterVault>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -87,6 +134,9 @@ pub struct Observed {
     /// It exists but is switched off, so its silence is no fault.
     pub stopped: bool,
     pub actions: Vec<ClusterAction>,
+    pub machines: Vec<Machine>,
+    /// Newest first. `None` where the cluster takes none, or they could not be listed.
+    pub snapshots: Option<Vec<EtcdSnapshot>>,
     /// Shown on the cluster's page, as title and text.
     pub facts: BTreeMap<String, String>,
     /// Whatever else the provider's own `plan` needs.
@@ -139,9 +189,4 @@ pub trait StepContext: Send + Sync {
 
     /// Puts the cluster's admin kubeconfig into the vault, which starts its monitoring.
     async fn store_kubeconfig(&self, kubeconfig: Secret) -> Result<()>;
-
-    /// A secret of this cluster's, from the vault. It outlives the operation.
-    async fn secret(&self, name: &str) -> Result<Option<Secret>>;
-
-    async fn store_secret(&self, name: &str, value: Secret) -> Result<()>;
 }

@@ -153,11 +153,6 @@ impl<'a> Context<'a> {
     fn new(steps: &'a Steps<'a>, step: &'a Step) -> Self {
         Self { steps, step, next_report: Instant::now().into() }
     }
-
-    /// Keeps a provider's names apart from Keelyard's own.
-    fn secret_name(name: &str) -> String {
-        format!("provider/{name}")
-    }
 }
 
 #[async_trait]
@@ -202,15 +197,5 @@ impl StepContext for Context<'_> {
 
     async fn store_kubeconfig(&self, kubeconfig: Secret) -> Result<()> {
         self.steps.journal.host.store_kubeconfig(&self.subject().id, kubeconfig).await
-    }
-
-    async fn secret(&self, name: &str) -> Result<Option<Secret>> {
-        self.steps.journal.store.secret(&self.subject().id, &Self::secret_name(name)).await
-    }
-
-    async fn store_secret(&self, name: &str, value: Secret) -> Result<()> {
-        let mut change = self.steps.journal.store.change().await?;
-        change.save_secret(&self.subject().id, &Self::secret_name(name), &value).await?;
-        change.commit().await
     }
 }

@@ -102,7 +102,7 @@ impl Yard {
     async fn call(&self, call: String, name: &str, make: bool, context: &dyn StepContext) -> Result<()> {
         let fault = self.0.lock().unwrap().faults.get_mut(&call).and_then(VecDeque::pop_front);
         if let Some(Fault::Ask) = fault {
-            context.ask(Question { text: "Go on?".into(), agree: "Go".into() }).await?;
+            context.ask(Question { text: "Go on?".into(), agree: "Go".into(), foreseen: false }).await?;
         }
         {
             let mut account = self.0.lock().unwrap();

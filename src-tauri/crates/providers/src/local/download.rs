@@ -41,7 +41,7 @@ impl Download {
              kubectl (Kubernetes {version}, about {rough_megabytes} MB) from {url} into {}?",
             folder.display()
         );
-        Question { text, agree: "Download".into() }
+        Question { text, agree: "Download".into(), foreseen: true }
     }
 
     /// Nothing is unpacked before the checksum matches, and each program appears whole or not at all.

@@ -75,6 +75,7 @@ impl Provider for Local {
                 "Only this computer can reach it.".into(),
             ],
             for_trying_out: true,
+            stops: true,
             ..ProviderInfo::default()
         }
     }

@@ -43,8 +43,13 @@ pub fn port(spec: &ClusterSpec) -> Result<Option<u16>> {
 
 pub fn faults(spec: &ClusterSpec) -> Vec<Error> {
     let mut faults = Vec::from_iter(port(spec).err());
-    for (key, value) in [("account", &spec.account), ("location", &spec.location)] {
-        if value.is_some() {
+    let foreign = [
+        ("account", spec.account.is_some()),
+        ("location", spec.location.is_some()),
+        ("pools", !spec.pools.is_empty()),
+    ];
+    for (key, is_given) in foreign {
+        if is_given {
             let message = format!("A local cluster has no {key}: it runs on this computer.");
             faults.push(Error::invalid(message, format!("Remove {key} from the spec.")).at(key));
         }

@@ -85,6 +85,7 @@ impl State {
             actions: self.actions(),
             facts: self.facts(),
             detail: serde_json::to_value(self).map_err(Error::internal)?,
+            ..Observed::default()
         })
     }
 
@@ -115,6 +116,7 @@ impl State {
                 id: id.into(),
                 title: title.into(),
                 description: text.into(),
+                ..ClusterAction::default()
             })
             .collect()
     }

@@ -3,11 +3,11 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use keelyard_model::{ClusterId, ClusterSpec, Error, Plan, Progress, Question, Result, Secret, Step};
-use keelyard_operations::{Goal, Observed, Provider, StepContext, Subject};
+use keelyard_operations::{ClusterVault, Goal, Observed, Provider, StepContext, Subject};
 use keelyard_providers::local::{Local, Sources};
 use keelyard_testbed::{Scratch, kubectl, tools};
 use serde_json::Value;
@@ -73,7 +73,13 @@ impl Cluster {
         let folder = scratch.path().join("Zoë's data, with spaces").join(id.as_str());
         Self {
             provider: Local::new(sources),
-            subject: Subject { id, spec: ClusterSpec::new("demo", "local"), account: None, folder },
+            subject: Subject {
+                id,
+                spec: ClusterSpec::new("demo", "local"),
+                account: None,
+                folder,
+                vault: Arc::new(NoVault),
+            },
             runtime: Runtime::new().unwrap(),
             agrees: true,
             questions: Mutex::default(),
@@ -195,7 +201,12 @@ impl StepContext for Cluster {
         *self.kubeconfig.lock().unwrap() = Some(kubeconfig);
         Ok(())
     }
+}
 
+struct NoVault;
+
+#[async_trait]
+impl ClusterVault for NoVault {
     async fn secret(&self, name: &str) -> Result<Option<Secret>> {
         panic!("a local cluster has no secret {name}")
     }

@@ -1,0 +1,1 @@
+//! From reachable machines to a k3s cluster, over SSH.

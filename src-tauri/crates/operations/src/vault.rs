@@ -1,0 +1,25 @@
+//! A provider's view of the vault: one cluster's secrets, apart from Keelyard's own.
+
+use async_trait::async_trait;
+use keelyard_model::{ClusterId, Result, Secret};
+use keelyard_store::Store;
+
+use crate::ClusterVault;
+
+pub(crate) struct StoredVault {
+    pub store: Store,
+    pub cluster: ClusterId,
+}
+
+#[async_trait]
+impl ClusterVault for StoredVault {
+    async fn secret(&self, name: &str) -> Result<Option<Secret>> {
+        self.store.secret(&self.cluster, &format!("provider/{name}")).await
+    }
+
+    async fn store_secret(&self, name: &str, value: Secret) -> Result<()> {
+        let mut change = self.store.change().await?;
+        change.save_secret(&self.cluster, &format!("provider/{name}"), &value).await?;
+        change.commit().await
+    }
+}

@@ -1,0 +1,1 @@
+//! Commands and terminals on other machines, with their host keys checked.
