@@ -26,7 +26,15 @@ pub(crate) fn server(text: &str, default_scheme: &str) -> Result<Url> {
 }
 
 pub(crate) fn proxy(text: &str, field: &str) -> Result<Url> {
-    parse(text, "http", &["http", "https", "socks5", "socks5h"], field)
+    let url = parse(text, "http", &["http", "https", "socks5", "socks5h"], field)?;
+    // Otherwise part of the password would pass for a host or a path, and those are shown.
+    if url[url::Position::BeforePath..].contains('@') {
+        return Err(Error::invalid(
+            format!("The user name or password in {field} has a \"/\", \"?\" or \"#\" in it."),
+            "Write those as %2F, %3F and %23.",
+        ));
+    }
+    Ok(url)
 }
 
 /// Scheme, host and port.

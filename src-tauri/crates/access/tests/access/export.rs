@@ -48,6 +48,12 @@ fn a_secret_in_an_unusual_place_is_left_out_too() {
 }
 
 #[test]
+fn a_proxy_password_that_would_pass_for_a_path_is_refused() {
+    let text = config(&format!("{TRUSTED}, proxy-url: 'http://ann:12/hunter2@p.test'"), "token: t");
+    assert!(!assert_error(entry(&text), Invalid, "%2F").message.contains("hunter2"));
+}
+
+#[test]
 fn a_password_cannot_go_through_a_plugin_and_no_credential_needs_none() {
     let export = |user: &str| kubeconfig(&config(TRUSTED, user)).export_with_plugin("x", "plugin", &[], &[]);
     assert_error(export("username: ann, password: b"), Invalid, "with its secrets");

@@ -155,9 +155,8 @@ fn endless_output_is_cut_off() {
 }
 
 fn is_running(id: &str) -> bool {
-    let state =
-        std::process::Command::new("ps").args(["-o", "stat=", "-p", id.trim()]).output().unwrap().stdout;
-    !state.is_empty() && !state.trim_ascii().starts_with(b"Z")
+    let status = std::fs::read_to_string(format!("/proc/{}/status", id.trim()));
+    status.is_ok_and(|status| !status.contains("(zombie)"))
 }
 
 #[test]
