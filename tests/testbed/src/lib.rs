@@ -6,6 +6,7 @@
 mod control_plane;
 mod display;
 mod keychain;
+mod machines;
 mod net;
 mod pki;
 mod process;
@@ -16,6 +17,7 @@ mod wait;
 pub use control_plane::ControlPlane;
 pub use display::Display;
 pub use keychain::Keychain;
+pub use machines::{Architecture, Balancer, Machine, MachineOptions, Network, SshAgent};
 pub use net::{Port, SilentServer};
 pub use pki::unrelated_ca_pem;
 pub use process::{Daemon, Scratch};

@@ -5,4 +5,6 @@ mod cleanup;
 mod control_plane;
 #[cfg(target_os = "linux")]
 mod desktop;
+#[cfg(target_os = "linux")]
+mod machines;
 mod secrets;

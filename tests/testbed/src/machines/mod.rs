@@ -1,0 +1,14 @@
+//! Machines with a real sshd on a private network. Start at [`Network`].
+//!
+//! What runs on the switch and on the machines is in `python/`.
+
+mod agent;
+mod balancer;
+mod machine;
+mod network;
+mod switch;
+
+pub use agent::SshAgent;
+pub use balancer::Balancer;
+pub use machine::{Architecture, Machine, MachineOptions};
+pub use network::Network;
