@@ -1,0 +1,15 @@
+//! Drives the real window through WebKitWebDriver, with a real keychain and real API servers.
+//!
+//! Launches are slow, so each test is one long sitting. With `KEELYARD_SCREENSHOTS` set to a folder,
+//! each screen is saved there at the default and the smallest size.
+
+#![cfg(target_os = "linux")]
+#![allow(clippy::unwrap_used)]
+
+mod connecting;
+mod first_run;
+mod fleet;
+mod operations;
+mod signing_in;
+mod support;
+mod vault;

@@ -1,0 +1,167 @@
+//! A user's computer: a home folder, a data folder, a display and perhaps a keychain, all temporary.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::{env, fs};
+
+use keelyard_testbed::{Display, Keychain, Scratch, tools};
+
+use super::Window;
+
+pub const DESKTOP: &str = env!("CARGO_BIN_EXE_keelyard-desktop");
+
+/// A local cluster outlives the app on purpose. Once the test ends, however it ends, this kills each
+/// process that was started for a cluster in this computer's own temporary data folder.
+const REAPER: &str = r#"
+read -r _
+for process in /proc/[0-9]*; do
+    grep -qsF -- "$DATA/" "$process/cmdline" && kill -s KILL "${process#/proc/}"
+done
+"#;
+
+pub struct Computer {
+    reaper: Child,
+    variables: BTreeMap<String, OsString>,
+    keychain: Option<Keychain>,
+    display: Display,
+    home: Scratch,
+}
+
+impl Computer {
+    pub fn with_keychain() -> Self {
+        Self::new(Some(Keychain::start()))
+    }
+
+    pub fn without_keychain() -> Self {
+        Self::new(None)
+    }
+
+    fn new(keychain: Option<Keychain>) -> Self {
+        let (home, display) = (Scratch::create(), Display::start());
+        let within = |name: &str| OsString::from(home.path().join(name));
+        let mut variables = BTreeMap::from(
+            [
+                ("PATH", "/usr/bin:/bin".into()),
+                ("LANG", "C.UTF-8".into()),
+                ("HOME", home.path().into()),
+                ("XDG_RUNTIME_DIR", home.path().into()),
+                // Both are named outright, so that no fallback finds the developer's own.
+                ("KUBECONFIG", within(".kube/config")),
+                ("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}/no-bus", home.path().display()).into()),
+                ("KEELYARD_HOME", within("data")),
+                ("KEELYARD_TOOLS", tools().into()),
+                ("NO_AT_BRIDGE", "1".into()),
+                ("GTK_THEME", env::var_os("GTK_THEME").unwrap_or("Adwaita".into())),
+                // Painting without a GPU is much cheaper this way.
+                ("WEBKIT_DISABLE_COMPOSITING_MODE", "1".into()),
+            ]
+            .map(|(name, value)| (name.to_owned(), value)),
+        );
+        let services = display.env().into_iter().chain(keychain.iter().flat_map(Keychain::env));
+        variables.extend(services.map(|(name, value)| (name, value.into())));
+
+        let mut reaper = Command::new("sh");
+        reaper.args(["-c", REAPER]).env("DATA", within("data")).stdin(Stdio::piped()).process_group(0);
+        Self { reaper: reaper.spawn().unwrap(), variables, keychain, display, home }
+    }
+
+    /// Leaves the app with no etcd and no kube-apiserver.
+    pub fn remove_tools(&mut self) {
+        self.variables.remove("KEELYARD_TOOLS");
+        let bin = self.path("bin");
+        fs::create_dir(&bin).unwrap();
+        for program in ["sh", "WebKitWebDriver", "xdotool"] {
+            std::os::unix::fs::symlink(Path::new("/usr/bin").join(program), bin.join(program)).unwrap();
+        }
+        self.variables.insert("PATH".into(), bin.into());
+    }
+
+    pub fn launch(&self) -> Window<'_> {
+        Window::open(self)
+    }
+
+    pub fn display(&self) -> &Display {
+        &self.display
+    }
+
+    pub fn keychain(&self) -> &Keychain {
+        self.keychain.as_ref().unwrap()
+    }
+
+    /// A place in the home folder.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.home.path().join(name)
+    }
+
+    pub fn data(&self) -> PathBuf {
+        self.path("data")
+    }
+
+    pub fn write(&self, name: &str, content: &str) -> PathBuf {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        self.home.write(name, content)
+    }
+
+    /// A program that sees only this computer.
+    pub fn command(&self, program: impl AsRef<Path>) -> Command {
+        let mut command = Command::new(program.as_ref());
+        command.env_clear().envs(&self.variables).current_dir(self.home.path());
+        command
+    }
+
+    /// Runs the `keelyard` command line, and gives what it printed.
+    #[track_caller]
+    pub fn cli(&self, args: &[&str]) -> String {
+        succeed(self.command(Path::new(DESKTOP).with_file_name("keelyard")).args(args))
+    }
+
+    #[track_caller]
+    pub fn kubectl(&self, kubeconfig: &Path, args: &[&str]) -> String {
+        succeed(self.command(tools().join("kubectl")).env("KUBECONFIG", kubeconfig).args(args))
+    }
+
+    /// Connects every context of a kubeconfig by the command line.
+    #[track_caller]
+    pub fn connect(&self, kubeconfig: &str) {
+        let file = self.write("connected.yaml", kubeconfig);
+        self.cli(&["connect", file.to_str().unwrap(), "--all"]);
+        fs::remove_file(file).unwrap();
+    }
+
+    /// The names in the registry, sorted.
+    pub fn cluster_names(&self) -> Vec<String> {
+        let listed: Vec<serde_json::Value> =
+            serde_json::from_str(&self.cli(&["list", "-o", "json"])).unwrap();
+        let mut names: Vec<_> =
+            listed.iter().map(|cluster| cluster["name"].as_str().unwrap().to_owned()).collect();
+        names.sort();
+        names
+    }
+
+    /// The command lines of the programs that run for this computer's local clusters.
+    pub fn cluster_processes(&self) -> Vec<String> {
+        let mark = format!("{}/", self.data().display());
+        let processes = fs::read_dir("/proc").unwrap().flatten();
+        let lines = processes.filter_map(|process| fs::read_to_string(process.path().join("cmdline")).ok());
+        lines.filter(|line| line.contains(&mark)).map(|line| line.replace('\0', " ")).collect()
+    }
+}
+
+impl Drop for Computer {
+    fn drop(&mut self) {
+        // Waiting closes the reaper's pipe first.
+        let _ = self.reaper.wait();
+    }
+}
+
+#[track_caller]
+pub fn succeed(command: &mut Command) -> String {
+    let output = command.stdin(Stdio::null()).output().unwrap();
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    let (program, args) = (command.get_program(), command.get_args().collect::<Vec<_>>());
+    assert!(output.status.success(), "{program:?} {args:?} failed: {complaint}");
+    String::from_utf8(output.stdout).unwrap()
+}

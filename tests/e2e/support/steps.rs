@@ -1,0 +1,57 @@
+//! What users do again and again.
+
+use std::path::PathBuf;
+
+use super::Window;
+use super::find::{DIALOG, PAGE, SIDEBAR, button, choice, exactly, row};
+
+impl Window<'_> {
+    /// Clicks an entry of the sidebar: a screen or a cluster.
+    #[track_caller]
+    pub fn go(&self, entry: &str) {
+        self.click(&format!("{SIDEBAR}{}", button(entry)));
+    }
+
+    #[track_caller]
+    pub fn open_cluster(&self, name: &str, tab: &str) {
+        self.go(name);
+        self.wait_for(&exactly("h1", name));
+        self.press(tab);
+    }
+
+    #[track_caller]
+    pub fn paste_kubeconfig(&self, text: &str) {
+        self.go("Connect a cluster");
+        self.click(&choice("Pasted text"));
+        self.fill("Kubeconfig", text);
+        self.press("Read contexts");
+    }
+
+    /// From the contexts step to the fleet, with the suggested names.
+    #[track_caller]
+    pub fn save_contexts(&self, clusters: &str) {
+        self.press("Continue");
+        self.press(&format!("Save {clusters}"));
+        self.wait_for(&exactly("h1", "Fleet"));
+    }
+
+    /// Waits for words in a cluster's row of the fleet, and gives the row's text.
+    #[track_caller]
+    pub fn see_in_fleet(&self, cluster: &str, words: &str) -> String {
+        self.see(&row("Clusters", cluster), words)
+    }
+
+    #[track_caller]
+    pub fn see_operation(&self, title: &str, state: &str) {
+        self.see(&format!("{PAGE}//article[.{}]/header", exactly("h2", title)), state);
+    }
+
+    /// Has the open cluster's kubeconfig written, and gives its path. The dialog stays open.
+    #[track_caller]
+    pub fn write_kubeconfig(&self) -> PathBuf {
+        self.press("Use with kubectl");
+        self.press("Write file");
+        let notice = self.see(&format!("{DIALOG}//*[@role='status']"), "Wrote the context");
+        notice.trim().split_once(" to ").unwrap().1.into()
+    }
+}

@@ -1,0 +1,240 @@
+//! The app's window, as blocking calls that wait for what they need.
+
+use std::future::Future;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
+use std::{env, fs, thread};
+
+use fantoccini::elements::Element;
+use fantoccini::error::CmdError;
+use fantoccini::{Client, ClientBuilder, Locator};
+use hyper_util::client::legacy::connect::HttpConnector;
+use keelyard_testbed::{Daemon, Port, eventually};
+use serde_json::{Value, json};
+use tokio::runtime::Runtime;
+
+use super::computer::{Computer, DESKTOP, succeed};
+use super::find;
+
+const DRIVER_PATIENCE: Duration = Duration::from_secs(60);
+const SIZES: [(u32, u32); 2] = [(900, 600), (1200, 780)];
+
+/// The visible text of each match. WebKitWebDriver's own "element text" leaves out what is clipped.
+const TEXTS: &str = "
+    const found = document.evaluate(arguments[0], document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
+    return Array.from({ length: found.snapshotLength }, (_, index) => found.snapshotItem(index))
+        .filter((element) => element.getClientRects().length > 0)
+        .map((element) => (element.matches('input, textarea') ? element.value : element.innerText));
+";
+
+pub struct Window<'a> {
+    client: Client,
+    runtime: Runtime,
+    computer: &'a Computer,
+    driver: Daemon,
+}
+
+impl<'a> Window<'a> {
+    pub(super) fn open(computer: &'a Computer) -> Self {
+        let port = Port::reserve();
+        let mut command = computer.command("WebKitWebDriver");
+        command
+            .args(["--host=127.0.0.1", &format!("--port={}", port.number())])
+            .env("TAURI_WEBVIEW_AUTOMATION", "true");
+        let driver = Daemon::start(&command, &computer.path("driver.log"));
+        eventually("WebKitWebDriver to listen", || {
+            std::net::TcpStream::connect(("127.0.0.1", port.number())).ok()
+        });
+
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let mut builder = ClientBuilder::new(HttpConnector::new());
+        builder.capabilities(
+            [("webkitgtk:browserOptions".into(), json!({ "binary": DESKTOP }))].into_iter().collect(),
+        );
+        let address = format!("http://127.0.0.1:{}", port.number());
+        let session = runtime
+            .block_on(async { tokio::time::timeout(DRIVER_PATIENCE, builder.connect(&address)).await });
+        let Ok(Ok(client)) = session else {
+            panic!("the app did not start: {session:?}\n{}", driver.output())
+        };
+        let window = Self { client, runtime, computer, driver };
+        window.wait_for("//h1");
+        window.script(
+            "window.violations = [];
+             addEventListener('securitypolicyviolation', (event) => violations.push(event.violatedDirective));",
+            Vec::new(),
+        );
+        window
+    }
+
+    /// Ends the app, having checked that the page never ran into its content security policy.
+    pub fn quit(self) {
+        assert_eq!(self.script("return violations", Vec::new()), json!([]));
+        self.run(self.client.clone().close()).unwrap();
+    }
+
+    fn run<T>(&self, call: impl Future<Output = Result<T, CmdError>>) -> Result<T, CmdError> {
+        self.runtime.block_on(async {
+            tokio::time::timeout(DRIVER_PATIENCE, call).await.unwrap_or(Err(CmdError::WaitTimeout))
+        })
+    }
+
+    #[track_caller]
+    pub fn script(&self, script: &str, args: Vec<Value>) -> Value {
+        self.run(self.client.execute(script, args)).unwrap()
+    }
+
+    /// The text, or the value, of each match that is on screen now.
+    pub fn texts(&self, path: &str) -> Vec<String> {
+        serde_json::from_value(self.script(TEXTS, vec![json!(path)])).unwrap()
+    }
+
+    /// Waits for a match, and gives its text.
+    #[track_caller]
+    pub fn wait_for(&self, path: &str) -> String {
+        self.see(path, "")
+    }
+
+    /// Waits for a match with these words in it, and gives its whole text.
+    #[track_caller]
+    pub fn see(&self, path: &str, words: &str) -> String {
+        eventually(&format!("{words:?} in {path}"), || {
+            self.texts(path).into_iter().find(|text| text.contains(words))
+        })
+    }
+
+    #[track_caller]
+    pub fn wait_until_gone(&self, path: &str) {
+        eventually(&format!("{path} to go"), || self.texts(path).is_empty().then_some(()));
+    }
+
+    /// Tries each usable match until `act` works on one. While a dialog is open, only its own are usable.
+    #[track_caller]
+    fn act_on(&self, path: &str, act: impl AsyncFn(&Element) -> Result<(), CmdError>) {
+        let usable = format!(
+            "({path})[not(@disabled or @aria-disabled or ancestor::*[@hidden or @aria-hidden='true'])]"
+        );
+        eventually(&format!("{path} to be usable"), || {
+            let elements = self.run(self.client.find_all(Locator::XPath(&usable))).unwrap();
+            // The last is the innermost: the page's and not the sidebar's, a dialog's and not the page's.
+            self.run(act(elements.last()?)).ok()
+        });
+    }
+
+    #[track_caller]
+    pub fn click(&self, path: &str) {
+        self.act_on(path, async |element| element.click().await);
+    }
+
+    /// Clicks the button with these words.
+    #[track_caller]
+    pub fn press(&self, words: &str) {
+        self.click(&find::button(words));
+    }
+
+    pub fn is_enabled(&self, path: &str) -> bool {
+        self.wait_for(path);
+        self.texts(&format!("({path})[@disabled]")).is_empty()
+    }
+
+    /// Puts text in place of a field's content, all at once, as pasting does.
+    #[track_caller]
+    pub fn fill(&self, label: &str, text: &str) {
+        self.click(&find::field(label));
+        let paste = "document.activeElement.select();
+                     document.execCommand(arguments[0] ? 'insertText' : 'delete', false, arguments[0]);";
+        self.script(paste, vec![json!(text)]);
+    }
+
+    #[track_caller]
+    pub fn select(&self, label: &str, option: &str) {
+        self.act_on(&find::field(label), async |element| element.select_by_label(option).await);
+    }
+
+    /// Presses keys, named as xdotool names them, on whatever has the focus.
+    pub fn keys(&self, keys: &[&str]) {
+        self.xdotool(&["windowfocus", "--sync", &self.window_named("^Keelyard$")]);
+        self.xdotool(&[&["key"], keys].concat());
+    }
+
+    /// Answers the file dialog that the app has opened.
+    pub fn choose_file(&self, title: &str, path: &Path) {
+        let dialog = self.window_named(title);
+        self.xdotool(&["windowfocus", "--sync", &dialog]);
+        self.xdotool(&["key", "ctrl+l", "ctrl+a"]);
+        self.xdotool(&["type", path.to_str().unwrap()]);
+        // GTK ignores Return until it has looked the path up.
+        eventually("the file dialog to close", || {
+            if self.find_window(title).is_none() {
+                return Some(());
+            }
+            self.xdotool(&["key", "Return"]);
+            None
+        });
+    }
+
+    fn window_named(&self, title: &str) -> String {
+        eventually(&format!("a window named {title}"), || self.find_window(title))
+    }
+
+    fn find_window(&self, title: &str) -> Option<String> {
+        let search = self
+            .computer
+            .command("xdotool")
+            .args(["search", "--onlyvisible", "--name", title])
+            .output()
+            .unwrap();
+        String::from_utf8_lossy(&search.stdout).lines().next().map(String::from)
+    }
+
+    fn xdotool(&self, args: &[&str]) {
+        succeed(self.computer.command("xdotool").args(args));
+    }
+
+    /// Does nothing unless `KEELYARD_SCREENSHOTS` names a folder.
+    pub fn screenshot(&self, name: &str) {
+        let Some(folder) = screenshot_folder() else { return };
+        let dark = self.script("return matchMedia('(prefers-color-scheme: dark)').matches", Vec::new());
+        let theme = if dark == json!(true) { "dark" } else { "light" };
+        let window = self.window_named("^Keelyard$");
+        for (width, height) in SIZES {
+            self.xdotool(&["windowsize", &window, &width.to_string(), &height.to_string()]);
+            eventually("the new size", || {
+                (self.script("return innerWidth", Vec::new()) == json!(width)).then_some(())
+            });
+            let painted = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))";
+            self.run(self.client.execute_async(painted, Vec::new())).unwrap();
+            self.capture(&window, &folder.join(format!("{name}.{theme}.{width}.png")));
+        }
+    }
+
+    /// WebKitWebDriver's own screenshot never returns without compositing.
+    fn capture(&self, window: &str, file: &Path) {
+        let mut import = Command::new("import");
+        import.envs(self.computer.display().env());
+        succeed(import.args(["-silent", "-window", window]).arg(file));
+    }
+}
+
+impl Drop for Window<'_> {
+    /// A failed test says what was on screen.
+    fn drop(&mut self) {
+        if !thread::panicking() {
+            return;
+        }
+        let shown = self.run(self.client.execute("return document.body.innerText", Vec::new()));
+        let shown = shown.map(|text| text.as_str().unwrap_or_default().replace('\n', " | "));
+        eprintln!("The window shows: {shown:?}\nThe app printed: {}", self.driver.output());
+        if let Some(folder) = screenshot_folder() {
+            let test = thread::current().name().unwrap_or_default().replace("::", "-");
+            self.capture("root", &folder.join(format!("failed-{test}.png")));
+        }
+    }
+}
+
+fn screenshot_folder() -> Option<PathBuf> {
+    let folder = PathBuf::from(env::var_os("KEELYARD_SCREENSHOTS")?);
+    fs::create_dir_all(&folder).unwrap();
+    Some(folder)
+}
