@@ -9,7 +9,7 @@ use tauri::async_runtime::JoinHandle;
 use tauri::ipc::Channel;
 use tokio::sync::broadcast::error::RecvError;
 
-use crate::commands::Shell;
+use crate::shell::Shell;
 
 #[tauri::command]
 pub async fn call(shell: State<'_, Shell>, request: Value) -> Result<Value> {

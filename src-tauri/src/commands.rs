@@ -1,47 +1,15 @@
 //! Each of the window's commands is one call into the app.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
 
-use keelyard_app::{App, Interaction, Scope, Settings};
+use keelyard_app::{AccountDraft, Interaction, Scope};
 use keelyard_ipc::{AppInfo, Commands};
 use keelyard_model::*;
-use tauri::AppHandle;
-use tokio::sync::{Mutex, OnceCell};
 
 use crate::dialogs;
+use crate::shell::Shell;
 
-pub struct Shell {
-    handle: AppHandle,
-    settings: Result<Settings>,
-    app: OnceCell<App>,
-    picked_backup: Mutex<Option<PathBuf>>,
-}
-
-impl Shell {
-    pub fn new(handle: AppHandle, settings: Result<Settings>) -> Self {
-        Self { handle, settings, app: OnceCell::new(), picked_backup: Mutex::default() }
-    }
-
-    /// Starts on first use, so that a failure reaches the window and can be tried again from there.
-    pub async fn app(&self) -> Result<&App> {
-        let start = || async {
-            let app = App::open(self.settings.clone()?).await?;
-            app.go_live().await?;
-            Ok(app)
-        };
-        self.app.get_or_try_init(start).await
-    }
-
-    pub fn started(&self) -> Option<App> {
-        self.app.get().cloned()
-    }
-
-    pub async fn shut_down(&self) {
-        if let Some(app) = self.started() {
-            app.close().await;
-        }
-    }
-}
+const ENCRYPTED_FILE: &str = "encrypted file";
 
 impl Commands for Shell {
     async fn app_info(&self) -> Result<AppInfo> {
@@ -96,16 +64,11 @@ impl Commands for Shell {
     }
 
     async fn backup_pick(&self) -> Result<Option<String>> {
-        let Some(path) = dialogs::pick_file(&self.handle, "Choose a backup").await else { return Ok(None) };
-        *self.picked_backup.lock().await = Some(path.clone());
-        Ok(Some(path.display().to_string()))
+        Ok(self.pick(ENCRYPTED_FILE, "Choose a backup").await)
     }
 
     async fn backup_restore(&self, key: Secret) -> Result<RestoreReport> {
-        let path = self.picked_backup.lock().await.clone();
-        let path =
-            path.ok_or_else(|| Error::invalid("No backup has been chosen.", "Choose its file first."))?;
-        self.app().await?.restore_backup(path, key).await
+        self.app().await?.restore_backup(self.picked(ENCRYPTED_FILE).await?, key).await
     }
 
     async fn import_found(&self) -> Result<Import> {
@@ -305,5 +268,92 @@ impl Commands for Shell {
 
     async fn operation_agree(&self, id: OperationId, step: String) -> Result<()> {
         self.app().await?.agree(&id, &step).await
+    }
+
+    async fn account_list(&self) -> Result<Vec<Account>> {
+        self.app().await?.accounts().await
+    }
+
+    async fn account_pick_file(&self, key: String) -> Result<Option<String>> {
+        Ok(self.pick(&key, "Choose the file").await)
+    }
+
+    async fn account_save(
+        &self,
+        name: String,
+        provider: String,
+        fields: BTreeMap<String, Secret>,
+        picked: Vec<String>,
+        replace: bool,
+    ) -> Result<Account> {
+        let mut files = BTreeMap::new();
+        for key in picked {
+            files.insert(key.clone(), self.picked(&key).await?);
+        }
+        self.app().await?.save_account(AccountDraft { name, provider, fields, files }, replace).await
+    }
+
+    async fn account_remove(&self, name: String) -> Result<()> {
+        self.app().await?.remove_account(&name).await
+    }
+
+    async fn cluster_inventory(&self, id: ClusterId) -> Result<Inventory> {
+        self.app().await?.inventory(&id).await
+    }
+
+    async fn cluster_spec(&self, id: ClusterId) -> Result<ClusterSpec> {
+        self.app().await?.spec(&id).await
+    }
+
+    async fn cluster_action_plan(&self, id: ClusterId, action: String) -> Result<Plan> {
+        self.app().await?.action_plan(&id, &action).await
+    }
+
+    async fn machine_log(&self, id: ClusterId, machine: String, lines: u32) -> Result<String> {
+        self.app().await?.machine_log(&id, &machine, lines).await
+    }
+
+    async fn terminal_open(&self, id: ClusterId, machine: String, size: TerminalSize) -> Result<TerminalId> {
+        self.app().await?.open_terminal(&id, &machine, size).await
+    }
+
+    async fn terminal_read(&self, id: TerminalId) -> Result<Option<Vec<u8>>> {
+        Ok(self.app().await?.read_terminal(&id).await)
+    }
+
+    async fn terminal_write(&self, id: TerminalId, keys: Secret) -> Result<()> {
+        self.app().await?.write_terminal(&id, TerminalInput::Keys(keys.expose().into())).await;
+        Ok(())
+    }
+
+    async fn terminal_resize(&self, id: TerminalId, size: TerminalSize) -> Result<()> {
+        self.app().await?.write_terminal(&id, TerminalInput::Resize(size)).await;
+        Ok(())
+    }
+
+    async fn terminal_close(&self, id: TerminalId) -> Result<()> {
+        self.app().await?.close_terminal(&id);
+        Ok(())
+    }
+
+    async fn snapshot_download(
+        &self,
+        id: ClusterId,
+        snapshot: String,
+        lock: BackupLock,
+    ) -> Result<Option<String>> {
+        let app = self.app().await?;
+        app.check_backup_lock(&lock)?;
+        let Some(path) =
+            dialogs::save_file(&self.handle, "Save the snapshot", &format!("{snapshot}.age")).await
+        else {
+            return Ok(None);
+        };
+        app.download_snapshot(&id, &snapshot, path.clone(), lock).await?;
+        Ok(Some(path.display().to_string()))
+    }
+
+    async fn snapshot_upload(&self, id: ClusterId, key: Secret) -> Result<String> {
+        self.app().await?.upload_snapshot(&id, self.picked(ENCRYPTED_FILE).await?, key).await
     }
 }

@@ -4,6 +4,7 @@
 mod bridge;
 mod commands;
 mod dialogs;
+mod shell;
 mod window;
 
 use std::process::ExitCode;
@@ -11,7 +12,7 @@ use std::process::ExitCode;
 use keelyard_app::{PASSPHRASE_VARIABLE, Settings};
 use tauri::{Manager, RunEvent};
 
-use crate::commands::Shell;
+use crate::shell::Shell;
 
 fn main() -> ExitCode {
     let settings = Settings::from_environment();

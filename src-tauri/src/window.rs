@@ -1,10 +1,13 @@
-//! The one window, and files dropped on it.
+//! The one window: opening it, closing it, and files dropped on it.
 
+use std::time::Duration;
+
+use keelyard_app::App;
 use keelyard_model::AppEvent;
 use tauri::webview::NewWindowResponse;
 use tauri::{DragDropEvent, Manager, Url, WebviewWindowBuilder, Window, WindowEvent};
 
-use crate::commands::Shell;
+use crate::shell::Shell;
 
 /// GTK would panic without one.
 pub fn missing_display() -> Option<&'static str> {
@@ -29,14 +32,33 @@ fn is_own_page(url: &Url) -> bool {
 }
 
 pub fn on_event(window: &Window, event: &WindowEvent) {
-    let WindowEvent::DragDrop(drag) = event else { return };
+    let Some(app) = window.state::<Shell>().started() else { return };
+    match event {
+        WindowEvent::DragDrop(drag) => on_drag(app, drag),
+        WindowEvent::CloseRequested { api, .. } => {
+            api.prevent_close();
+            tauri::async_runtime::spawn(quit_when_idle(app, window.clone()));
+        }
+        _ => {}
+    }
+}
+
+/// Operations outlive the window. A window that is opened meanwhile shows their progress.
+async fn quit_when_idle(app: App, window: Window) {
+    let _ = window.hide();
+    while app.is_working().await.unwrap_or(false) {
+        tokio::time::sleep(Duration::from_millis(500)).await;
+    }
+    window.app_handle().exit(0);
+}
+
+fn on_drag(app: App, drag: &DragDropEvent) {
     let (over, dropped) = match drag {
         DragDropEvent::Enter { paths, .. } => (!paths.is_empty(), Vec::new()),
         DragDropEvent::Drop { paths, .. } => (false, paths.clone()),
         DragDropEvent::Leave => (false, Vec::new()),
         _ => return,
     };
-    let Some(app) = window.state::<Shell>().started() else { return };
     app.announce(AppEvent::Dragging { over });
     if !dropped.is_empty() {
         tauri::async_runtime::spawn(async move {

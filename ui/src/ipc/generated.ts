@@ -1,5 +1,9 @@
 // Generated from the keelyard-ipc crate by `cargo xtask ipc`. Do not edit.
 
+export type Account = { id: AccountId, name: string, provider: string, createdAt: string, };
+
+export type AccountId = string;
+
 export type ActionTarget = { "kind": "machine", "name": string } | { "kind": "snapshot", "name": string };
 
 /**
@@ -242,6 +246,12 @@ insecure: boolean, credential: CredentialSummary, };
  */
 export type ErrorCode = "invalid" | "not-found" | "conflict" | "unauthorized" | "forbidden" | "untrusted" | "unavailable" | "timed-out" | "quota" | "needs-sign-in" | "needs-consent" | "vault-locked" | "keychain-unavailable" | "vault-key-lost" | "storage" | "cancelled" | "internal";
 
+export type EtcdSnapshot = { name: string, 
+/**
+ * Where its file is.
+ */
+machine: string, bytes: number, createdAt: string, };
+
 /**
  * A credential plugin as shown for approval. Values that look like secrets are masked.
  */
@@ -309,6 +319,25 @@ export type ImportId = string;
 export type ImportOutcome = { key: number, cluster: Cluster | null, error: AppError | null, };
 
 export type ImportTarget = { "kind": "new", details: ClusterDetails, } | { "kind": "replace", id: ClusterId, };
+
+/**
+ * What a created cluster consists of now, and what can be done to it.
+ */
+export type Inventory = { machines: Array<Machine>, 
+/**
+ * Newest first. Missing where the cluster takes none, or they could not be listed.
+ */
+snapshots: Array<EtcdSnapshot> | null, actions: Array<ClusterAction>, };
+
+export type Machine = { 
+/**
+ * Also its Node's name.
+ */
+name: string, pool: string, role: Role, address: string, architecture: string | null, version: string | null, 
+/**
+ * What is wrong with it, if anything.
+ */
+problem: string | null, certificatesExpireAt: string | null, };
 
 export type NamespaceOutcome = "created" | "already-exists";
 
@@ -506,6 +535,10 @@ subject: string | null, expiresAt: string | null, };
  */
 export type Table = { columns: Array<string>, rows: Array<Array<string>>, };
 
+export type TerminalId = string;
+
+export type TerminalSize = { columns: number, rows: number, };
+
 export type Usage = { capacity: number | null, allocatable: number | null, 
 /**
  * The scheduler's sum over unfinished pods that are bound to a node.
@@ -565,7 +598,7 @@ export type Commands = {
   vault_credentials: { args: Record<string, never>; reply: Array<StoredCredential> };
   /** Backs up these clusters, or everything. Gives the path, or null if the dialog was dismissed. */
   backup_create: { args: { clusters: Array<ClusterId> | null; lock: BackupLock }; reply: string | null };
-  /** Chooses the file for `backup_restore`. Gives its path, or null if the dialog was dismissed. */
+  /** Chooses the file for `backup_restore` or `snapshot_upload`. Gives its path, or null if the dialog was dismissed. */
   backup_pick: { args: Record<string, never>; reply: string | null };
   /** `key` is the backup's passphrase or an age identity. */
   backup_restore: { args: { key: Secret }; reply: RestoreReport };
@@ -617,6 +650,12 @@ export type Commands = {
   kubeconfig_merge: { args: { id: ClusterId }; reply: WrittenKubeconfig };
   /** Saves a kubeconfig with its secrets. Null if the dialog was dismissed. */
   kubeconfig_export: { args: { id: ClusterId }; reply: WrittenKubeconfig | null };
+  account_list: { args: Record<string, never>; reply: Array<Account> };
+  /** Chooses the file for a `secret-file` field of the next `account_save`. Null if dismissed. */
+  account_pick_file: { args: { key: string }; reply: string | null };
+  /** Checks it with its provider first. `picked` names the fields whose file was chosen. */
+  account_save: { args: { name: string; provider: string; fields: { [key in string]: Secret }; picked: Array<string>; replace: boolean }; reply: Account };
+  account_remove: { args: { name: string }; reply: null };
   provider_list: { args: Record<string, never>; reply: Array<ProviderInfo> };
   /** The provider's wizard pages for a draft. The name is not among the fields. */
   provider_form: { args: { spec: ClusterSpec }; reply: Array<FormPage> };
@@ -627,10 +666,27 @@ export type Commands = {
   spec_apply: { args: { spec: ClusterSpec }; reply: OperationId | null };
   /** Empty for a connected cluster. */
   cluster_actions: { args: { id: ClusterId }; reply: Array<ClusterAction> };
+  /** Asks the machines, so it may take some seconds. Empty for a connected cluster. */
+  cluster_inventory: { args: { id: ClusterId }; reply: Inventory };
+  /** A created cluster's spec, to edit, review and apply. */
+  cluster_spec: { args: { id: ClusterId }; reply: ClusterSpec };
+  cluster_action_plan: { args: { id: ClusterId; action: string }; reply: Plan };
   cluster_act: { args: { id: ClusterId; action: string }; reply: OperationId | null };
   cluster_destroy_plan: { args: { id: ClusterId; delete_volumes: boolean }; reply: Plan };
   /** `typed_name` must be the cluster's name. */
   cluster_destroy: { args: { id: ClusterId; typed_name: string; delete_volumes: boolean }; reply: OperationId };
+  machine_log: { args: { id: ClusterId; machine: string; lines: number }; reply: string };
+  terminal_open: { args: { id: ClusterId; machine: string; size: TerminalSize }; reply: TerminalId };
+  /** Waits for the next output. Null once the session has ended. */
+  terminal_read: { args: { id: TerminalId }; reply: Array<number> | null };
+  /** Calls may overtake each other, so await one before the next. */
+  terminal_write: { args: { id: TerminalId; keys: Secret }; reply: null };
+  terminal_resize: { args: { id: TerminalId; size: TerminalSize }; reply: null };
+  terminal_close: { args: { id: TerminalId }; reply: null };
+  /** Saves it encrypted. Gives the path, or null if the dialog was dismissed. */
+  snapshot_download: { args: { id: ClusterId; snapshot: string; lock: BackupLock }; reply: string | null };
+  /** Puts the file chosen with `backup_pick` among the cluster's snapshots, and gives its name there. */
+  snapshot_upload: { args: { id: ClusterId; key: Secret }; reply: string };
   /** Newest first. */
   operation_list: { args: Record<string, never>; reply: Array<Operation> };
   operation_get: { args: { id: OperationId }; reply: Operation };

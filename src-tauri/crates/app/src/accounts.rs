@@ -1,59 +1,127 @@
 //! Accounts at providers.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 
 use keelyard_model::{
-    Account, AccountId, Error, ErrorCode, Result, Secret, Timestamp, read_document, text, validate_name,
+    Account, AccountId, Control, Error, ErrorCode, Field, MAX_DOCUMENT_BYTES, Result, Secret, Timestamp,
+    read_document, text, validate_name,
 };
 use keelyard_operations::AccountFields;
 
-use crate::App;
+use crate::{App, blocking, read_limited};
+
+pub struct AccountDraft {
+    pub name: String,
+    pub provider: String,
+    pub fields: AccountFields,
+    /// Files to read into the fields of these keys.
+    pub files: BTreeMap<String, PathBuf>,
+}
+
+impl AccountDraft {
+    /// From YAML or JSON. A key that ends in `File` gives the path, from `folder`, of that field's value.
+    pub fn parse(name: &str, provider: &str, document: &[u8], folder: &Path) -> Result<Self> {
+        let mut draft = Self {
+            name: name.into(),
+            provider: provider.into(),
+            fields: BTreeMap::new(),
+            files: BTreeMap::new(),
+        };
+        let written: BTreeMap<String, Option<String>> = read_document(document, "The account file")?;
+        for (key, value) in written.into_iter().filter_map(|(key, value)| Some((key, value?))) {
+            match key.strip_suffix("File") {
+                Some(key) => {
+                    let in_home =
+                        value.strip_prefix("~/").zip(dirs::home_dir()).map(|(rest, home)| home.join(rest));
+                    draft.files.insert(key.into(), in_home.unwrap_or_else(|| folder.join(value)));
+                }
+                None => drop(draft.fields.insert(key, Secret::new(value))),
+            }
+        }
+        Ok(draft)
+    }
+
+    /// The complete fields, with the files read.
+    fn resolve(self, known: &[Field]) -> Result<AccountFields> {
+        let keys: Vec<_> = known.iter().map(|field| field.key.as_str()).collect();
+        let refuse = |message: String| {
+            Error::invalid(message, format!("The account's fields are {}.", keys.join(", ")))
+        };
+        // The key is not quoted: in a file that holds only a token, the token would be the key.
+        if self.fields.keys().chain(self.files.keys()).any(|key| !keys.contains(&key.as_str())) {
+            return Err(refuse("The account has a field that this provider does not know.".into()));
+        }
+        let mut fields = AccountFields::new();
+        for Field { key, label, required, control, .. } in known {
+            let typed = self.fields.get(key).filter(|value| !value.expose().trim().is_empty());
+            let value = match (typed, self.files.get(key)) {
+                (Some(_), Some(_)) => {
+                    return Err(refuse(format!("{label} is given both as text and as a file.")).at(key));
+                }
+                (None, Some(path)) => read_field(path).map_err(|error| error.at(key))?,
+                // A password may end in a space.
+                (Some(value), None) if matches!(control, Control::Secret) => {
+                    Secret::new(value.expose().trim_end_matches(['\r', '\n']))
+                }
+                (Some(value), None) => Secret::new(value.expose().trim()),
+                (None, None) if *required => return Err(refuse(format!("{label} is missing.")).at(key)),
+                (None, None) => continue,
+            };
+            fields.insert(key.clone(), value);
+        }
+        Ok(fields)
+    }
+}
+
+fn read_field(path: &Path) -> Result<Secret> {
+    let shown = path.display().to_string();
+    let bytes = File::open(path).and_then(|file| read_limited(file, MAX_DOCUMENT_BYTES));
+    let bytes = bytes.map_err(|cause| Error::io(format!("read {shown}"), &cause))?;
+    if bytes.len() > MAX_DOCUMENT_BYTES || bytes.trim_ascii().is_empty() {
+        return Err(Error::invalid(
+            format!("{shown} is empty or over 1 MiB."),
+            "Check that this is the right file.",
+        ));
+    }
+    Ok(Secret::new(text::decode(&bytes, &shown)?.trim()))
+}
 
 impl App {
     pub async fn accounts(&self) -> Result<Vec<Account>> {
         self.store.accounts().await
     }
 
-    /// `document` is the provider's account fields as YAML or JSON. They are checked with the
-    /// provider before they are stored.
-    pub async fn add_account(&self, name: &str, provider_id: &str, document: &[u8]) -> Result<Account> {
-        validate_name(name)?;
-        let provider = self.journal.provider(provider_id)?;
+    /// Checks it with its provider first. With `replace`, the account of that name gets these fields
+    /// and keeps its clusters.
+    pub async fn save_account(&self, draft: AccountDraft, replace: bool) -> Result<Account> {
+        let (name, provider_id) = (draft.name.trim().to_owned(), draft.provider.clone());
+        validate_name(&name)?;
+        let provider = self.journal.provider(&provider_id)?;
         let known = provider.info().account_fields;
         if known.is_empty() {
             let message = format!("The provider \"{provider_id}\" needs no account.");
             return Err(Error::invalid(message, "Leave `account` out of the spec."));
         }
-        let written: BTreeMap<String, Option<String>> = read_document(document, "The account file")?;
-        let given = |(key, value): (String, Option<String>)| {
-            Some((key, Secret::new(Some(value?.trim()).filter(|value| !value.is_empty())?)))
+        let account = match replace {
+            true => self.account_named(&name).await?,
+            false => Account {
+                id: AccountId::random(),
+                name,
+                provider: provider_id.clone(),
+                created_at: Timestamp::now(),
+            },
         };
-        let fields: AccountFields = written.into_iter().filter_map(given).collect();
-        let keys: Vec<_> = known.iter().map(|field| field.key.as_str()).collect();
-        let refuse =
-            |message: String| Err(Error::invalid(message, format!("Its fields are {}.", keys.join(", "))));
-        // The key is not quoted: in a file that holds only a token, the token would be the key.
-        if fields.keys().any(|key| !keys.contains(&key.as_str())) {
-            return refuse("The account file has a field that this provider does not know.".into());
+        if account.provider != provider_id {
+            return Err(Error::conflict(
+                format!("That account is at {}.", account.provider),
+                "Use another name.",
+            )
+            .at("name"));
         }
-        if let Some(missing) = known.iter().find(|field| field.required && !fields.contains_key(&field.key)) {
-            return refuse(format!("The account file has no {}.", missing.key));
-        }
+        let fields = blocking(move || draft.resolve(&known)).await??;
         provider.check_account(&fields).await?;
-
-        let mut account = Account {
-            id: AccountId::random(),
-            name: name.into(),
-            provider: provider_id.into(),
-            created_at: Timestamp::now(),
-        };
-        // One whose fields were lost with the vault's key gets them back, and keeps its clusters.
-        if let Ok(old) = self.account_named(name).await
-            && old.provider == provider_id
-            && self.store.account_fields(&old.id).await?.is_none()
-        {
-            account = old;
-        }
         let mut change = self.store.change().await?;
         change.save_account(&account, &fields).await?;
         change.commit().await.map(|()| account)

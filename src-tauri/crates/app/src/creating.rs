@@ -4,7 +4,7 @@ use keelyard_model::{
     AccountId, ClusterAction, ClusterId, ClusterSpec, Error, FormPage, Operation, OperationId, Plan,
     ProviderInfo, Result, Review,
 };
-use keelyard_operations::{Goal, Run};
+use keelyard_operations::{Goal, Run, created_spec};
 
 use crate::App;
 use crate::registry::refuse_hub;
@@ -44,17 +44,30 @@ impl App {
 
     /// Creates, changes or resumes. `None` if there is nothing to do.
     pub async fn apply(&self, spec: &ClusterSpec, may_remove: bool) -> Result<Option<OperationId>> {
-        Ok(self.journal.apply(spec, self.validated(spec).await?, may_remove).await?.map(start))
+        Ok(self
+            .journal
+            .apply(spec, self.validated(spec).await?, may_remove)
+            .await?
+            .map(|run| self.start(run)))
+    }
+
+    /// A created cluster's spec, to edit and apply.
+    pub async fn spec(&self, id: &ClusterId) -> Result<ClusterSpec> {
+        let record = self.store.cluster(id).await?;
+        Ok(ClusterSpec { name: record.name().to_owned(), ..created_spec(&record)? })
+    }
+
+    pub async fn action_plan(&self, id: &ClusterId, action: &str) -> Result<Plan> {
+        Ok(self.journal.plan_action(&self.store.cluster(id).await?, action).await?.1)
     }
 
     /// Empty for a connected cluster.
     pub async fn actions(&self, id: &ClusterId) -> Result<Vec<ClusterAction>> {
-        let record = self.store.cluster(id).await?;
-        if record.spec.is_none() { Ok(Vec::new()) } else { Ok(self.journal.observe(&record).await?.actions) }
+        Ok(self.inventory(id).await?.actions)
     }
 
     pub async fn act(&self, id: &ClusterId, action: &str) -> Result<Option<OperationId>> {
-        Ok(self.journal.act(id, action).await?.map(start))
+        Ok(self.journal.act(id, action).await?.map(|run| self.start(run)))
     }
 
     pub async fn destroy_plan(&self, id: &ClusterId, delete_volumes: bool) -> Result<Plan> {
@@ -79,7 +92,16 @@ impl App {
         }
         let run = self.journal.destroy(id, delete_volumes).await?;
         self.remove_kubeconfig_file(id);
-        Ok(start(run))
+        Ok(self.start(run))
+    }
+
+    /// Whether this process is getting on with an operation. One that waits for an answer is not, and
+    /// loses nothing by being resumed later.
+    pub async fn is_working(&self) -> Result<bool> {
+        let is_moving = |operation: &Operation| {
+            operation.state.is_active() && !operation.steps.iter().any(|step| step.run.question.is_some())
+        };
+        Ok(!self.runs.is_empty() && self.operations().await?.iter().any(is_moving))
     }
 
     pub async fn operations(&self) -> Result<Vec<Operation>> {
@@ -91,11 +113,11 @@ impl App {
     }
 
     pub async fn retry(&self, id: &OperationId) -> Result<OperationId> {
-        self.journal.retry(id).await.map(start)
+        self.journal.retry(id).await.map(|run| self.start(run))
     }
 
     pub async fn roll_back(&self, id: &OperationId) -> Result<OperationId> {
-        self.journal.roll_back(id).await.map(start)
+        self.journal.roll_back(id).await.map(|run| self.start(run))
     }
 
     pub async fn cancel(&self, id: &OperationId) -> Result<()> {
@@ -129,15 +151,15 @@ impl App {
         }
         Ok(Some(account.id))
     }
-}
 
-fn start(run: Run) -> OperationId {
-    let id = run.id().clone();
-    tracing::info!(operation = %id, "operation started");
-    tokio::spawn(async {
-        if let Err(error) = run.finish().await {
-            tracing::error!(%error, "an operation's outcome was not stored");
-        }
-    });
-    id
+    fn start(&self, run: Run) -> OperationId {
+        let id = run.id().clone();
+        tracing::info!(operation = %id, "operation started");
+        self.runs.spawn(async {
+            if let Err(error) = run.finish().await {
+                tracing::error!(%error, "an operation's outcome was not stored");
+            }
+        });
+        id
+    }
 }

@@ -4,21 +4,25 @@ mod access;
 mod accounts;
 mod backup;
 mod creating;
+mod envelope;
 mod import;
 mod kubectl;
 mod live;
 mod logs;
+mod machines;
 mod registry;
 mod search;
 mod settings;
 mod sign_in;
 mod sources;
 mod status;
+mod terminals;
 mod vault;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+pub use accounts::AccountDraft;
 pub use import::read_limited;
 pub use keelyard_access::{Interaction, MAX_KUBECONFIG_BYTES};
 use keelyard_model::{AppEvent, Error, Result};
@@ -28,6 +32,7 @@ pub use keelyard_providers::install_kubernetes_programs;
 use keelyard_store::Store;
 pub use settings::{PASSPHRASE_VARIABLE, Settings};
 use tokio::sync::broadcast;
+use tokio_util::task::TaskTracker;
 
 /// Cheap to clone; clones share everything.
 #[derive(Clone)]
@@ -40,6 +45,8 @@ pub struct App {
     imports: Arc<import::Imports>,
     sign_ins: Arc<sign_in::Cancellable>,
     live: Arc<live::Live>,
+    terminals: Arc<terminals::Terminals>,
+    runs: TaskTracker,
 }
 
 impl App {
@@ -58,6 +65,8 @@ impl App {
             imports: Arc::default(),
             sign_ins: Arc::default(),
             live: Arc::default(),
+            terminals: Arc::default(),
+            runs: TaskTracker::new(),
         })
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use keelyard_model::{
     Cluster, ClusterDetails, ClusterId, ClusterPage, ClusterQuery, Error, ErrorCode, MAX_NAME_LENGTH, Result,
-    Timestamp, text,
+    Timestamp, text, validate_spec_name,
 };
 use keelyard_store::ClusterRecord;
 
@@ -56,6 +56,11 @@ impl App {
 
     pub async fn edit(&self, id: &ClusterId, details: ClusterDetails) -> Result<Cluster> {
         let details = details.checked()?;
+        let record = self.store.cluster(id).await?;
+        if record.spec.is_some() && details.name != record.name() {
+            // A spec finds its cluster by name.
+            validate_spec_name(&details.name)?;
+        }
         self.update(id, |cluster| cluster.details = details).await
     }
 

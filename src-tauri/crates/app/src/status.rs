@@ -4,8 +4,11 @@ use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt};
 use keelyard_access::Interaction;
-use keelyard_model::{Cluster, ClusterId, ClusterStatus, ErrorCode, Health, NamespaceOutcome, Result, Table};
+use keelyard_model::{
+    Cluster, ClusterId, ClusterStatus, Error, ErrorCode, Health, NamespaceOutcome, Result, Table,
+};
 use keelyard_monitor::Scope;
+use keelyard_operations::created_spec;
 
 use crate::App;
 use crate::sign_in::Purpose;
@@ -71,9 +74,13 @@ impl App {
         if status.health != Health::Unreachable {
             return status;
         }
-        let observe = async { self.journal.observe(&self.store.cluster(id).await?).await };
-        match tokio::time::timeout(PROVIDER_PATIENCE, observe).await {
-            Ok(Ok(observed)) if observed.stopped => {
+        let is_stopped = async {
+            let record = self.store.cluster(id).await?;
+            let can_be = self.journal.provider(&created_spec(&record)?.provider)?.info().stops;
+            Ok::<_, Error>(can_be && self.journal.observe(&record).await?.stopped)
+        };
+        match tokio::time::timeout(PROVIDER_PATIENCE, is_stopped).await {
+            Ok(Ok(true)) => {
                 ClusterStatus::silent(Health::Stopped, "It is stopped.", Some("Start it to use it.".into()))
             }
             _ => status,

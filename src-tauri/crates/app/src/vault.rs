@@ -58,11 +58,12 @@ impl App {
         self.settings.passphrase.as_ref()
     }
 
-    /// Also ends all that holds a credential in memory: imports, sign-ins and watches.
+    /// Also ends all that holds a credential in memory: imports, sign-ins, terminals and watches.
     pub fn lock(&self) {
         self.store.lock_vault();
         self.imports.close_all();
         self.sign_ins.cancel_all();
+        self.terminals.close_all();
         self.announce(AppEvent::VaultChanged);
     }
 
@@ -74,7 +75,14 @@ impl App {
 
     /// Drops every credential and makes a new key. Gives the path of a copy of the database as it was.
     pub async fn start_vault_over(&self, passphrase: Option<&Secret>) -> Result<PathBuf> {
-        if self.vault_status().await?.unlocked {
+        let status = self.vault_status().await?;
+        // A keychain that is only locked still has the key.
+        let is_locked =
+            |problem: &Error| problem.code == ErrorCode::KeychainUnavailable && passphrase.is_none();
+        if let Some(problem) = status.problem.filter(is_locked) {
+            return Err(problem);
+        }
+        if status.unlocked {
             return Err(Error::conflict(
                 "The vault opens, so there is no need to start over.",
                 "Nothing was changed.",

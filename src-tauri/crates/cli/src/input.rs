@@ -2,11 +2,11 @@
 
 use std::fs::File;
 use std::io::{BufRead, IsTerminal, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use keelyard_app::read_limited;
-use keelyard_model::text::one_line;
-use keelyard_model::{Error, Result, Secret};
+use keelyard_model::text::{decode, one_line};
+use keelyard_model::{BackupLock, Error, MAX_DOCUMENT_BYTES, Result, Secret};
 
 /// Reads the file, or standard input for `-`, up to one byte past the limit.
 pub async fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
@@ -41,7 +41,7 @@ pub async fn hidden(prompt: &'static str) -> Option<Secret> {
 }
 
 /// From the terminal, or else the first line of standard input.
-pub async fn passphrase(prompt: &'static str) -> Result<Secret> {
+async fn passphrase(prompt: &'static str) -> Result<Secret> {
     if !std::io::stdin().is_terminal() {
         return Ok(Secret::new(line().await?.trim_start_matches('\u{FEFF}').trim_end_matches(['\r', '\n'])));
     }
@@ -55,6 +55,22 @@ pub async fn new_passphrase() -> Result<Secret> {
         return Err(Error::invalid("The two passphrases differ. Nothing was changed.", "Try again."));
     }
     Ok(first)
+}
+
+/// What to encrypt a file with: the age public key, or else a new passphrase.
+pub async fn lock(recipient: Option<String>) -> Result<BackupLock> {
+    Ok(match recipient {
+        Some(recipient) => BackupLock::Recipient { recipient },
+        None => BackupLock::Passphrase { passphrase: new_passphrase().await? },
+    })
+}
+
+/// What to open an encrypted file with: the age identity file, or else a passphrase.
+pub async fn key(identity: Option<PathBuf>) -> Result<Secret> {
+    match identity {
+        Some(path) => decode(&read(&path, MAX_DOCUMENT_BYTES).await?, "The identity file").map(Secret::new),
+        None => passphrase("The file's passphrase: ").await,
+    }
 }
 
 async fn line() -> Result<String> {

@@ -5,10 +5,12 @@ mod clusters;
 mod connect;
 mod input;
 mod kubectl;
+mod machines;
 mod operations;
 mod output;
 mod progress;
 mod status;
+mod terminal;
 mod vault;
 
 use std::process::ExitCode;
@@ -37,6 +39,8 @@ pub type Outcome = Result<(), Failure>;
 pub struct Cli {
     app: App,
     out: Output,
+    /// Answer every question of an operation with yes.
+    agree: bool,
 }
 
 fn main() -> ExitCode {
@@ -68,12 +72,12 @@ async fn run_until_interrupted(arguments: Arguments) -> Outcome {
     }
 }
 
-async fn run(Arguments { task, output }: Arguments) -> Outcome {
+async fn run(Arguments { task, output, agree }: Arguments) -> Outcome {
     let command = match task {
         Task::Command(command) => *command,
         Task::Tools(ToolsCommand::Install { dir }) => return progress::install_tools(&dir).await,
     };
-    let cli = Cli { app: App::open(Settings::from_environment()?).await?, out: Output(output) };
+    let cli = Cli { app: App::open(Settings::from_environment()?).await?, out: Output(output), agree };
     let outcome = cli.dispatch(command).await;
     cli.app.close().await;
     outcome
@@ -107,8 +111,15 @@ impl Cli {
             Command::Restore { name } => self.restore(&name).await,
             Command::Plan { file } => self.plan(&file).await,
             Command::Apply { file, yes, allow_delete } => self.apply(&file, yes, allow_delete).await,
-            Command::Stop { name } => self.act(&name, "stop").await,
-            Command::Start { name } => self.act(&name, "start").await,
+            Command::Stop { name } => self.act(&name, "stop", false).await,
+            Command::Start { name } => self.act(&name, "start", false).await,
+            Command::Spec { name } => self.spec(&name).await,
+            Command::Machines { name } => self.machines(&name).await,
+            Command::Run { name, action: Some(action), yes } => self.act(&name, &action, yes).await,
+            Command::Run { name, .. } => self.actions(&name).await,
+            Command::Logs { name, machine, lines } => self.logs(&name, &machine, lines).await,
+            Command::Ssh { name, machine } => self.ssh(&name, &machine).await,
+            Command::Snapshot(command) => self.snapshot(command).await,
             Command::Destroy { name, yes, delete_volumes } => self.destroy(&name, yes, delete_volumes).await,
             Command::Operation(command) => self.operation(command).await,
             Command::Account(command) => self.account(command).await,

@@ -26,19 +26,29 @@ impl Cli {
         let spec = read_spec(file).await?;
         self.unlock().await?;
         if !yes {
-            let plan = self.app.review(&spec).await?.plan;
-            describe(&plan).iter().for_each(note);
-            needs_a_terminal_or_yes()?;
-            if !plan.steps.is_empty() && !input::confirm("Go ahead?").await? {
-                return Err(Error::cancelled().into());
-            }
+            agree_to(&self.app.review(&spec).await?.plan).await?;
         }
         self.follow(self.app.apply(&spec, allow_delete).await?, yes).await
     }
 
-    pub async fn act(&self, name: &str, action: &str) -> Outcome {
+    pub async fn spec(&self, name: &str) -> Outcome {
+        let spec = self.app.spec(&self.app.cluster_named(name).await?.id).await?;
+        let yaml = spec.to_yaml()?;
+        self.out.show(&spec, || yaml.lines().map(str::to_owned).collect())
+    }
+
+    pub async fn actions(&self, name: &str) -> Outcome {
+        let actions = self.app.actions(&self.unlocked_cluster(name).await?.id).await?;
+        let rows = actions.iter().map(|action| vec![action.id.clone(), action.description.clone()]);
+        self.out.show(&actions, || table(&["ACTION", "DESCRIPTION"], rows))
+    }
+
+    pub async fn act(&self, name: &str, action: &str, yes: bool) -> Outcome {
         let id = self.unlocked_cluster(name).await?.id;
-        self.follow(self.app.act(&id, action).await?, false).await
+        if !yes && self.app.actions(&id).await?.iter().any(|offer| offer.id == action && offer.needs_review) {
+            agree_to(&self.app.action_plan(&id, action).await?).await?;
+        }
+        self.follow(self.app.act(&id, action).await?, yes).await
     }
 
     pub async fn destroy(&self, name: &str, yes: bool, delete_volumes: bool) -> Outcome {
@@ -113,7 +123,17 @@ async fn read_spec(file: &Path) -> Result<ClusterSpec> {
     ClusterSpec::parse(&input::read(file, MAX_DOCUMENT_BYTES).await?)
 }
 
-fn needs_a_terminal_or_yes() -> Outcome {
+async fn agree_to(plan: &Plan) -> Outcome {
+    describe(plan).iter().for_each(note);
+    needs_a_terminal_or_yes()?;
+    if plan.steps.is_empty() || input::confirm("Go ahead?").await? {
+        Ok(())
+    } else {
+        Err(Error::cancelled().into())
+    }
+}
+
+pub fn needs_a_terminal_or_yes() -> Outcome {
     if input::can_ask() {
         return Ok(());
     }

@@ -43,7 +43,9 @@ pub fn note(text: impl AsRef<str>) {
 }
 
 pub fn error(error: &Error) {
-    format!("error: {}\n{}", error.message, error.action).lines().for_each(note);
+    let field = error.field.as_ref().filter(|field| !["passphrase", "key"].contains(&field.as_str()));
+    let field = field.map(|field| format!("{field}: ")).unwrap_or_default();
+    format!("error: {field}{}\n{}", error.message, error.action).lines().for_each(note);
 }
 
 /// Aligned as kubectl aligns them. No rows give no lines.

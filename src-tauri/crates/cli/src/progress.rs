@@ -14,7 +14,7 @@ use crate::{Cli, Outcome, input};
 const POLL: Duration = Duration::from_millis(100);
 
 impl Cli {
-    /// Waits for the operation to end. `yes` agrees to its questions.
+    /// Waits for the operation to end. `yes` agrees to the questions that its plan foresaw.
     pub async fn follow(&self, id: Option<OperationId>, yes: bool) -> Outcome {
         let Some(id) = id else { return self.out.say(&None::<Operation>, "Nothing to do.".into()) };
         let mut shown = HashMap::new();
@@ -26,7 +26,8 @@ impl Cli {
                 None => drop(bar.take().map(|bar| bar.finish_and_clear())),
             }
             for step in &operation.steps {
-                if shown.insert(step.id.clone(), step.run.state) != Some(step.run.state) {
+                let now = (step.run.state, step.run.question.clone());
+                if shown.insert(step.id.clone(), now.clone()) != Some(now) {
                     self.show_step(&id, step, yes).await?;
                 }
             }
@@ -48,10 +49,16 @@ impl Cli {
     async fn show_step(&self, id: &OperationId, step: &StepReport, yes: bool) -> Outcome {
         match (step.run.state, &step.run.question) {
             (StepState::Waiting, Some(question)) => {
-                note(&question.text);
-                if yes || input::confirm(&format!("{}?", question.agree)).await? {
+                question.text.lines().for_each(note);
+                if self.agree
+                    || yes && question.foreseen
+                    || input::confirm(&format!("{}?", question.agree)).await?
+                {
                     self.app.agree(id, &step.id).await?;
                 } else {
+                    if !input::can_ask() {
+                        note("There is no terminal to ask on. To say yes, add --agree.");
+                    }
                     self.app.cancel(id).await?;
                 }
             }

@@ -1,7 +1,8 @@
 //! Unlocking, and the commands on the vault, backups and accounts.
 
-use keelyard_model::text::{count, decode};
-use keelyard_model::{BackupLock, Error, ErrorCode, MAX_DOCUMENT_BYTES, Result, Secret, VaultMode};
+use keelyard_app::AccountDraft;
+use keelyard_model::text::count;
+use keelyard_model::{Error, ErrorCode, MAX_DOCUMENT_BYTES, Result, VaultMode};
 use serde_json::json;
 
 use crate::arguments::{AccountCommand, BackupCommand, VaultCommand};
@@ -96,10 +97,7 @@ impl Cli {
                 for name in &names {
                     chosen.push(self.app.cluster_named(name).await?.id);
                 }
-                let lock = match recipient {
-                    Some(recipient) => BackupLock::Recipient { recipient },
-                    None => BackupLock::Passphrase { passphrase: input::new_passphrase().await? },
-                };
+                let lock = input::lock(recipient).await?;
                 let path = file.display().to_string();
                 let clusters = self.app.back_up(file, (!names.is_empty()).then_some(&chosen), lock).await?;
                 self.out.say(
@@ -108,13 +106,7 @@ impl Cli {
                 )
             }
             BackupCommand::Restore { file, identity } => {
-                let key = match identity {
-                    Some(path) => Secret::new(decode(
-                        &input::read(&path, MAX_DOCUMENT_BYTES).await?,
-                        "The identity file",
-                    )?),
-                    None => input::passphrase("The backup's passphrase: ").await?,
-                };
+                let key = input::key(identity).await?;
                 let report = self.app.restore_backup(file, key).await?;
                 self.out.show(&report, || {
                     let restored = report.restored.iter().map(|name| format!("Restored {name}"));
@@ -131,11 +123,12 @@ impl Cli {
 
     pub async fn account(&self, command: AccountCommand) -> Outcome {
         match command {
-            AccountCommand::Add { name, provider, file } => {
+            AccountCommand::Add { name, provider, file, replace } => {
                 let document = input::read(&file, MAX_DOCUMENT_BYTES).await?;
                 self.unlock().await?;
-                let account = self.app.add_account(&name, &provider, &document).await?;
-                self.out.say(&account, format!("Added the account {name}"))
+                let draft = AccountDraft::parse(&name, &provider, &document, file.parent().unwrap_or(&file))?;
+                let account = self.app.save_account(draft, replace).await?;
+                self.out.say(&account, format!("Saved the account {name}"))
             }
             AccountCommand::List => {
                 let accounts = self.app.accounts().await?;

@@ -2,6 +2,8 @@
 //!
 //! No command takes a path or returns a stored secret: files are chosen in dialogs that Rust opens.
 
+use std::collections::BTreeMap;
+
 use keelyard_model::*;
 use serde::Serialize;
 use ts_rs::TS;
@@ -32,7 +34,7 @@ crate::declare::commands! {
     vault_credentials() -> Vec<StoredCredential>;
     /// Backs up these clusters, or everything. Gives the path, or null if the dialog was dismissed.
     backup_create(clusters: Option<Vec<ClusterId>>, lock: BackupLock) -> Option<String>;
-    /// Chooses the file for `backup_restore`. Gives its path, or null if the dialog was dismissed.
+    /// Chooses the file for `backup_restore` or `snapshot_upload`. Gives its path, or null if the dialog was dismissed.
     backup_pick() -> Option<String>;
     /// `key` is the backup's passphrase or an age identity.
     backup_restore(key: Secret) -> RestoreReport;
@@ -88,6 +90,13 @@ crate::declare::commands! {
     /// Saves a kubeconfig with its secrets. Null if the dialog was dismissed.
     kubeconfig_export(id: ClusterId) -> Option<WrittenKubeconfig>;
 
+    account_list() -> Vec<Account>;
+    /// Chooses the file for a `secret-file` field of the next `account_save`. Null if dismissed.
+    account_pick_file(key: String) -> Option<String>;
+    /// Checks it with its provider first. `picked` names the fields whose file was chosen.
+    account_save(name: String, provider: String, fields: BTreeMap<String, Secret>, picked: Vec<String>, replace: bool) -> Account;
+    account_remove(name: String) -> ();
+
     provider_list() -> Vec<ProviderInfo>;
     /// The provider's wizard pages for a draft. The name is not among the fields.
     provider_form(spec: ClusterSpec) -> Vec<FormPage>;
@@ -98,10 +107,28 @@ crate::declare::commands! {
     spec_apply(spec: ClusterSpec) -> Option<OperationId>;
     /// Empty for a connected cluster.
     cluster_actions(id: ClusterId) -> Vec<ClusterAction>;
+    /// Asks the machines, so it may take some seconds. Empty for a connected cluster.
+    cluster_inventory(id: ClusterId) -> Inventory;
+    /// A created cluster's spec, to edit, review and apply.
+    cluster_spec(id: ClusterId) -> ClusterSpec;
+    cluster_action_plan(id: ClusterId, action: String) -> Plan;
     cluster_act(id: ClusterId, action: String) -> Option<OperationId>;
     cluster_destroy_plan(id: ClusterId, delete_volumes: bool) -> Plan;
     /// `typed_name` must be the cluster's name.
     cluster_destroy(id: ClusterId, typed_name: String, delete_volumes: bool) -> OperationId;
+
+    machine_log(id: ClusterId, machine: String, lines: u32) -> String;
+    terminal_open(id: ClusterId, machine: String, size: TerminalSize) -> TerminalId;
+    /// Waits for the next output. Null once the session has ended.
+    terminal_read(id: TerminalId) -> Option<Vec<u8>>;
+    /// Calls may overtake each other, so await one before the next.
+    terminal_write(id: TerminalId, keys: Secret) -> ();
+    terminal_resize(id: TerminalId, size: TerminalSize) -> ();
+    terminal_close(id: TerminalId) -> ();
+    /// Saves it encrypted. Gives the path, or null if the dialog was dismissed.
+    snapshot_download(id: ClusterId, snapshot: String, lock: BackupLock) -> Option<String>;
+    /// Puts the file chosen with `backup_pick` among the cluster's snapshots, and gives its name there.
+    snapshot_upload(id: ClusterId, key: Secret) -> String;
 
     /// Newest first.
     operation_list() -> Vec<Operation>;

@@ -50,3 +50,4 @@ id!(
 id!(AccountId);
 id!(OperationId);
 id!(ImportId);
+id!(TerminalId);

@@ -62,8 +62,11 @@ impl ClusterSpec {
 
     /// The faults that do not depend on the provider.
     pub fn faults(&self) -> Vec<Error> {
-        let checks =
-            [check_version(self.spec_version.into()), check_name(&self.name), validate_labels(&self.labels)];
+        let checks = [
+            check_version(self.spec_version.into()),
+            validate_spec_name(&self.name),
+            validate_labels(&self.labels),
+        ];
         checks.into_iter().filter_map(Result::err).collect()
     }
 }
@@ -77,13 +80,16 @@ pub(crate) fn check_version(version: u64) -> Result<()> {
 }
 
 /// A created cluster's name goes into host names, so it is a DNS label with room for a suffix.
-fn check_name(name: &str) -> Result<()> {
+pub fn validate_spec_name(name: &str) -> Result<()> {
     let allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
     if (1..=40).contains(&name.len()) && name.bytes().all(allowed) && name.trim_matches('-') == name {
         return Ok(());
     }
-    let message =
-        if name.is_empty() { "The name is empty." } else { "That name cannot be used for a new cluster." };
+    let message = if name.is_empty() {
+        "The name is empty."
+    } else {
+        "That name cannot be used for a created cluster."
+    };
     Err(Error::invalid(
         message,
         "Use up to 40 lower-case letters, digits and inner hyphens, as in my-cluster.",

@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use keelyard_model::{
-    AccountId, ClusterDetails, ClusterId, ClusterSpec, Error, ErrorCode, OperationId, OperationKind,
-    OperationState, PLAN_VERSION, Plan, Result, Secret, StepState, Timestamp, text,
+    AccountId, ActionTarget, ClusterAction, ClusterDetails, ClusterId, ClusterSpec, Error, ErrorCode,
+    OperationId, OperationKind, OperationState, PLAN_VERSION, Plan, Result, Secret, StepState, Timestamp,
+    text,
 };
 use keelyard_store::{Change, ClusterRecord, Lock, OperationRecord, Store};
 
@@ -34,6 +35,19 @@ pub(crate) fn lock_name(cluster: &ClusterId) -> String {
     format!("cluster-{cluster}")
 }
 
+/// Refuses a cluster that was only connected.
+pub fn created_spec(record: &ClusterRecord) -> Result<ClusterSpec> {
+    record.spec.clone().ok_or_else(|| {
+        Error::conflict(
+            format!(
+                "\"{}\" was connected, not created here, so Keelyard cannot change or destroy it.",
+                record.name()
+            ),
+            "To remove it from the list, forget it. To create a cluster, use another name.",
+        )
+    })
+}
+
 impl Journal {
     pub fn new(store: Store, providers: Vec<Arc<dyn Provider>>, host: Arc<dyn Host>) -> Self {
         Self { store, host, pace: Arc::default(), providers: providers.into() }
@@ -57,22 +71,14 @@ impl Journal {
             Error::new(
                 ErrorCode::Unauthorized,
                 "The account's credential is not in the vault.",
-                "Restore a backup, or add the account again under the same name.",
+                "Restore a backup, or replace the account's credential.",
             )
         })
     }
 
     /// The provider of a created cluster, and the cluster as that provider sees it.
     pub async fn subject(&self, record: &ClusterRecord) -> Result<(Arc<dyn Provider>, Subject)> {
-        let spec = record.spec.clone().ok_or_else(|| {
-            Error::conflict(
-                format!(
-                    "\"{}\" was connected, not created here, so Keelyard cannot change or destroy it.",
-                    record.name()
-                ),
-                "To remove it from the list, forget it. To create a cluster, use another name.",
-            )
-        })?;
+        let spec = created_spec(record)?;
         let provider = self.provider(&spec.provider)?;
         let account = self.account_fields(record.account.as_ref()).await?;
         let folder = self.store.folder().join("clusters").join(record.id().as_str());
@@ -87,15 +93,30 @@ impl Journal {
 
     pub async fn plan(&self, record: &ClusterRecord, goal: &Goal) -> Result<Plan> {
         let (provider, subject) = self.subject(record).await?;
-        let plan = provider.plan(&subject, goal, &provider.observe(&subject).await?)?;
-        // With every step after those it waits for, a plan can neither loop nor stall.
-        let mut earlier = HashSet::new();
-        for step in &plan.steps {
-            if !step.after.iter().all(|id| earlier.contains(id)) || !earlier.insert(&step.id) {
-                return Err(Error::internal(format!("the step {} is repeated or out of order", step.id)));
-            }
-        }
-        Ok(plan)
+        in_order(provider.plan(&subject, goal, &provider.observe(&subject).await?)?)
+    }
+
+    /// Refuses an action that the cluster does not offer as it is now.
+    pub async fn plan_action(&self, record: &ClusterRecord, id: &str) -> Result<(ClusterAction, Plan)> {
+        let (provider, subject) = self.subject(record).await?;
+        let observed = provider.observe(&subject).await?;
+        let action = observed.actions.iter().find(|offer| offer.id == id).cloned().ok_or_else(|| {
+            let ids: Vec<_> = observed.actions.iter().map(|offer| offer.id.as_str()).collect();
+            Error::conflict(
+                format!(
+                    "\"{}\" does not offer \"{}\" in its present state.",
+                    record.name(),
+                    text::one_line(id)
+                ),
+                if ids.is_empty() {
+                    "Check its status.".into()
+                } else {
+                    format!("It offers: {}.", ids.join(", "))
+                },
+            )
+        })?;
+        let plan = in_order(provider.plan(&subject, &Goal::Action(action.id.clone()), &observed)?)?;
+        Ok((action, plan))
     }
 
     /// What `apply` would do. The spec must have been validated.
@@ -149,7 +170,7 @@ impl Journal {
         } else {
             (OperationKind::Change, "Change")
         };
-        let operation = OperationRecord { previous_spec, ..new_operation(&record, spec, kind, verb, plan) };
+        let operation = OperationRecord { previous_spec, ..new_operation(&record, kind, verb, plan)? };
         self.begin(change, operation, lock).await
     }
 
@@ -157,27 +178,23 @@ impl Journal {
     pub async fn act(&self, cluster: &ClusterId, action: &str) -> Result<Option<Run>> {
         let record = self.store.cluster(cluster).await?;
         let lock = self.hold(&record).await?;
-        let offered = self.observe(&record).await?.actions;
-        let Some(action) = offered.iter().find(|offer| offer.id == action) else {
-            let ids: Vec<_> = offered.iter().map(|offer| offer.id.as_str()).collect();
-            return Err(Error::conflict(
-                format!("\"{}\" cannot {} in its present state.", record.name(), text::one_line(action)),
-                if ids.is_empty() {
-                    "Check its status.".into()
-                } else {
-                    format!("It can: {}.", ids.join(", "))
-                },
-            ));
+        let (action, plan) = self.plan_action(&record, action).await?;
+        let verb = match action.target {
+            Some(ActionTarget::Machine(name) | ActionTarget::Snapshot(name)) => {
+                format!("{} {name} in", action.title)
+            }
+            None => action.title,
         };
-        self.start(&record, &Goal::Action(action.id.clone()), OperationKind::Action, &action.title, lock)
-            .await
+        let operation = new_operation(&record, OperationKind::Action, &verb, plan)?;
+        self.begin(self.store.change().await?, operation, lock).await
     }
 
     pub async fn destroy(&self, cluster: &ClusterId, delete_volumes: bool) -> Result<Run> {
         let record = self.store.cluster(cluster).await?;
         let lock = self.hold(&record).await?;
-        let goal = Goal::Destroy { delete_volumes };
-        let run = self.start(&record, &goal, OperationKind::Destroy, "Destroy", lock);
+        let plan = self.plan(&record, &Goal::Destroy { delete_volumes }).await?;
+        let operation = new_operation(&record, OperationKind::Destroy, "Destroy", plan)?;
+        let run = self.begin(self.store.change().await?, operation, lock);
         run.await?.ok_or_else(|| Error::internal("a destroy did not start"))
     }
 
@@ -249,19 +266,6 @@ impl Journal {
         Ok(record)
     }
 
-    async fn start(
-        &self,
-        record: &ClusterRecord,
-        goal: &Goal,
-        kind: OperationKind,
-        verb: &str,
-        lock: Lock,
-    ) -> Result<Option<Run>> {
-        let (_, subject) = self.subject(record).await?;
-        let operation = new_operation(record, &subject.spec, kind, verb, self.plan(record, goal).await?);
-        self.begin(self.store.change().await?, operation, lock).await
-    }
-
     async fn begin(&self, mut change: Change, operation: OperationRecord, lock: Lock) -> Result<Option<Run>> {
         let latest = self.store.latest_operation(&operation.cluster_id).await?;
         if let Some(stopped) = latest.filter(is_unfinished) {
@@ -315,6 +319,17 @@ fn is_unfinished(operation: &OperationRecord) -> bool {
     operation.state.is_active() || operation.state.is_stopped()
 }
 
+/// With every step after those it waits for, a plan can neither loop nor stall.
+fn in_order(plan: Plan) -> Result<Plan> {
+    let mut earlier = HashSet::new();
+    for step in &plan.steps {
+        if !step.after.iter().all(|id| earlier.contains(id)) || !earlier.insert(&step.id) {
+            return Err(Error::internal(format!("the step {} is repeated or out of order", step.id)));
+        }
+    }
+    Ok(plan)
+}
+
 fn check_removals(plan: &Plan, may_remove: bool) -> Result<()> {
     if may_remove || plan.removes.is_empty() {
         return Ok(());
@@ -339,18 +354,17 @@ pub(crate) fn set_spec(record: &mut ClusterRecord, spec: &ClusterSpec) {
 
 fn new_operation(
     record: &ClusterRecord,
-    spec: &ClusterSpec,
     kind: OperationKind,
     verb: &str,
     plan: Plan,
-) -> OperationRecord {
-    OperationRecord {
+) -> Result<OperationRecord> {
+    Ok(OperationRecord {
         id: OperationId::random(),
         cluster_id: record.id().clone(),
         cluster_name: record.name().to_owned(),
         kind,
         title: format!("{verb} {}", record.name()),
-        spec: spec.clone(),
+        spec: created_spec(record)?,
         previous_spec: None,
         plan,
         state: OperationState::Running,
@@ -359,5 +373,5 @@ fn new_operation(
         started_at: Timestamp::now(),
         finished_at: None,
         steps: BTreeMap::new(),
-    }
+    })
 }

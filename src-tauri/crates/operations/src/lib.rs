@@ -8,6 +8,6 @@ mod run;
 mod steps;
 mod vault;
 
-pub use journal::{Host, Journal};
+pub use journal::{Host, Journal, created_spec};
 pub use provider::*;
 pub use run::Run;

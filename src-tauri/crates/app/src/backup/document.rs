@@ -58,7 +58,7 @@ impl Document {
         serde_json::to_string(self).map(Secret::new).map_err(Error::internal)
     }
 
-    pub(super) fn read(text: &Secret) -> Result<Self> {
+    pub(super) fn read(json: &[u8]) -> Result<Self> {
         #[derive(Deserialize)]
         #[serde(rename_all = "camelCase")]
         struct Header {
@@ -67,12 +67,12 @@ impl Document {
 
         let foreign =
             |_| Error::invalid("That file opens, but it is not a Keelyard backup.", "Choose another file.");
-        if serde_json::from_str::<Header>(text.expose()).map_err(foreign)?.keelyard_backup > FORMAT {
+        if serde_json::from_slice::<Header>(json).map_err(foreign)?.keelyard_backup > FORMAT {
             return Err(Error::invalid(
                 "A newer Keelyard made this backup. Nothing was restored.",
                 "Update Keelyard.",
             ));
         }
-        serde_json::from_str(text.expose()).map_err(foreign)
+        serde_json::from_slice(json).map_err(foreign)
     }
 }

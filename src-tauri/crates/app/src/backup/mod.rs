@@ -1,7 +1,6 @@
 //! Backups that restore on another computer.
 
 mod document;
-mod envelope;
 mod restore;
 
 use std::path::PathBuf;
@@ -12,7 +11,7 @@ use keelyard_store::ClusterRecord;
 
 use crate::access::{Access, SECRET_NAME};
 use crate::sign_in::SignIn;
-use crate::{App, blocking};
+use crate::{App, blocking, envelope};
 
 impl App {
     /// Refuses a lock that `back_up` would refuse, before the user is asked for a file.
@@ -47,7 +46,7 @@ impl App {
             }
         }
         let plain = document.write()?;
-        blocking(move || keelyard_access::write_private(&path, &envelope::seal(&plain, &lock)?)).await??;
+        blocking(move || envelope::write(&path, plain.expose().as_bytes(), &lock)).await??;
         tracing::info!(clusters = document.clusters.len(), "backup written");
         Ok(document.clusters.len())
     }

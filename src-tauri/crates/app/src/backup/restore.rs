@@ -1,37 +1,25 @@
 //! Adds what a backup holds and this computer lacks. Nothing that is here is overwritten.
 
 use std::collections::HashMap;
-use std::fs::File;
 use std::path::PathBuf;
 
 use keelyard_access::{Credential, Kubeconfig};
-use keelyard_model::{Account, ClusterId, Error, RestoreReport, Result, Secret};
+use keelyard_model::{Account, ClusterId, RestoreReport, Result, Secret};
 use keelyard_store::{Change, ClusterRecord};
 
 use super::document::{AccountEntry, ClusterEntry, Document};
-use super::envelope;
 use crate::access::{Access, Origin, SECRET_NAME};
 use crate::registry::Names;
 use crate::sign_in::SignIn;
-use crate::{App, blocking, read_limited};
+use crate::{App, blocking, envelope};
 
-const MAX_BACKUP_BYTES: usize = 256 << 20;
+const MAX_BACKUP_MIB: usize = 256;
 
 impl App {
     /// All or nothing. `key` is the backup's passphrase, or an age identity.
     pub async fn restore_backup(&self, path: PathBuf, key: Secret) -> Result<RestoreReport> {
-        let document = blocking(move || {
-            let sealed = File::open(&path).and_then(|file| read_limited(file, MAX_BACKUP_BYTES));
-            let sealed = sealed.map_err(|cause| Error::io(format!("read {}", path.display()), &cause))?;
-            if sealed.len() > MAX_BACKUP_BYTES {
-                return Err(Error::invalid(
-                    "That file is over 256 MiB, too large for a backup.",
-                    "Choose another file.",
-                ));
-            }
-            Document::read(&envelope::open(&sealed, &key)?)
-        });
-        let document = document.await??;
+        let read = move || Document::read(&envelope::read(&path, &key, "backup", MAX_BACKUP_MIB)?);
+        let document = blocking(read).await??;
 
         let mut change = self.store.change().await?;
         self.restore_accounts(&mut change, document.accounts).await?;

@@ -1,16 +1,20 @@
-//! The age encryption around a backup.
+//! The age encryption around files that leave the vault: backups and snapshots.
 
+use std::fs::File;
 use std::io::{Read, Write};
+use std::path::Path;
 
 use age::armor::ArmoredReader;
 use age::{DecryptError, Decryptor, Encryptor, Identity, Recipient, pq, scrypt, x25519};
 use keelyard_model::{BackupLock, Error, Result, Secret, check_new_passphrase, text};
 
+use crate::read_limited;
+
 /// Fixed, not measured, so that a backup from a fast computer opens on a slow one.
 const WORK_FACTOR: u8 = 18;
 const MAX_WORK_FACTOR: u8 = 22;
 
-pub(super) fn check(lock: &BackupLock) -> Result<()> {
+pub(crate) fn check(lock: &BackupLock) -> Result<()> {
     recipient(lock).map(drop)
 }
 
@@ -39,23 +43,34 @@ fn identity(word: &str) -> Option<Box<dyn Identity>> {
     classic.or_else(|| word.parse::<pq::Identity>().ok().map(|key| Box::new(key) as _))
 }
 
-pub(super) fn seal(plain: &Secret, lock: &BackupLock) -> Result<Vec<u8>> {
+pub(crate) fn write(path: &Path, plain: &[u8], lock: &BackupLock) -> Result<()> {
     let encryptor = Encryptor::with_recipients([&*recipient(lock)?].into_iter()).map_err(Error::internal)?;
     let write = || {
         let mut writer = encryptor.wrap_output(Vec::new())?;
-        writer.write_all(plain.expose().as_bytes())?;
+        writer.write_all(plain)?;
         writer.finish()
     };
-    write().map_err(Error::internal)
+    keelyard_access::write_private(path, &write().map_err(Error::internal)?)
 }
 
-/// `key` is the passphrase, or the text of an age identity file.
-pub(super) fn open(sealed: &[u8], key: &Secret) -> Result<Secret> {
+/// `key` is the passphrase, or the text of an age identity file. `what` is a noun for messages.
+pub(crate) fn read(path: &Path, key: &Secret, what: &str, limit_mib: usize) -> Result<Vec<u8>> {
+    let sealed = File::open(path).and_then(|file| read_limited(file, limit_mib << 20));
+    let sealed = sealed.map_err(|cause| Error::io(format!("read {}", path.display()), &cause))?;
+    if sealed.len() > limit_mib << 20 {
+        return Err(Error::invalid(
+            format!("That file is over {limit_mib} MiB, too large for a {what}."),
+            "Choose another file.",
+        ));
+    }
     let damaged = || {
-        Error::invalid("The backup is damaged or cut short. Nothing was restored.", "Copy the file again.")
+        Error::invalid(
+            format!("The {what} is damaged or cut short. Nothing was restored."),
+            "Copy the file again.",
+        )
     };
-    let decryptor = Decryptor::new_buffered(ArmoredReader::new(sealed)).map_err(|_| {
-        Error::invalid("That file is not a Keelyard backup.", "Choose a file that ends in .age.")
+    let decryptor = Decryptor::new_buffered(ArmoredReader::new(sealed.as_slice())).map_err(|_| {
+        Error::invalid(format!("That file is not a Keelyard {what}."), "Choose a file that ends in .age.")
     })?;
     let (identities, wanted): (Vec<Box<dyn Identity>>, _) = if decryptor.is_scrypt() {
         let mut identity = scrypt::Identity::new(key.expose().into());
@@ -73,11 +88,11 @@ pub(super) fn open(sealed: &[u8], key: &Secret) -> Result<Secret> {
             DecryptError::DecryptionFailed
             | DecryptError::KeyDecryptionFailed
             | DecryptError::NoMatchingKeys => {
-                Error::invalid("That does not open this backup.", wanted).at("key")
+                Error::invalid(format!("That does not open this {what}."), wanted).at("key")
             }
             _ => damaged(),
         })?;
-    let mut plain = String::new();
-    reader.read_to_string(&mut plain).map_err(|_| damaged())?;
-    Ok(Secret::new(plain))
+    let mut plain = Vec::new();
+    reader.read_to_end(&mut plain).map_err(|_| damaged())?;
+    Ok(plain)
 }

@@ -1,0 +1,122 @@
+//! The commands that have commands of their own.
+
+use std::path::PathBuf;
+
+use clap::Subcommand;
+
+#[derive(Subcommand)]
+pub enum NamespaceCommand {
+    /// Create one; one that exists is reported as existing
+    Create { cluster: String, namespace: String },
+}
+
+#[derive(Subcommand)]
+pub enum OperationCommand {
+    /// Newest first
+    List,
+    /// Go on with one that failed, was cancelled or was interrupted
+    Retry { id: String },
+    /// Undo what a stopped one made
+    RollBack { id: String },
+    /// Stop one, whichever process is running it
+    Cancel { id: String },
+}
+
+#[derive(Subcommand)]
+pub enum SnapshotCommand {
+    /// Take one now
+    Take { name: String },
+    /// Newest first
+    List { name: String },
+    /// Save one, encrypted with a passphrase from the terminal or standard input
+    Download {
+        name: String,
+        snapshot: String,
+        file: PathBuf,
+        /// Encrypt to an age public key instead
+        #[arg(long, value_name = "KEY")]
+        recipient: Option<String>,
+    },
+    /// Put everything in the cluster back as it was in a snapshot
+    Restore {
+        name: String,
+        #[arg(required_unless_present = "file", conflicts_with = "file")]
+        snapshot: Option<String>,
+        /// A downloaded snapshot, of this cluster or another
+        #[arg(long)]
+        file: Option<PathBuf>,
+        /// An age identity file, for a snapshot that was saved with --recipient
+        #[arg(long, value_name = "FILE", requires = "file")]
+        identity: Option<PathBuf>,
+        /// Agree to the plan
+        #[arg(short, long)]
+        yes: bool,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum AccountCommand {
+    /// Check an account with its provider and save it in the vault
+    Add {
+        name: String,
+        #[arg(long)]
+        provider: String,
+        /// The provider's account fields as JSON or YAML, or - for standard input
+        #[arg(short, long)]
+        file: PathBuf,
+        /// Give the account of this name these fields; it keeps its clusters
+        #[arg(long)]
+        replace: bool,
+    },
+    /// List accounts
+    List,
+    /// Remove one that no cluster uses
+    Remove { name: String },
+}
+
+#[derive(Subcommand)]
+pub enum VaultCommand {
+    /// What guards it, and whether it opens
+    Status,
+    /// Each credential's kind, expiry and users
+    Credentials,
+    /// Guard it with the OS keychain
+    UseKeychain,
+    /// Guard it with a new passphrase, from the terminal or standard input
+    UsePassphrase,
+    /// After losing its key: keep the list of clusters, drop their credentials, and make a new key
+    StartOver {
+        #[arg(short, long)]
+        yes: bool,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum BackupCommand {
+    /// Encrypt with a passphrase from the terminal or standard input
+    Create {
+        file: PathBuf,
+        /// Only this cluster's details and kubeconfig, for a colleague; may be repeated
+        #[arg(long, value_name = "NAME")]
+        cluster: Vec<String>,
+        /// Encrypt to an age public key instead
+        #[arg(long, value_name = "KEY")]
+        recipient: Option<String>,
+    },
+    /// Add what the backup holds and this computer lacks
+    Restore {
+        file: PathBuf,
+        /// An age identity file, for a backup that was made with --recipient
+        #[arg(long, value_name = "FILE")]
+        identity: Option<PathBuf>,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum ToolsCommand {
+    /// Download etcd, kube-apiserver and kubectl from the Kubernetes project's envtest release
+    Install {
+        #[arg(long)]
+        dir: PathBuf,
+    },
+}

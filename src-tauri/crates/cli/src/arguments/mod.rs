@@ -1,0 +1,176 @@
+//! The command line's grammar. It is a contract: add to it, and change nothing.
+
+mod groups;
+mod options;
+
+use std::path::PathBuf;
+
+use clap::{Parser, Subcommand, ValueEnum};
+pub use groups::*;
+pub use options::*;
+
+const ENVIRONMENT: &str = "\
+Environment:
+  KEELYARD_HOME        The data folder
+  KEELYARD_PASSPHRASE  Selects and opens a passphrase vault, in place of the OS keychain
+  KEELYARD_TOOLS       A folder with etcd and kube-apiserver, for local clusters
+
+Exit codes: 0 done, 1 failed, 2 misuse.";
+
+/// Connect, create and watch Kubernetes clusters, with every credential in a local vault.
+#[derive(Parser)]
+#[command(name = "keelyard", version, after_help = ENVIRONMENT)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub task: Task,
+    /// How to print the result
+    #[arg(short, long, global = true, value_enum, default_value_t = Format::Text)]
+    pub output: Format,
+    /// Answer yes to whatever an operation asks, even to trusting an unknown host key
+    #[arg(long, global = true)]
+    pub agree: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+#[derive(Subcommand)]
+pub enum Task {
+    /// These work on the data folder.
+    #[command(flatten)]
+    Command(Box<Command>),
+    /// Manage the programs that local clusters run
+    #[command(subcommand)]
+    Tools(ToolsCommand),
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Test a kubeconfig's context and save it in the vault
+    Connect(Connect),
+    /// List clusters with their last known status, asking none of them
+    List(List),
+    /// Ask one cluster, or all, for its status now
+    Status { name: Option<String> },
+    /// List a cluster's objects of one kind, in kubectl's columns
+    Get {
+        name: String,
+        kind: String,
+        #[arg(short = 'A', long, conflicts_with = "namespace")]
+        all_namespaces: bool,
+        #[arg(short, long)]
+        namespace: Option<String>,
+    },
+    /// Work with a cluster's namespaces
+    #[command(subcommand)]
+    Namespace(NamespaceCommand),
+    /// Change a cluster's name, labels or other details; an empty text removes one
+    Edit(Edit),
+    /// Mark a cluster as the hub, which is listed first and cannot be forgotten
+    Hub {
+        name: String,
+        #[arg(long)]
+        unset: bool,
+    },
+    /// Run a cluster's credential plugin, and test the result
+    SignIn {
+        name: String,
+        /// Approve the plugin without being asked
+        #[arg(long)]
+        allow_exec: bool,
+    },
+    /// Print a kubeconfig for kubectl that holds no secret
+    Kubeconfig {
+        name: String,
+        /// Put the secrets inside
+        #[arg(long)]
+        embed: bool,
+        /// Write it to a file that only you can read
+        #[arg(long, value_name = "PATH")]
+        file: Option<PathBuf>,
+        /// Add it to ~/.kube/config, keeping a backup
+        #[arg(long, conflicts_with_all = ["embed", "file"])]
+        merge: bool,
+    },
+    /// Answer kubectl with a credential; kubeconfigs from Keelyard call this
+    Credential {
+        /// The cluster's id or name
+        cluster: String,
+        /// Refuse unless this is still the cluster's address
+        #[arg(long, value_name = "URL")]
+        server: Option<String>,
+    },
+    /// Remove a cluster from the list, leaving the cluster itself as it is
+    Forget { name: String },
+    /// Bring back a created cluster that was forgotten
+    Restore { name: String },
+    /// Show what `apply` would do
+    Plan {
+        #[arg(short, long, value_name = "SPEC")]
+        file: PathBuf,
+    },
+    /// Create or change a cluster, or resume what was interrupted
+    Apply {
+        #[arg(short, long, value_name = "SPEC")]
+        file: PathBuf,
+        /// Agree to the plan, and to any download that it lists
+        #[arg(short, long)]
+        yes: bool,
+        /// Agree to a plan that removes machines
+        #[arg(long)]
+        allow_delete: bool,
+    },
+    /// Stop a created cluster, keeping its data
+    Stop { name: String },
+    /// Start a created cluster that is stopped
+    Start { name: String },
+    /// Print a created cluster's spec, to edit and apply
+    Spec { name: String },
+    /// List a created cluster's machines
+    Machines { name: String },
+    /// Run an action such as reboot, reboot/MACHINE or renew-certificates; without one, list them
+    Run {
+        name: String,
+        action: Option<String>,
+        /// Agree to the plan
+        #[arg(short, long)]
+        yes: bool,
+    },
+    /// Print the end of a machine's k3s log
+    Logs {
+        name: String,
+        machine: String,
+        #[arg(long, default_value_t = 200)]
+        lines: u32,
+    },
+    /// Open a shell on a machine
+    Ssh { name: String, machine: String },
+    /// Take, list, download and restore etcd snapshots
+    #[command(subcommand)]
+    Snapshot(SnapshotCommand),
+    /// Delete a created cluster, and confirm that nothing is left
+    Destroy {
+        name: String,
+        /// Do not ask for the name to be typed
+        #[arg(short, long)]
+        yes: bool,
+        /// Delete its data volumes too
+        #[arg(long)]
+        delete_volumes: bool,
+    },
+    /// List, retry, roll back or cancel operations
+    #[command(subcommand)]
+    Operation(OperationCommand),
+    /// Manage accounts at providers
+    #[command(subcommand)]
+    Account(AccountCommand),
+    /// Inspect the vault, or change what guards it
+    #[command(subcommand)]
+    Vault(VaultCommand),
+    /// Write or restore an encrypted backup
+    #[command(subcommand)]
+    Backup(BackupCommand),
+}

@@ -1,0 +1,91 @@
+//! The commands that have many options.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+#[derive(Args)]
+pub struct Connect {
+    /// A kubeconfig, or - for standard input
+    #[arg(required_unless_present = "from", conflicts_with = "from")]
+    pub file: Option<PathBuf>,
+    /// The context to connect [default: the current one]
+    #[arg(long, conflicts_with = "all")]
+    pub context: Option<String>,
+    /// Connect every context, without testing each
+    #[arg(long)]
+    pub all: bool,
+    /// With --all, test each context before saving it
+    #[arg(long)]
+    pub test: bool,
+    /// The cluster's name [default: the context's]
+    #[arg(long, conflicts_with = "all")]
+    pub name: Option<String>,
+    #[arg(short, long, value_name = "KEY=VALUE", value_parser = label, value_delimiter = ',')]
+    pub label: Vec<(String, String)>,
+    /// Swap the kubeconfig of the cluster that has this name, or was connected from this context
+    #[arg(long)]
+    pub replace: bool,
+    /// Approve the kubeconfig's credential plugins without being asked
+    #[arg(long)]
+    pub allow_exec: bool,
+    /// Let a kubeconfig from standard input or a Secret read the files that it names
+    #[arg(long)]
+    pub allow_files: bool,
+    /// Take the kubeconfig from this connected cluster
+    #[arg(long, value_name = "CLUSTER", requires = "inside")]
+    pub from: Option<String>,
+    /// With --from: a Secret that holds a kubeconfig
+    #[arg(long, value_name = "NAMESPACE/NAME", value_parser = secret, group = "inside", requires = "from")]
+    pub secret: Option<(String, String)>,
+    /// With --from: the members of a KubeVela hub; all of them, unless --context names one
+    #[arg(long, group = "inside", requires = "from")]
+    pub members: bool,
+}
+
+#[derive(Args)]
+pub struct List {
+    /// Search names and aliases fuzzily, and descriptions, labels and addresses by word
+    #[arg(short, long, value_name = "TEXT")]
+    pub query: Option<String>,
+    /// Also KEY!=VALUE, KEY and !KEY
+    #[arg(short, long, value_name = "KEY=VALUE")]
+    pub label: Vec<String>,
+    #[arg(long)]
+    pub limit: Option<usize>,
+    #[arg(long, default_value_t = 0)]
+    pub offset: usize,
+    /// List created clusters that were forgotten, and may still be running and billed
+    #[arg(long, conflicts_with_all = ["query", "label", "limit", "offset"])]
+    pub forgotten: bool,
+}
+
+#[derive(Args)]
+pub struct Edit {
+    pub cluster: String,
+    #[arg(long)]
+    pub name: Option<String>,
+    #[arg(long)]
+    pub alias: Option<String>,
+    #[arg(long)]
+    pub description: Option<String>,
+    /// An emoji or a few letters
+    #[arg(long)]
+    pub icon: Option<String>,
+    #[arg(long, value_name = "URL")]
+    pub dashboard_url: Option<String>,
+    #[arg(short, long, value_name = "KEY=VALUE", value_parser = label, value_delimiter = ',')]
+    pub label: Vec<(String, String)>,
+    #[arg(long, value_name = "KEY")]
+    pub remove_label: Vec<String>,
+}
+
+fn label(text: &str) -> Result<(String, String), &'static str> {
+    let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
+    Ok((key.trim().into(), value.trim().into()))
+}
+
+fn secret(text: &str) -> Result<(String, String), &'static str> {
+    let (namespace, name) = text.split_once('/').ok_or("write it as NAMESPACE/NAME")?;
+    Ok((namespace.into(), name.into()))
+}

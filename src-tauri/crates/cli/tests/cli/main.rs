@@ -1,0 +1,11 @@
+//! The real `keelyard` program, against real API servers, a real keychain and real kubectl.
+#![allow(clippy::unwrap_used)]
+
+mod backups;
+mod computer;
+mod connecting;
+mod kubectl;
+mod local;
+mod plugins;
+mod registry;
+mod vault;
