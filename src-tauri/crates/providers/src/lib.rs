@@ -1,6 +1,7 @@
 //! The places where Keelyard creates clusters. Start at [`all`].
 
 pub mod local;
+pub mod ssh;
 
 use std::sync::Arc;
 

@@ -69,8 +69,15 @@ impl Session {
     }
 
     pub(crate) async fn channel(&self) -> Result<(ChannelReadHalf, Writer)> {
-        let (reader, writer) =
-            self.link.handle.channel_open_session().await.map_err(|_| self.lost())?.split();
+        let opened = self.link.handle.channel_open_session().await.map_err(|cause| match cause {
+            russh::Error::ChannelOpenFailure(_) => Error::new(
+                ErrorCode::Unavailable,
+                format!("{} refused to start another command.", self.link.place),
+                "Wait for the running ones to end, or raise MaxSessions in its sshd_config.",
+            ),
+            _ => self.lost(),
+        });
+        let (reader, writer) = opened?.split();
         Ok((reader, Writer(Arc::new(writer))))
     }
 

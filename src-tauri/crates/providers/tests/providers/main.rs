@@ -5,5 +5,6 @@
 mod cluster;
 mod download;
 mod lifecycle;
+mod own_machines;
 mod ownership;
 mod specs;
