@@ -71,7 +71,7 @@ fn importing_again_updates(window: &Window) {
     window.screenshot("connect-source");
     window.press("Find contexts");
     window.see(&row("Contexts", "staging"), "Already connected as staging");
-    window.see(&row("Contexts", ARN), "Updates");
+    window.see(&row("Contexts", ARN), "Update");
     window.click(&choice(ARN));
     window.see(&row("Contexts", ARN), "Works");
     window.screenshot("connect-again");

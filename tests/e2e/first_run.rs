@@ -54,7 +54,7 @@ fn connect_create_watch_restart_and_destroy() {
     window.see_in_fleet("doomed", "Healthy");
     doomed.kill_api_server();
     window.see_in_fleet("doomed", "Unreachable");
-    window.see_in_fleet("doomed", &format!("{} refused the connection", doomed.port()));
+    window.see_in_fleet("doomed", "refused the connection");
     for other in ["steady", "demo"] {
         assert!(window.see_in_fleet(other, "").contains("Healthy"));
     }
@@ -70,7 +70,7 @@ fn connect_create_watch_restart_and_destroy() {
     let window = computer.launch();
     window.see_in_fleet("steady", "Healthy");
     window.see_in_fleet("demo", "Healthy");
-    assert!(window.see_in_fleet("doomed", "Unreachable").contains("Figures from"));
+    assert!(window.see_in_fleet("doomed", "Unreachable").contains("Last read"));
     window.open_cluster("demo", "Overview");
     window.see(&row("Nodes", "worker-1"), "Ready");
 

@@ -48,11 +48,11 @@ fn a_fleet_is_searched_read_and_edited() {
 
     plane.kill_api_server();
     window.open_cluster("Shop Europe", "Overview");
-    window.see(PAGE, "The figures below are from");
+    window.see(PAGE, "The figures below are not live");
     assert_eq!(window.wait_for(&(named("CPU") + &fact("Capacity"))), "52");
     window.screenshot("cluster-unreachable");
     window.go("Fleet");
-    window.see_in_fleet("Shop Europe", "Figures from");
+    window.see_in_fleet("Shop Europe", "Last read");
     window.screenshot("fleet-unreachable");
     window.quit();
 }
@@ -134,7 +134,7 @@ fn details_are_edited(window: &Window) {
     window.press("Overview");
     window.see(&fact("Name"), "shop-eu");
     window.screenshot("cluster-overview");
-    window.script("document.querySelector('.facts').scrollIntoView()", Vec::new());
+    window.script("document.querySelector('.facts').closest('.page-body').scrollTop = 1e9", Vec::new());
     window.screenshot("cluster-details");
 }
 

@@ -2,7 +2,7 @@
 
 use std::net::TcpListener;
 
-use crate::support::find::{PAGE, SIDEBAR, button, exactly, field, named, row};
+use crate::support::find::{PAGE, button, exactly, field, named, row};
 use crate::support::{Computer, Window, alone};
 
 #[test]
@@ -37,6 +37,7 @@ fn a_local_cluster_is_tried_stopped_forgotten_and_retried() {
 
 fn a_forgotten_cluster_is_restored(window: &Window, computer: &Computer) {
     window.open_cluster("local", "Settings");
+    window.wait_for(&button("Stop"));
     window.press("Forget…");
     window.screenshot("cluster-forget-created");
     window.press("Forget");
@@ -60,9 +61,10 @@ fn a_failure_is_edited_and_retried(window: &Window) {
     window.see_operation("Create local-2", "Failed");
     let cause = window.see("//*[@role='alert']", &format!("Another program is using port {port}"));
     assert!(cause.contains("Close that program"), "{cause}");
-    window.see(SIDEBAR, "1 to decide");
+    window.go("Fleet");
+    window.see(&row("Needs attention", "Create local-2"), "Failed");
 
-    window.go("Operations");
+    window.press("Show steps");
     window.see_operation("Create local-2", "Failed");
     window.screenshot("operations-failed");
     window.press("Edit and retry");

@@ -43,6 +43,11 @@ fn the_vault_is_guarded_backed_up_and_restored() {
     the_guard_is_changed_and_back(&window, &computer);
     window.quit();
 
+    computer.keychain().unlock();
+    let window = computer.launch();
+    window.see_in_fleet("gamma", "Healthy");
+    window.quit();
+
     a_lost_key_is_survived(&computer, &everything);
     assert_no_secret_in(&computer.data(), &[plane.admin_token(), &key, PASSPHRASE, BACKUP_PASSPHRASE]);
     a_colleague_without_a_keychain_restores(&shared);
@@ -123,13 +128,12 @@ fn the_guard_is_changed_and_back(window: &Window, computer: &Computer) {
     window.see(PAGE, "Guarded by the keychain");
     assert_eq!(computer.keychain().entry_count(), 1);
     lock(window);
+    window.press("Unlock");
+    lock(window);
     computer.keychain().lock();
     window.press("Unlock");
     window.see("//*[@role='alert']", "locked");
     window.screenshot("vault-keychain-locked");
-    computer.keychain().unlock();
-    window.press("Ask the keychain again");
-    window.see_in_fleet("gamma", "Healthy");
 }
 
 fn a_lost_key_is_survived(computer: &Computer, backup: &Path) {

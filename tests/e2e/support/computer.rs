@@ -54,6 +54,7 @@ impl Computer {
                 ("KEELYARD_HOME", within("data")),
                 ("KEELYARD_TOOLS", tools().into()),
                 ("NO_AT_BRIDGE", "1".into()),
+                ("GSETTINGS_BACKEND", "memory".into()),
                 ("GTK_THEME", env::var_os("GTK_THEME").unwrap_or("Adwaita".into())),
                 // Painting without a GPU is much cheaper this way.
                 ("WEBKIT_DISABLE_COMPOSITING_MODE", "1".into()),

@@ -1,6 +1,7 @@
-import { Activity, Boxes, type LucideIcon, Plug, Plus, Search, ShieldCheck } from "lucide-react";
+import { Activity, Boxes, CircleAlert, type LucideIcon, Plug, Plus, Search, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import { healthLook, State } from "../components/Badges";
+import { healthLook, State, Tag } from "../components/Badges";
+import { Spinner } from "../components/Button";
 import { Logo } from "../components/Logo";
 import { ALL_CLUSTERS, type Cluster, useReply, useStatus } from "../ipc";
 import { displayName, formatNumber } from "../lib/format";
@@ -34,8 +35,16 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
         {total > 0 && <span className="faint">{formatNumber(total)}</span>}
       </Item>
       <Item icon={Activity} title="Operations" to={{ screen: "operations" }}>
-        {waiting > 0 && <span className="tag warn">{waiting} to decide</span>}
-        {waiting === 0 && running > 0 && <span className="tag accent">{running} running</span>}
+        {waiting > 0 && (
+          <Tag tone="warn" title={`${waiting} waiting for you`}>
+            <CircleAlert /> {waiting}
+          </Tag>
+        )}
+        {waiting === 0 && running > 0 && (
+          <Tag tone="accent" title={`${running} running`}>
+            <Spinner /> {running}
+          </Tag>
+        )}
       </Item>
       <Item icon={ShieldCheck} title="Vault" to={{ screen: "vault" }} />
       <div className="sidebar-clusters">

@@ -3,10 +3,10 @@ import { navigate } from "../app/navigation";
 import { Ago, healthLook } from "../components/Badges";
 import { Button } from "../components/Button";
 import { Notice } from "../components/Notice";
-import { type Cluster, type ClusterStatus, useReply } from "../ipc";
+import type { Cluster, ClusterStatus } from "../ipc";
 import { useNow } from "../lib/hooks";
 import { staleSince } from "../lib/status";
-import { isActive, needsUser, operationLook } from "../operations/states";
+import { needsUser, operationLook, useOpenOperation } from "../operations/states";
 import { ActionButton, useProviderActions } from "./ProviderActions";
 import { Remedy, UpdateFromSource } from "./Remedies";
 
@@ -32,7 +32,7 @@ export function Banners({ cluster, status }: { cluster: Cluster; status: Cluster
         <p className="row tight muted">
           <History />
           <span>
-            The figures below are from <Ago at={stale} />.
+            The figures below are not live. They were read <Ago at={stale} />.
           </span>
         </p>
       )}
@@ -67,10 +67,7 @@ function Wake({ cluster }: { cluster: Cluster }) {
 }
 
 function OpenOperation({ cluster }: { cluster: Cluster }) {
-  const operations = useReply("operation_list", {}).data;
-  const open = operations?.find(
-    (each) => each.clusterId === cluster.id && (isActive(each) || needsUser(each)),
-  );
+  const open = useOpenOperation(cluster.id);
   if (!open) return null;
   return (
     <Notice

@@ -24,6 +24,7 @@ export function DestroyDialog({ cluster: { id, name }, onClose }: { cluster: Clu
 
   return (
     <Dialog
+      wide
       title={`Destroy ${name}?`}
       onClose={onClose}
       onSubmit={() =>
@@ -70,7 +71,7 @@ function Losses({ plan }: { plan: Plan }) {
         resources={plan.removes.filter(({ holdsData }) => holdsData)}
       />
       <ResourceList title="Will be kept" resources={plan.keeps} />
-      <PlanNotes plan={plan} />
+      <PlanNotes notes={plan.notes} />
     </>
   );
 }

@@ -34,6 +34,7 @@ export function KubectlDialog({ cluster, onClose }: { cluster: Cluster; onClose:
           <Notice tone="good" title={`Wrote the context ${written.context} to ${written.path}`}>
             {written.backup && `The earlier file is kept as ${written.backup}`}
           </Notice>
+          {written.warning && <Notice tone="warn" title={written.warning} />}
           <CodeBlock text={written.command} />
         </>
       )}

@@ -24,13 +24,13 @@ export function Nodes({ cluster, status }: { cluster: Cluster; status: ClusterSt
   const query = useReply("cluster_nodes", { id: cluster.id });
   const [text, setText] = useState("");
   const { controlPlane, workers, ready } = status.nodes;
-  const known = controlPlane !== null && workers !== null && ready !== null;
+  const counted = controlPlane !== null && workers !== null && ready !== null && controlPlane + workers > 0;
   const searchable = text !== "" || (query.data?.length ?? 0) >= SEARCH_FROM;
   return (
     <Section
       title="Nodes"
       note={
-        known &&
+        counted &&
         `${formatNumber(controlPlane)} control plane · ${count(workers, "worker")} · ${formatNumber(ready)} ready`
       }
       actions={searchable && <SearchInput label="Filter nodes" value={text} onChange={setText} />}

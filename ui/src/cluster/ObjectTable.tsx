@@ -1,4 +1,4 @@
-import { Inbox } from "lucide-react";
+import { Inbox, Lock } from "lucide-react";
 import { Empty, Loaded, Notice } from "../components/Notice";
 import { type Column, Table } from "../components/Table";
 import { type ClusterId, type Table as Objects, useReply } from "../ipc";
@@ -15,7 +15,7 @@ type Props = { label: string; query: ReturnType<typeof useObjects>; filter?: str
 export function ObjectTable({ label, query, filter = "" }: Props) {
   if (query.error?.code === "forbidden") {
     return (
-      <Notice tone="info" title={`Not allowed. ${query.error.message}`}>
+      <Notice tone="info" icon={Lock} title={query.error.message}>
         {query.error.action}
       </Notice>
     );

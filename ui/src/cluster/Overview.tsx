@@ -1,4 +1,6 @@
+import { Lock } from "lucide-react";
 import { Ago, LabelTags, Tag } from "../components/Badges";
+import { Notice } from "../components/Notice";
 import { Fact, Section } from "../components/Page";
 import { useProviderTitle } from "../create/providers";
 import type { Cluster, ClusterStatus } from "../ipc";
@@ -12,6 +14,7 @@ type Props = { cluster: Cluster; status: ClusterStatus | null };
 
 export function Overview({ cluster, status }: Props) {
   const confined = status?.confined;
+  const shutOut = ["nodes", "pods"].every((source) => status?.notAllowed.includes(source));
   return (
     <>
       {cluster.description && <p className="description selectable breaks">{cluster.description}</p>}
@@ -23,7 +26,13 @@ export function Overview({ cluster, status }: Props) {
           {isAnswering(status) && <Pods cluster={cluster} namespace={confined.namespace} />}
         </>
       )}
-      {status?.observedAt && (
+      {shutOut && (
+        <Notice tone="info" icon={Lock} title="Not allowed: nodes, and pods across the cluster">
+          The cluster's capacity and load are unknown to this user. Its administrator can grant the right to
+          list them.
+        </Notice>
+      )}
+      {status?.observedAt && !shutOut && (
         <>
           <Section title={confined ? "Whole cluster" : "Resources"}>
             <UsageCards
@@ -94,7 +103,7 @@ function Details({ cluster, status }: Props) {
             {text}
           </Fact>
         ))}
-        <Fact title={cluster.provider ? "Created" : "Connected"}>
+        <Fact title={cluster.provider ? "Created" : "Added"}>
           <Ago at={cluster.createdAt} />
         </Fact>
         <Fact title="Updated">

@@ -1,10 +1,16 @@
+import { useQuery } from "@tanstack/react-query";
 import { navigate } from "../app/navigation";
 import { Button } from "../components/Button";
 import { toast, toastError } from "../components/Toasts";
-import { type Cluster, type ClusterAction, useCommand, useReply } from "../ipc";
+import { type Cluster, type ClusterAction, replyOptions, useCommand } from "../ipc";
 
 export function useProviderActions({ id, provider }: Cluster) {
-  return useReply("cluster_actions", { id }, { enabled: provider !== null, fresh: true });
+  return useQuery({
+    ...replyOptions("cluster_actions", { id }),
+    enabled: provider !== null,
+    // These buttons act at once, so they are only for what is harmless and about the whole cluster.
+    select: (actions) => actions.filter(({ needsReview, target }) => !needsReview && !target),
+  });
 }
 
 export function ActionButton({

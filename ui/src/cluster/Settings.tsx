@@ -82,21 +82,23 @@ function Actions({ cluster }: { cluster: Cluster }) {
   if (query.data?.length === 0) return null;
   return (
     <Section title={title}>
-      <Loaded query={query}>
-        {(actions) => (
-          <div className="card divided">
-            {actions.map((action) => (
-              <Setting
-                key={action.id}
-                title={action.title}
-                actions={<ActionButton cluster={cluster} action={action} />}
-              >
-                {action.description}
-              </Setting>
-            ))}
-          </div>
-        )}
-      </Loaded>
+      <div className="provider-actions">
+        <Loaded query={query}>
+          {(actions) => (
+            <div className="card divided">
+              {actions.map((action) => (
+                <Setting
+                  key={action.id}
+                  title={action.title}
+                  actions={<ActionButton cluster={cluster} action={action} />}
+                >
+                  {action.description}
+                </Setting>
+              ))}
+            </div>
+          )}
+        </Loaded>
+      </div>
     </Section>
   );
 }

@@ -57,7 +57,7 @@ export function Field({
 export function FieldError({ id, error }: { id?: string; error: AppError }) {
   return (
     <p id={id} className="field-error" role="alert">
-      {error.message} {error.action}
+      {error.message} <span className="muted">{error.action}</span>
     </p>
   );
 }

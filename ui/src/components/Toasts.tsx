@@ -7,14 +7,15 @@ import { Notice } from "./Notice";
 
 type Toast = { id: number; tone: "good" | "bad"; title: string; detail?: string };
 
-const SHOWN_MS = 5000;
+const SHOWN_MS = 4000;
 const MOST = 3;
 const changed = new Signal();
 let toasts: Toast[] = [];
 
 function show(content: Omit<Toast, "id">): number {
   const id = changed.version();
-  toasts = [...toasts.filter(({ title }) => title !== content.title), { id, ...content }].slice(-MOST);
+  const lasting = toasts.filter(({ title, detail }) => detail !== undefined && title !== content.title);
+  toasts = [...lasting, { id, ...content }].slice(-MOST);
   changed.emit();
   return id;
 }

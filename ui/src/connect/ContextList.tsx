@@ -51,7 +51,7 @@ export function ContextList({ session }: { session: ImportSession }) {
             </Checkbox>
           )}
           <span className="muted grow clip" title={origins.join("\n")}>
-            from {origins.length === 1 ? origins[0] : count(origins.length, "source")}
+            {origins.length === 1 ? origins[0] : `From ${count(origins.length, "source")}`}
           </span>
           {asking.length > 1 && (
             <Button small onClick={() => setReviewed(asking)}>
@@ -101,7 +101,7 @@ function ReviewAll({ rows, onAgree, onClose }: { rows: Row[]; onAgree: () => voi
         <VirtualList label="Programs and files" items={rows} keyOf={keyOfRow} usualHeight={110}>
           {({ candidate }) => (
             <div className="list-row">
-              <p className="strong clip">
+              <p className="strong clip review-title">
                 {candidate.context} <span className="sub">{candidate.endpoint?.server}</span>
               </p>
               <ConsentDetails exec={candidate.exec} files={candidate.files} />
@@ -127,13 +127,15 @@ export function Problems({ problems }: { problems: AppError[] }) {
 /** What a save would take and leave out, and the way past the tests. */
 export function Readiness({ session }: { session: ImportSession }) {
   useSessionUpdates(session);
-  const ticked = session.rows.filter((row) => row.ticked).length;
+  const ticked = session.rows.filter((row) => row.ticked);
+  const asking = ticked.filter(needsConsent).length;
   const ready = session.ready().length;
   const pending = session.skipsTests ? 0 : session.pending().length;
   const parts = [
     [ready, "ready"],
     [pending, "being tested"],
-    [ticked - ready - pending, "left out"],
+    [asking, "waiting for consent"],
+    [ticked.length - ready - pending - asking, "will be left out"],
   ] as const;
   const summary = parts
     .filter(([number]) => number > 0)

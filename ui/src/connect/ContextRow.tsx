@@ -42,7 +42,11 @@ export function ContextRow({ session, row, showOrigin }: Props & { showOrigin: b
                 {candidate.context}
               </span>
               {candidate.current && <Tag>Current</Tag>}
-              {existing?.changed && !session.replace && <Tag tone="accent">Updates {existing.name}</Tag>}
+              {existing?.changed && !session.replace && (
+                <Tag tone="accent" title={existing.name}>
+                  {existing.name === candidate.context ? "Update" : `Updates ${existing.name}`}
+                </Tag>
+              )}
             </span>
             <span className="sub clip" title={below}>
               {below}

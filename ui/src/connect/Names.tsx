@@ -58,7 +58,7 @@ export function Names({ session, shown, onBack }: Props) {
         <div className="card list">
           <header className="names muted">
             <span>Name</span>
-            <span>Alias, shown in place of the name</span>
+            <span>Alias</span>
             <span>Labels</span>
           </header>
           <VirtualList label="Names and labels" items={rows} keyOf={keyOfRow} usualHeight={70}>
@@ -111,7 +111,7 @@ function NameRow({ row: { candidate }, draft, error, onChange }: RowProps) {
       ) : (
         <>
           {input("name", "Name")}
-          {input("alias", "Alias", "Optional")}
+          {input("alias", "Alias", "Shown instead of the name")}
           {input("labels", "Labels", "env=prod, team=web")}
         </>
       )}

@@ -11,10 +11,10 @@ import { discard } from "./session";
 type Source = "found" | "file" | "paste" | "cluster";
 
 const SOURCES: Option<Source>[] = [
-  { value: "found", label: "This computer", detail: "What kubectl uses here" },
-  { value: "file", label: "A file", detail: "Choose it, or drop it" },
-  { value: "paste", label: "Pasted text", detail: "YAML, JSON or base64" },
-  { value: "cluster", label: "Another cluster", detail: "Its Secrets, or a hub" },
+  { value: "found", label: "This computer", detail: "What kubectl uses" },
+  { value: "file", label: "A file", detail: "Choose or drop it" },
+  { value: "paste", label: "Pasted text", detail: "Also as base64" },
+  { value: "cluster", label: "Another cluster", detail: "Secrets, or a hub" },
 ];
 
 const NO_CONTEXTS: AppError = {

@@ -7,6 +7,7 @@ import { type ClusterSpec, type OperationId, useAction, useReply } from "../ipc"
 import { OperationDetail } from "../operations/OperationDetail";
 import { ProviderStep } from "./ProviderStep";
 import { useProviders } from "./providers";
+import { Steps } from "./Steps";
 import { freeName } from "./tryOut";
 import { Wizard } from "./Wizard";
 
@@ -62,7 +63,7 @@ function Progress({ id }: { id: OperationId }) {
   const query = useReply("operation_get", { id });
   const operation = query.data;
   return (
-    <Page title="Create a cluster">
+    <Page title="Create a cluster" actions={<Steps at="progress" />}>
       <div className="page-body">
         <div className="medium">
           <Loaded query={query}>{(loaded) => <OperationDetail operation={loaded} />}</Loaded>

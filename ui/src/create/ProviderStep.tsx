@@ -2,8 +2,9 @@ import { Button } from "../components/Button";
 import { Radios } from "../components/Choices";
 import { Form } from "../components/Field";
 import { ErrorNotice, Notice } from "../components/Notice";
-import { Page, Section, Stepper } from "../components/Page";
+import { Page, Section } from "../components/Page";
 import type { AppError, ProviderInfo } from "../ipc";
+import { Steps } from "./Steps";
 
 type Props = {
   providers: ProviderInfo[];
@@ -17,10 +18,7 @@ type Props = {
 export function ProviderStep({ providers, chosen, busy, error, onChoose, onNext }: Props) {
   const options = providers.map(({ id, title, summary }) => ({ value: id, label: title, detail: summary }));
   return (
-    <Page
-      title="Create a cluster"
-      actions={<Stepper steps={["Provider", "Cluster", "Review", "Progress"]} current={0} />}
-    >
+    <Page title="Create a cluster" actions={<Steps at="provider" />}>
       <Form className="step" onSubmit={onNext}>
         <div className="page-body">
           <div className="medium stack loose">

@@ -1,12 +1,14 @@
 import { Tag } from "../components/Badges";
 import { CodeBlock } from "../components/Code";
 import { Section } from "../components/Page";
-import type { Review } from "../ipc";
+import type { ProviderInfo, Review } from "../ipc";
 import { PlanNotes, ResourceList } from "../operations/ResourceList";
+import { Caveats } from "./ProviderStep";
 
-export function ReviewStep({ review: { plan, yaml } }: { review: Review }) {
+export function ReviewStep({ provider, review: { plan, yaml } }: { provider: ProviderInfo; review: Review }) {
   return (
     <>
+      <Caveats provider={provider} />
       <div className="columns">
         <Section title="Plan">
           <ol className="card divided rows" aria-label="Plan">
@@ -32,7 +34,7 @@ export function ReviewStep({ review: { plan, yaml } }: { review: Review }) {
         </Section>
       </div>
       <ResourceList title="Will be removed" resources={plan.removes} />
-      <PlanNotes plan={plan} />
+      <PlanNotes notes={plan.notes.filter((note) => !provider.caveats.includes(note))} />
     </>
   );
 }

@@ -3,12 +3,13 @@ import { navigateLater } from "../app/navigation";
 import { Button } from "../components/Button";
 import { Form, LabelsField, TextField } from "../components/Field";
 import { ErrorNotice, Loaded } from "../components/Notice";
-import { Page, Stepper } from "../components/Page";
+import { Page } from "../components/Page";
 import { toast } from "../components/Toasts";
 import { type ClusterSpec, call, type ProviderInfo, type Review, useAction } from "../ipc";
-import { Caveats } from "./ProviderStep";
+import { useDebounced } from "../lib/hooks";
 import { ReviewStep } from "./ReviewStep";
 import { SpecField } from "./SpecField";
+import { Steps } from "./Steps";
 import { pageOfFault, valueAt } from "./spec";
 import { useDraft } from "./useDraft";
 
@@ -28,6 +29,8 @@ export function Wizard({ provider, initial, isNew, shown, onLeave }: Props) {
   const [wantedPage, setPage] = useState(0);
   const [reviewed, setReviewed] = useState<{ spec: ClusterSpec; review: Review } | null>(null);
   const page = Math.min(wantedPage, pages.length - 1);
+  // The second half of a double click on "Continue" must not agree to a plan that nobody has seen.
+  const justReviewed = useDebounced(reviewed, 500) !== reviewed && reviewed !== null;
 
   /** Shows the first page, up to this one, that has a fault. Gives the spec if there is none. */
   async function checkUpTo(last: number): Promise<ClusterSpec | null> {
@@ -60,19 +63,16 @@ export function Wizard({ provider, initial, isNew, shown, onLeave }: Props) {
   }
 
   if (!shown) return null;
-  const steps = ["Provider", ...pages.map(({ title }) => title), "Review", "Progress"];
+
   return (
     <Page
       title={isNew ? "Create a cluster" : `Edit ${initial.name} and retry`}
-      actions={<Stepper steps={steps} current={page + (reviewed ? 2 : 1)} />}
+      actions={<Steps pages={pages} at={reviewed ? "review" : page} />}
     >
       <Form className="step" onSubmit={() => next.mutate()}>
         <div className="page-body">
           {reviewed ? (
-            <>
-              <Caveats provider={provider} />
-              <ReviewStep review={reviewed.review} />
-            </>
+            <ReviewStep provider={provider} review={reviewed.review} />
           ) : (
             <Fields draft={draft} page={page} isNew={isNew} />
           )}
@@ -81,7 +81,12 @@ export function Wizard({ provider, initial, isNew, shown, onLeave }: Props) {
         <footer className="page-footer">
           <Button onClick={back}>Back</Button>
           <span className="grow" />
-          <Button type="submit" variant="primary" disabled={!draft.form.data} busy={next.isPending}>
+          <Button
+            type="submit"
+            variant="primary"
+            disabled={!draft.form.data || justReviewed}
+            busy={next.isPending}
+          >
             {!reviewed ? "Continue" : isNew ? "Create cluster" : "Apply and retry"}
           </Button>
         </footer>
@@ -125,6 +130,7 @@ function Fields({
           />
         </>
       )}
+      {page === 0 && fields.length > 0 && <h2 className="form-part">{draft.pages[0]?.title}</h2>}
       <Loaded query={draft.form}>
         {() =>
           fields.map((field) => (

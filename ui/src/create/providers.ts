@@ -9,6 +9,6 @@ export const useProviders = () => useReply("provider_list", {});
 
 export function useProviderTitle({ provider }: Cluster): string {
   const providers = useProviders().data;
-  if (provider === null) return "Connected";
+  if (provider === null) return "Imported";
   return providers?.find(({ id }) => id === provider)?.title ?? provider;
 }

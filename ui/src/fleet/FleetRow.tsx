@@ -1,3 +1,4 @@
+import { History } from "lucide-react";
 import { navigate } from "../app/navigation";
 import { Ago, ClusterIcon, healthLook, State, Tag } from "../components/Badges";
 import { Meter } from "../components/Meter";
@@ -7,16 +8,16 @@ import { type Cluster, type ClusterStatus, useStatus } from "../ipc";
 import { displayName, formatNumber } from "../lib/format";
 import { useNow } from "../lib/hooks";
 import { formatLabels } from "../lib/labels";
-import { gapOf, nodeTotal, staleSince } from "../lib/status";
+import { gapOf, nodeTotal, staleSince, withoutAddress } from "../lib/status";
+import { operationLook, useOpenOperation } from "../operations/states";
 
 export const COLUMNS: Column[] = [
   { title: "Cluster" },
-  { title: "Health", width: "21%" },
-  { title: "Version", width: "9.5%" },
-  { title: "Nodes", width: "10.5%" },
-  { title: "CPU", width: "11.5%" },
-  { title: "Memory", width: "11.5%" },
-  { title: "Provider", width: "11.5%" },
+  { title: "Health", width: "23%" },
+  { title: "Version", width: "110px" },
+  { title: "Nodes ready", width: "104px" },
+  { title: "CPU", width: "12.5%" },
+  { title: "Memory", width: "13.5%" },
 ];
 
 /** Without a cluster, the blank row that stands in while its page loads. */
@@ -60,23 +61,34 @@ function ClusterRow({ cluster }: { cluster: Cluster }) {
           </div>
         </div>
       </td>
-      <td>
-        <State look={healthLook(cluster, status?.health)} />
-        <div className="sub clip" title={status?.reason ?? undefined}>
-          {status?.reason}
+      <HealthCell cluster={cluster} status={status} />
+      <td title={[status?.version, provider].filter(Boolean).join("\n")}>
+        <div className="figure clip">
+          {status?.version?.replace(/[-+].*/, "") ?? <span className="faint">Unknown</span>}
         </div>
+        <div className="sub clip">{provider}</div>
       </td>
       {status?.observedAt ? (
         <Figures status={status} stale={stale} />
       ) : (
-        <td colSpan={4} className="faint">
+        <td colSpan={3} className="faint">
           No figures yet
         </td>
       )}
-      <td className="muted" title={provider}>
-        {provider}
-      </td>
     </tr>
+  );
+}
+
+function HealthCell({ cluster, status }: { cluster: Cluster; status: ClusterStatus | null }) {
+  const operation = useOpenOperation(cluster.id);
+  const reason = operation ? `${operationLook(operation).word}: ${operation.title}` : status?.reason;
+  return (
+    <td>
+      <State look={healthLook(cluster, status?.health)} />
+      <div className="sub clip" title={reason ?? undefined}>
+        {reason && withoutAddress(reason, cluster)}
+      </div>
+    </td>
   );
 }
 
@@ -85,21 +97,20 @@ function Figures({ status, stale }: { status: ClusterStatus; stale: string | nul
   const { ready } = status.nodes;
   return (
     <>
-      <td className="figure" title={status.version ?? undefined}>
-        {status.version?.replace(/[-+].*/, "") ?? <span className="faint">Unknown</span>}
-        {stale && (
-          <div className="sub spill">
-            Figures from <Ago at={stale} />
-          </div>
-        )}
-      </td>
-      <td className="figure" title="Ready nodes, of all">
+      <td className="figure">
         {total === null || ready === null ? (
           <span className="faint">{gapOf("nodes", status.notAllowed)}</span>
         ) : (
           <>
             {formatNumber(ready)} <span className="faint">/ {formatNumber(total)}</span>
           </>
+        )}
+        {stale && (
+          <div className="sub age">
+            <History />
+            <span className="unseen">Last read </span>
+            <Ago at={stale} />
+          </div>
         )}
       </td>
       {(["cpuMillis", "memoryBytes"] as const).map((resource) => (

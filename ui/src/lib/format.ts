@@ -10,7 +10,7 @@ const TIME_UNITS = [
   ["year", 365 * 86_400_000],
   ["day", 86_400_000],
   ["hour", 3_600_000],
-  ["minute", 60_000],
+  ["min", 60_000],
 ] as const;
 
 export const formatNumber = (value: number): string => WHOLE.format(value);
@@ -39,12 +39,13 @@ export function formatShare(share: number): string {
   return share > 0 && share < 0.005 ? "<1%" : `${formatNumber(share * 100)}%`;
 }
 
-/** "5 minutes ago", "in 3 days". */
+/** "5 min ago", "in 3 days". */
 export function formatRelative(timestamp: string, now: number): string {
   const ahead = Date.parse(timestamp) - now;
   const unit = TIME_UNITS.find(([, length]) => Math.abs(ahead) >= length);
   if (!unit) return "just now";
-  const span = count(Math.round(Math.abs(ahead) / unit[1]), unit[0]);
+  const amount = Math.round(Math.abs(ahead) / unit[1]);
+  const span = unit[0] === "min" ? `${amount} min` : count(amount, unit[0]);
   return ahead > 0 ? `in ${span}` : `${span} ago`;
 }
 

@@ -1,4 +1,4 @@
-import type { ClusterStatus, Usage } from "../ipc";
+import type { Cluster, ClusterStatus, Usage } from "../ipc";
 import { formatBytes, formatCores, formatNumber } from "./format";
 
 const STALE_AFTER_MS = 3 * 60_000;
@@ -14,14 +14,15 @@ export type ResourceKey = keyof typeof RESOURCES;
 export type Gap = "Not allowed" | "Unknown";
 
 /** Why a figure that comes from this source is missing. */
-export function gapOf(source: string, notAllowed: string[]): Gap {
-  return notAllowed.includes(source) ? "Not allowed" : "Unknown";
+export function gapOf(source: string | null, notAllowed: string[]): Gap {
+  return source && notAllowed.includes(source) ? "Not allowed" : "Unknown";
 }
 
-/** What must be readable for a figure to be known. */
-export function sourceOf(resource: ResourceKey, part: keyof Usage): string {
+/** What must be readable for a figure to be known. Nothing tells how much of a GPU is used. */
+export function sourceOf(resource: ResourceKey, part: keyof Usage): string | null {
   if (part === "capacity" || part === "allocatable") return "nodes";
-  return part === "used" && (resource === "cpuMillis" || resource === "memoryBytes") ? "metrics" : "pods";
+  if (part === "requested" || resource === "pods") return "pods";
+  return resource === "gpus" ? null : "metrics";
 }
 
 export type Load = { basis: "used" | "requested"; amount: number; allocatable: number; share: number };
@@ -48,4 +49,11 @@ export const isAnswering = (status: ClusterStatus | null): boolean =>
 export function staleSince(status: ClusterStatus, now: number): string | null {
   if (!isAnswering(status)) return status.observedAt;
   return now - Date.parse(status.checkedAt) > STALE_AFTER_MS ? status.checkedAt : null;
+}
+
+/** Where there is little room, a long address in front would push the cause out of sight. */
+export function withoutAddress(reason: string, { endpoint }: Cluster): string {
+  return endpoint && reason.startsWith(`${endpoint.server} `)
+    ? `It${reason.slice(endpoint.server.length)}`
+    : reason;
 }

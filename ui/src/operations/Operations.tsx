@@ -6,13 +6,13 @@ import { Empty, Loaded } from "../components/Notice";
 import { Page } from "../components/Page";
 import { type Operation, type OperationId, useReply } from "../ipc";
 import { OperationDetail } from "./OperationDetail";
-import { isActive, needsUser, operationLook } from "./states";
+import { isOpen, operationLook } from "./states";
 
 export function Operations({ id }: Extract<Route, { screen: "operations" }>) {
   const query = useReply("operation_list", {});
   const all = query.data ?? [];
-  const open = all.filter((operation) => isActive(operation) || needsUser(operation));
-  const past = all.filter((operation) => !open.includes(operation));
+  const open = all.filter(isOpen);
+  const past = all.filter((operation) => !isOpen(operation));
   const chosen = id ?? (open[0] ?? past[0])?.id;
 
   if (!chosen) {

@@ -1,7 +1,7 @@
 import { Tag } from "../components/Badges";
 import { Notice } from "../components/Notice";
 import { Section } from "../components/Page";
-import type { Plan, Resource } from "../ipc";
+import type { Resource } from "../ipc";
 
 export function ResourceList({ title, resources }: { title: string; resources: Resource[] }) {
   if (resources.length === 0) return null;
@@ -22,6 +22,6 @@ export function ResourceList({ title, resources }: { title: string; resources: R
   );
 }
 
-export function PlanNotes({ plan }: { plan: Plan }) {
-  return plan.notes.map((note) => <Notice key={note} tone="warn" title={note} />);
+export function PlanNotes({ notes }: { notes: string[] }) {
+  return notes.map((note) => <Notice key={note} tone="warn" title={note} />);
 }

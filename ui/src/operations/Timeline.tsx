@@ -20,7 +20,7 @@ export function Timeline({ operation }: { operation: Operation }) {
 
 function Step({ operation, step }: { operation: Operation; step: StepReport }) {
   const agree = useCommand("operation_agree", { onError: toastError });
-  const look = stepLook(operation, step.state);
+  const look = stepLook(operation, step);
   const live = isActive(operation);
   const took =
     step.state === "done" &&
@@ -57,7 +57,9 @@ function Step({ operation, step }: { operation: Operation; step: StepReport }) {
             </div>
           </div>
         )}
-        {step.error && step.error.message !== operation.error?.message && <FieldError error={step.error} />}
+        {step.error && step.error.code !== "cancelled" && step.error.message !== operation.error?.message && (
+          <FieldError error={step.error} />
+        )}
       </div>
     </li>
   );

@@ -10,7 +10,14 @@ import {
   Undo2,
 } from "lucide-react";
 import type { Look } from "../components/Badges";
-import type { Operation, OperationState, StepState } from "../ipc";
+import {
+  type ClusterId,
+  type Operation,
+  type OperationState,
+  type StepReport,
+  type StepState,
+  useReply,
+} from "../ipc";
 
 const OPERATION_LOOKS: Record<OperationState, Look> = {
   running: { word: "Running", icon: LoaderCircle, tone: "busy" },
@@ -43,11 +50,21 @@ const isAsking = (operation: Operation) =>
 export const needsUser = (operation: Operation): boolean =>
   isAsking(operation) || operation.canRetry || operation.canRollBack;
 
+export const isOpen = (operation: Operation): boolean => isActive(operation) || needsUser(operation);
+
 export const operationLook = (operation: Operation): Look =>
   isAsking(operation) ? STEP_LOOKS.waiting : OPERATION_LOOKS[operation.state];
 
-/** A step that was under way when its operation stopped is no longer running. */
-export function stepLook(operation: Operation, state: StepState): Look {
-  const cutOff = !isActive(operation) && ["running", "waiting", "undoing"].includes(state);
+/** A step that was under way when its operation was stopped is neither running nor at fault. */
+export function stepLook(operation: Operation, { state, error }: StepReport): Look {
+  const underWay = state === "running" || state === "waiting" || state === "undoing";
+  const cutOff = underWay
+    ? !isActive(operation)
+    : state === "failed" && (error?.code ?? "cancelled") === "cancelled";
   return cutOff ? { word: "Stopped midway", icon: CirclePause, tone: "warn" } : STEP_LOOKS[state];
+}
+
+/** The operation on this cluster that is running or waits for a decision. */
+export function useOpenOperation(id: ClusterId): Operation | undefined {
+  return useReply("operation_list", {}).data?.find((each) => each.clusterId === id && isOpen(each));
 }

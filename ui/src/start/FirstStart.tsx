@@ -32,8 +32,7 @@ export function FirstStart() {
         <div>
           <PageTitle>Welcome to Keelyard</PageTitle>
           <p className="muted">
-            Connect the clusters you have, or make a new one. Credentials go into an encrypted vault on this
-            computer.
+            Connect the clusters you have, or make one. Credentials stay in an encrypted vault.
           </p>
         </div>
       </header>
@@ -112,8 +111,8 @@ function Found({ session }: { session: ImportSession }) {
       <>
         <Problems problems={session.problems.filter(({ code }) => code !== "not-found")} />
         <p className="card nothing-found muted">
-          No contexts in <code>KUBECONFIG</code> or <code>~/.kube/config</code>. Open a kubeconfig, paste one,
-          or drop it on this window.
+          No contexts in <code>KUBECONFIG</code> or <code>~/.kube/config</code>.<br />
+          Open a kubeconfig, paste one, or drop it on this window.
         </p>
       </>
     );

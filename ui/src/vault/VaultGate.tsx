@@ -93,7 +93,7 @@ function KeychainUnlock({ problem }: { problem: AppError | null }) {
       >
         {error ? "Ask the keychain again" : "Unlock"}
       </Button>
-      {error && <StartOver title="Start over with a new key…" />}
+      {error && <StartOver title={lost ? "Start over with a new key…" : "Lost the keychain?"} />}
     </Gate>
   );
 }
