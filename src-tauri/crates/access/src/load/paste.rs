@@ -58,11 +58,12 @@ impl Found {
 }
 
 fn unwrap_base64(text: &str) -> Option<String> {
-    // Every kubeconfig has a colon, and base64 has none.
-    if text.contains(':') {
+    let blob = text.trim().trim_matches(['"', '\'']);
+    // This stops at the first colon or bracket, however long the text is.
+    if !blob.chars().all(|c| c.is_ascii_alphanumeric() || c.is_whitespace() || "+/=-_".contains(c)) {
         return None;
     }
-    let decoded = text::decode(&decode_base64(text.trim().trim_matches(['"', '\'']))?, "").ok()?;
+    let decoded = text::decode(&decode_base64(blob)?, "").ok()?;
     decoded.contains("clusters").then_some(decoded)
 }
 
@@ -71,11 +72,11 @@ fn has_foreign_indentation(text: &str) -> bool {
     text.contains("\n\u{A0}") || text.contains("\n \u{A0}")
 }
 
-/// Undoes code fences, odd spaces and added indentation. Line numbers stay as they are.
+/// Undoes code fences, "//" comment lines, odd spaces and added indentation. Line numbers stay as they are.
 fn tidy(text: &str) -> String {
     let text = text.replace(['\u{A0}', '\u{202F}'], " ").replace(['\u{200B}', '\u{FEFF}', '\u{1A}'], "");
-    let lines: Vec<_> =
-        text.lines().map(|line| if line.trim_start().starts_with("```") { "" } else { line }).collect();
+    let is_foreign = |line: &str| ["```", "// "].iter().any(|mark| line.trim_start().starts_with(mark));
+    let lines: Vec<_> = text.lines().map(|line| if is_foreign(line) { "" } else { line }).collect();
     let margin_of = |line: &str| line.len() - line.trim_start_matches([' ', '\t']).len();
     let has_content = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
     // A selection often starts at the first letter, so the first line's margin says nothing.

@@ -1,77 +1,14 @@
 //! A table of kubeconfigs, each used by real kubectl and by us.
 
-use keelyard_access::load_files;
-use keelyard_testbed::{Scratch, unrelated_ca_pem};
+use keelyard_testbed::unrelated_ca_pem;
 use rcgen::{BasicConstraints, IsCa, Issuer, KeyPair};
 use serde_json::json;
 
-use self::Verdict::{Both, Neither, OnlyUs};
 use crate::support::proxy::Proxy;
+use crate::support::table::Table;
+use crate::support::table::Verdict::{self, Both, Neither, OnlyUs};
 use crate::support::web::{self, Site};
 use crate::support::*;
-
-#[derive(Clone, Copy, Debug)]
-enum Verdict {
-    /// Both are this user, with the same UID, groups and extras.
-    Both(&'static str),
-    OnlyUs(&'static str),
-    /// Both refuse, and our message has these words.
-    Neither(&'static str),
-}
-
-struct Table {
-    folder: Scratch,
-    mismatches: Vec<String>,
-}
-
-impl Table {
-    fn run(cases: impl FnOnce(&mut Self)) {
-        let folder = Scratch::create();
-        folder.write("ca.crt", plane().ca_pem());
-        folder.write("carol.crt", &carol().0);
-        folder.write("carol.key", &carol().1);
-        folder.write("carol.pem", [&*carol().1, &carol().0].concat());
-        folder.write("bob.token", fill("$BOB\n"));
-        let mut table = Self { folder, mismatches: vec![] };
-        cases(&mut table);
-        assert!(table.mismatches.is_empty(), "{}", table.mismatches.join("\n\n"));
-    }
-
-    #[track_caller]
-    fn files(&mut self, contents: &[&[u8]], verdict: Verdict) {
-        let write = |(index, content)| self.folder.write(&format!("config-{index}"), content);
-        let paths: Vec<_> = contents.iter().enumerate().map(write).collect();
-        let ours = we_are(load_files(&paths));
-        let theirs = kubectl_is(&mut kubectl(&paths));
-        let holds = match (verdict, &ours, &theirs) {
-            (Both(user), Ok(ours), Ok(theirs)) => ours == theirs && ours["username"] == user,
-            (OnlyUs(user), Ok(ours), Err(_)) => ours["username"] == user,
-            (Neither(words), Err(ours), Err(_)) => ours.to_string().contains(words),
-            _ => false,
-        };
-        let place = std::panic::Location::caller();
-        println!("case at {place}");
-        if !holds {
-            self.mismatches
-                .push(format!("{place}: wanted {verdict:?}\n  we: {ours:?}\n  kubectl: {theirs:?}"));
-        }
-    }
-
-    #[track_caller]
-    fn text(&mut self, template: &str, verdict: Verdict) {
-        self.files(&[fill(template).as_bytes()], verdict);
-    }
-
-    #[track_caller]
-    fn user(&mut self, fields: &str, verdict: Verdict) {
-        self.text(&config(TRUSTED, fields), verdict);
-    }
-
-    #[track_caller]
-    fn cluster(&mut self, fields: &str, verdict: Verdict) {
-        self.text(&config(fields, "token: $ALICE"), verdict);
-    }
-}
 
 const ALICE: Verdict = Both("alice");
 const BOB: Verdict = Both("bob");
@@ -283,6 +220,7 @@ fn servers() {
         let at = |server: &str| format!("server: '{server}', certificate-authority-data: $CA");
         t.cluster(&at("$URL/"), ALICE);
         t.cluster(&at("HTTPS://LocalHost:$PORT"), ALICE);
+        t.cluster(&at("https://ann:word@127.0.0.1:$PORT"), OnlyUs("alice"));
         t.cluster(&at("127.0.0.1:$PORT"), OnlyUs("alice"));
         t.cluster(&at("https://127.0.0.1:port"), Neither("not a valid URL"));
         t.cluster(&at("http://127.0.0.1:$PORT"), Neither("https://"));

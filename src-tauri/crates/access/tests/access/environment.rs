@@ -103,7 +103,6 @@ fn we_use_a_proxy_from_the_environment_exactly_when_kubectl_does() {
         assert_eq!(proxy.was_used(), proxied, "{host} {variables:?}: {outcome}");
         let theirs = kubectl_is(kubectl(&[path]).envs(variables.iter().copied()));
         assert_eq!((proxy.was_used(), theirs.is_ok()), (proxied, outcome == "bob"), "{host} {variables:?}");
-        println!("case {variables:?}");
     };
     // Without a proxy, this name fails with no query sent, and this address reaches loopback.
     let (name, address) = (&*format!("{}.corp.test", "a".repeat(64)), "0.0.0.0");

@@ -37,6 +37,7 @@ fn a_paste_gives_the_same_as_the_clean_text() {
         indented("  "),
         clean.replace("  ", "\u{A0} "),
         clean.replace(' ', "\u{A0}"),
+        format!("// exported\n{}", kubeconfig(&clean).to_stored().expose()),
         format!("```yaml\n{clean}```\n"),
         format!("kind: Pod\n---\n{clean}---\n"),
         format!("\"{}\"\n", base64(&clean)),

@@ -2,6 +2,7 @@
 
 pub mod pki;
 pub mod proxy;
+pub mod table;
 pub mod web;
 
 use std::path::{Path, PathBuf};

@@ -40,7 +40,7 @@ pub fn trusted_tls() -> Option<TlsAcceptor> {
 }
 
 /// Serves until the tests end, and gives the port.
-pub fn listen<F: Future<Output: Send> + Send + 'static>(
+pub fn listen<F: Future<Output: Send + 'static> + Send + 'static>(
     tls: Option<TlsAcceptor>,
     serve: impl Fn(Stream) -> F + Clone + Send + 'static,
 ) -> u16 {
@@ -54,7 +54,7 @@ pub fn listen<F: Future<Output: Send> + Send + 'static>(
                     Some(tls) => Box::new(tls.accept(tcp).await.ok()?),
                     None => Box::new(tcp),
                 };
-                Some(drop(serve(stream).await))
+                Some(serve(stream).await)
             });
         }
     });
