@@ -1,0 +1,128 @@
+//! Everything that a plan is made from. Machines and the API may be dead; the supplier may not.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use futures::StreamExt;
+use keelyard_model::{Error, EtcdSnapshot, Result, Role};
+use keelyard_operations::Observed;
+use serde::{Deserialize, Serialize};
+
+use crate::cluster::Cluster;
+use crate::nodes::{LocalVolume, Node};
+use crate::probe::Probe;
+use crate::record::{Pin, Record};
+use crate::releases::Source;
+use crate::wait::within;
+use crate::{Holdings, Host, settings, version};
+
+const PROBES_AT_ONCE: usize = 32;
+const API_LIMIT: Duration = Duration::from_secs(20);
+
+#[derive(Serialize, Deserialize)]
+pub struct State {
+    pub held: Holdings,
+    pub record: Record,
+    pub probes: BTreeMap<String, Result<Probe>>,
+    /// Empty until the cluster is founded.
+    pub api: Result<Objects>,
+    /// What the spec's version stands for. Only an apply needs it.
+    pub target: Result<Pin>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Objects {
+    pub nodes: Vec<Node>,
+    pub volumes: Vec<LocalVolume>,
+}
+
+impl State {
+    pub async fn read(cluster: Cluster<'_>) -> Self {
+        let names = cluster.held.machines.iter().map(|host| host.slot.name.clone()).collect();
+        let (probes, api, target) =
+            tokio::join!(probe_all(&cluster, names), objects(&cluster), target(&cluster));
+        Self { held: cluster.held, record: cluster.record, probes, api, target }
+    }
+
+    pub fn of(observed: &Observed) -> Result<Self> {
+        Self::deserialize(&observed.detail).map_err(Error::internal)
+    }
+
+    /// `None` if the machine is not held or did not answer.
+    pub fn probe(&self, name: &str) -> Option<&Probe> {
+        self.probes.get(name)?.as_ref().ok()
+    }
+
+    pub fn nodes(&self) -> &[Node] {
+        self.api.as_ref().map_or(&[], |objects| &objects.nodes)
+    }
+
+    pub fn node(&self, name: &str) -> Option<&Node> {
+        self.nodes().iter().find(|node| node.name() == name)
+    }
+
+    pub fn is_ready(&self, name: &str) -> bool {
+        self.node(name).is_some_and(Node::is_ready)
+    }
+
+    pub fn volumes(&self) -> &[LocalVolume] {
+        self.api.as_ref().map_or(&[], |objects| &objects.volumes)
+    }
+
+    pub fn servers_first(&self) -> Vec<&Host> {
+        let mut hosts: Vec<_> = self.held.machines.iter().collect();
+        hosts.sort_by_key(|host| host.slot.role == Role::Worker);
+        hosts
+    }
+
+    /// Newest first.
+    pub fn snapshots(&self) -> Vec<EtcdSnapshot> {
+        newest_first(&self.probes)
+    }
+}
+
+pub async fn probe_all(cluster: &Cluster<'_>, names: Vec<String>) -> BTreeMap<String, Result<Probe>> {
+    let probe = |name: String| async move {
+        let probe = cluster.probe(&name).await;
+        (name, probe)
+    };
+    futures::stream::iter(names).map(probe).buffer_unordered(PROBES_AT_ONCE).collect().await
+}
+
+pub fn newest_first(probes: &BTreeMap<String, Result<Probe>>) -> Vec<EtcdSnapshot> {
+    let mut snapshots: Vec<_> = probes.values().flatten().flat_map(|probe| probe.snapshots.clone()).collect();
+    snapshots.sort_by(|a, b| (b.created_at, &b.name).cmp(&(a.created_at, &a.name)));
+    snapshots.dedup_by(|a, b| a.name == b.name);
+    snapshots
+}
+
+async fn objects(cluster: &Cluster<'_>) -> Result<Objects> {
+    if !cluster.record.founded || cluster.held.machines.is_empty() {
+        return Ok(Objects::default());
+    }
+    let read = || async {
+        let kube = cluster.kube().await?;
+        Ok(Objects { nodes: kube.nodes().await?, volumes: kube.local_volumes().await? })
+    };
+    let first = within(API_LIMIT, "The cluster's API", read()).await;
+    if first.is_ok() {
+        return first;
+    }
+    // Our certificate may have expired since k3s replaced it.
+    let again = async {
+        cluster.reread_admin().await?;
+        read().await
+    };
+    within(API_LIMIT / 2, "The cluster's API", again).await.or(first)
+}
+
+async fn target(cluster: &Cluster<'_>) -> Result<Pin> {
+    let spec = &cluster.subject.spec;
+    let asked = version::asked(spec)?;
+    if let Some(pin) = cluster.record.pin.as_ref().filter(|pin| pin.asked == asked) {
+        return Ok(pin.clone());
+    }
+    let mirror = settings::mirror(spec)?;
+    let release = Source { web: &*cluster.k3s.web, mirror: mirror.as_deref() }.resolve(&asked).await?;
+    Ok(Pin { asked, release })
+}
