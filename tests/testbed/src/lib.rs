@@ -1,7 +1,7 @@
-//! Real control planes, a real keychain and a real display for tests.
+//! Real control planes, machines with a real sshd, a real keychain and a real display for tests.
 //!
-//! Everything here blocks, panics with a clear message when it fails, listens on loopback only and ends with
-//! the test process. It shares no code with the product, so a bug there cannot hide itself here.
+//! Everything here blocks, panics with a clear message when it fails, listens on loopback or a private network
+//! only, and ends with the test process. It shares no code with the product, so a bug there cannot hide here.
 
 mod control_plane;
 mod display;

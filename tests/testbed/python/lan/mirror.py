@@ -9,13 +9,26 @@ from http.server import BaseHTTPRequestHandler
 from urllib.parse import unquote
 
 VERSIONS = [
-    "v1.32.10+k3s1", "v1.32.11+k3s1", "v1.33.6+k3s1", "v1.33.7+k3s1", "v1.33.7+k3s3",
-    "v1.34.2+k3s1", "v1.34.3+k3s1", "v1.35.0+k3s1", "v1.35.1-rc1+k3s1",
+    "v1.32.10+k3s1",
+    "v1.32.11+k3s1",
+    "v1.33.6+k3s1",
+    "v1.33.7+k3s1",
+    "v1.33.7+k3s3",
+    "v1.34.2+k3s1",
+    "v1.34.3+k3s1",
+    "v1.35.0+k3s1",
+    "v1.35.1-rc1+k3s1",
 ]
 CHANNELS = {
-    "stable": "v1.34.3+k3s1", "latest": "v1.35.0+k3s1", "testing": "v1.35.1-rc1+k3s1",
-    "v1.32": "v1.32.11+k3s1", "v1.33": "v1.33.7+k3s3", "v1.34": "v1.34.3+k3s1", "v1.35": "v1.35.0+k3s1",
-    "v1.35-testing": "v1.35.1-rc1+k3s1", "v1.36": None,
+    "stable": "v1.34.3+k3s1",
+    "latest": "v1.35.0+k3s1",
+    "testing": "v1.35.1-rc1+k3s1",
+    "v1.32": "v1.32.11+k3s1",
+    "v1.33": "v1.33.7+k3s3",
+    "v1.34": "v1.34.3+k3s1",
+    "v1.35": "v1.35.0+k3s1",
+    "v1.35-testing": "v1.35.1-rc1+k3s1",
+    "v1.36": None,
 }
 BINARIES = {"amd64": ("k3s", "x86_64"), "arm64": ("k3s-arm64", "aarch64")}
 SCRIPT = """#!/bin/sh

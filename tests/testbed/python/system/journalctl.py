@@ -28,7 +28,7 @@ for name in os.listdir(JOURNAL):
             entries += [line.rstrip("\n").split(" ", 2) for line in journal]
 entries = sorted((entry for entry in entries if float(entry[0]) >= since), key=lambda entry: entry[0])
 if options.lines is not None:
-    entries = entries[max(len(entries) - options.lines, 0):]
+    entries = entries[max(len(entries) - options.lines, 0) :]
 for moment, source, text in entries:
     if form := TIMES[options.output]:
         host = [] if options.no_hostname else [socket.gethostname()]

@@ -33,7 +33,17 @@ parser = Parser(add_help=False, allow_abbrev=False)
 parser.add_argument("words", nargs="*")
 parser.add_argument("-p", "--property", action="append", default=[])
 parser.add_argument("-n", "--lines")
-for flags in ("-q --quiet", "-l --full", "-f --force", "--no-block", "--now", "--value", "--no-pager", "--no-wall", "--version"):
+for flags in (
+    "-q --quiet",
+    "-l --full",
+    "-f --force",
+    "--no-block",
+    "--now",
+    "--value",
+    "--no-pager",
+    "--no-wall",
+    "--version",
+):
     parser.add_argument(*flags.split(), action="store_true")
 
 
@@ -58,10 +68,16 @@ def reload():
 def properties(service):
     loaded = bool(service.file.texts)
     return {
-        "Id": service.name, "LoadState": "loaded" if loaded else "not-found", "ActiveState": service.state,
-        "SubState": service.detail, "Result": service.result, "NRestarts": service.restarts,
-        "MainPID": getattr(service.process, "pid", 0), "ExecMainStatus": service.exit_status,
-        "InvocationID": service.invocation, "ActiveEnterTimestampMonotonic": service.active_since,
+        "Id": service.name,
+        "LoadState": "loaded" if loaded else "not-found",
+        "ActiveState": service.state,
+        "SubState": service.detail,
+        "Result": service.result,
+        "NRestarts": service.restarts,
+        "MainPID": getattr(service.process, "pid", 0),
+        "ExecMainStatus": service.exit_status,
+        "InvocationID": service.invocation,
+        "ActiveEnterTimestampMonotonic": service.active_since,
         "UnitFileState": ("enabled" if links(service.name) else "disabled") if loaded else "",
         "FragmentPath": service.file.path if loaded else "",
         "NeedDaemonReload": "no" if service.file.texts == unit_file.texts(service.name) else "yes",
@@ -75,7 +91,9 @@ def ask(verb, service, options):
         if unknown := [name for name in names if name not in facts]:
             raise Refusal(1, f"systemctl (stand-in): no property {unknown[0]}")
         # systemd prints in its own order, not in the order asked for.
-        return 0, "\n".join(f"{value}" if options.value else f"{name}={value}" for name, value in facts.items() if name in names)
+        return 0, "\n".join(
+            f"{value}" if options.value else f"{name}={value}" for name, value in facts.items() if name in names
+        )
     if verb in ("is-active", "is-failed"):
         return (0 if verb == f"is-{service.state}" else 3 if verb == "is-active" else 1), service.state
     if not unit_file.texts(service.name):
@@ -92,7 +110,9 @@ def change(verb, service, options):
     if verb in ("enable", "disable"):
         reload()
     if not service.file.texts and (verb in ("enable", "disable") or service.state == "inactive"):
-        raise Refusal(5 if verb in ("start", "stop", "restart") else 1, f"Failed to {verb} {name}: Unit {name} not found.")
+        raise Refusal(
+            5 if verb in ("start", "stop", "restart") else 1, f"Failed to {verb} {name}: Unit {name} not found."
+        )
     if verb in ("enable", "disable"):
         for link in links(name):
             os.remove(link)

@@ -91,7 +91,9 @@ class Service:
         for key in ("ExecStartPre", "ExecStart"):
             for line in self.file.get(key):
                 if result == "success" and not self.stopping.is_set():
-                    result = self.execute(line, environment, self.file.get("Type", "simple") if key == "ExecStart" else "oneshot")
+                    result = self.execute(
+                        line, environment, self.file.get("Type", "simple") if key == "ExecStart" else "oneshot"
+                    )
         for line in self.file.get("ExecStopPost"):
             with contextlib.suppress(OSError):
                 subprocess.run(unit_file.arguments(line, environment), env=environment, capture_output=True)
@@ -114,8 +116,13 @@ class Service:
 
     def spawn(self, command, environment):
         process = self.process = subprocess.Popen(
-            command, env=environment, cwd="/", start_new_session=True,
-            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            command,
+            env=environment,
+            cwd="/",
+            start_new_session=True,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
         )
 
         def copy_output():
@@ -146,4 +153,6 @@ class Service:
         self.exit_status = self.process.wait()
         self.process = None
         self.copier.join(1)
-        return result or ("exit-code" if self.exit_status else "protocol" if kind == "notify" and not ready else "success")
+        return result or (
+            "exit-code" if self.exit_status else "protocol" if kind == "notify" and not ready else "success"
+        )

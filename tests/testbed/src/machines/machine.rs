@@ -158,7 +158,7 @@ impl Machine {
         });
     }
 
-    /// Issues k3s's leaf certificates again so that they end in `days_left` days. Running programs keep theirs.
+    /// Has the running k3s issue its leaf certificates and kubeconfig again, to end in `days_left` (1 or more) days.
     pub fn age_certificates(&self, days_left: u32) {
         self.stdout(&format!("/usr/lib/testbed/python/run k3s.age {days_left}"));
     }

@@ -6,5 +6,7 @@ mod control_plane;
 #[cfg(target_os = "linux")]
 mod desktop;
 #[cfg(target_os = "linux")]
+mod k3s;
+#[cfg(target_os = "linux")]
 mod machines;
 mod secrets;
