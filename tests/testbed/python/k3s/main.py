@@ -61,7 +61,7 @@ def etcd_snapshot(arguments):
                     each["status"]["creationTime"],
                 )
             )
-        widths = [max(map(len, column)) for column in zip(*rows)]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         for row in rows:
             print(" ".join(map(str.ljust, row, widths)).rstrip())
 

@@ -35,7 +35,8 @@ def check(config, others):
         }
         if other["name"] != config.name and not allowed[config.role, other["role"]]:
             raise Failure(
-                f"unsupported version skew: {config.role} {config.version} beside {other['role']} {other['name']} {other['version']}"
+                f"unsupported version skew: {config.role} {config.version} "
+                f"beside {other['role']} {other['name']} {other['version']}"
             )
 
 

@@ -232,3 +232,26 @@ fn certificates_renew_when_due_and_a_snapshot_restores_on_a_new_machine() {
     start(&old, &format!("server: https://{}:6443\n{SHARED}", new.address()));
     until_nodes(&old, &["new Ready control-plane,etcd", "old Ready control-plane,etcd"]);
 }
+
+#[test]
+fn a_lone_server_has_no_etcd_and_comes_back_after_a_reboot() {
+    let Some(network) = Network::start() else { return };
+    let machine = installed(&network, "unnamed", "server");
+    machine.stdout(
+        "mkdir -p /etc/rancher/k3s/config.yaml.d && cd /etc/rancher/k3s/config.yaml.d &&
+         printf 'node-name: lone\nnode-label+: [second=2]\n' > more.yaml",
+    );
+    start(&machine, "node-name: replaced\nnode-label: [first=1]");
+    until_nodes(&machine, &["lone Ready control-plane"]);
+    assert_eq!(machine.stdout("k3s kubectl get nodes -l first=1,second=2 -o name"), "node/lone");
+    fails(&machine, "k3s etcd-snapshot save", "etcd datastore disabled");
+    machine.stdout("k3s kubectl create deployment app --image=none");
+    until(&machine, "k3s kubectl get pods -o name | wc -l", "1");
+
+    let boot_id = "k3s kubectl get node lone -o jsonpath='{..bootID}'";
+    let first = machine.stdout(boot_id);
+    machine.stdout("systemctl reboot");
+    let is_new =
+        format!("id=$({boot_id}) && [ $id != {first} ] && grep -c $id /proc/sys/kernel/random/boot_id");
+    until(&machine, &is_new, "1");
+}
