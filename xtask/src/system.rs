@@ -15,14 +15,19 @@ pub enum Need {
     Tests,
 }
 
-const DEBIAN_PACKAGES: [(Need, &str); 3] = [
+const DEBIAN_PACKAGES: [(Need, &str); 5] = [
     (Need::CommandLine, "build-essential cmake pkg-config ca-certificates"),
     (Need::Window, "libwebkit2gtk-4.1-dev"),
     (
         Need::Tests,
         "xvfb xauth webkit2gtk-driver dbus gnome-keyring libsecret-tools imagemagick xdotool fonts-inter openssl",
     ),
+    (Need::Tests, "openssh-server openssh-client sudo iproute2 util-linux mount procps curl python3"),
+    (Need::Tests, "shellcheck putty-tools tcsh fish"),
 ];
+
+/// While this file exists, Debian and Ubuntu do not start the SSH service.
+const NO_SSH_SERVICE: &str = "/etc/ssh/sshd_not_to_be_run";
 
 /// Installs what is missing on Debian and Ubuntu. Elsewhere it names the prerequisites.
 pub fn provide(need: Need) -> Result<()> {
@@ -56,6 +61,12 @@ fn provide_on_linux(need: Need) -> Result<()> {
     }
     let names = missing.join(" ");
     say(format_args!("installing missing packages: {names}"));
+    if missing.contains(&"openssh-server") {
+        say(format_args!(
+            "the tests need the sshd program, not its service: {NO_SSH_SERVICE} keeps that off"
+        ));
+        check_aside(as_root().args(["install", "-D", "-m", "644", "/dev/null", NO_SSH_SERVICE]))?;
+    }
     // One broken package source fails the update, though the others may do.
     if let Err(error) = check_aside(apt_get().arg("update")) {
         say(format_args!("{error:#}"));
@@ -64,10 +75,15 @@ fn provide_on_linux(need: Need) -> Result<()> {
         .with_context(|| format!("run `apt-get install {names}` as root, then try again"))
 }
 
-fn apt_get() -> Command {
+fn as_root() -> Command {
     let is_root = answer("id", &["-u"]).is_some_and(|id| id == "0");
-    let mut apt = command(if is_root { "env" } else { "sudo" });
-    apt.args((!is_root).then_some("env"));
+    let mut root = command(if is_root { "env" } else { "sudo" });
+    root.args((!is_root).then_some("env"));
+    root
+}
+
+fn apt_get() -> Command {
+    let mut apt = as_root();
     apt.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "-q", "-o", "DPkg::Lock::Timeout=300"]);
     apt
 }

@@ -79,6 +79,18 @@ fn each_task_installs_only_its_own_missing_packages_with_sudo_only_when_not_root
 }
 
 #[test]
+fn the_ssh_service_is_kept_off_only_where_xtask_brings_it() {
+    let machine = Machine::without(&[]);
+    let missing = ("STUB_MISSING", "openssh-server");
+    let run = machine.xtask(&["test"], &[missing]);
+    let position = |part| run.calls.iter().position(|call| call.contains(part)).unwrap();
+    assert!(position("sshd_not_to_be_run") < position("install --yes"));
+    let run = machine.xtask(&["test"], &[missing, ("STUB_FAILS", "*sshd_not_to_be_run")]);
+    assert_eq!((run.code, run.call("install --yes")), (1, None));
+    assert_eq!(machine.xtask(&["test"], &[("STUB_MISSING", "xvfb")]).call("sshd_not_to_be_run"), None);
+}
+
+#[test]
 fn another_linux_is_told_what_it_needs() {
     let run = Machine::without(&["apt-get", "dpkg-query"]).xtask(&["run"], &[]);
     assert!(run.code == 0 && run.stderr.contains("libwebkit2gtk-4.1-dev"));
