@@ -5,11 +5,15 @@ pub mod ssh;
 
 use std::sync::Arc;
 
+use keelyard_k3s::K3s;
 use keelyard_operations::Provider;
 
 pub use local::install_kubernetes_programs;
 
 /// Every provider, in the order that the wizard offers them.
 pub fn all() -> Vec<Arc<dyn Provider>> {
-    vec![Arc::new(local::Local::new(local::Sources::from_environment()))]
+    vec![
+        Arc::new(local::Local::new(local::Sources::from_environment())),
+        Arc::new(K3s::new(ssh::OwnMachines::default())),
+    ]
 }
