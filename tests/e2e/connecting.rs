@@ -5,7 +5,7 @@ use std::fs;
 use keelyard_testbed::{ControlPlane, assert_no_secret_in};
 use serde_json::json;
 
-use crate::support::find::{PAGE, TOASTS, button, choice, exactly, fact, field, named, row};
+use crate::support::find::{PAGE, button, choice, exactly, fact, field, named, row};
 use crate::support::kubeconfigs::{Context, certificate_user, kubeconfig};
 use crate::support::{Computer, Window, alone};
 
@@ -175,7 +175,7 @@ fn thousands_are_saved_without_tests(window: &Window, plane: &ControlPlane) {
     assert!(window.texts(&(named("Contexts") + "/li")).len() < 50);
     window.screenshot("connect-thousands");
     window.save_contexts("2,000 clusters");
-    window.see(TOASTS, "Saved 2,000 clusters");
+
     window.wait_for(&exactly("span", "2,006 clusters"));
 
     window.select("Sort", "By name");

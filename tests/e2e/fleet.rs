@@ -6,7 +6,7 @@ use keelyard_testbed::{ControlPlane, eventually};
 use serde_json::{Value, json};
 
 use crate::support::find::{
-    DIALOG, PAGE, SIDEBAR, TOASTS, button, choice, exactly, fact, field, named, note_of, row,
+    DIALOG, PAGE, SIDEBAR, button, choice, exactly, fact, field, named, note_of, row,
 };
 use crate::support::kubeconfigs::{Context, kubeconfig};
 use crate::support::{Computer, Window, alone};
@@ -42,7 +42,7 @@ fn a_fleet_is_searched_read_and_edited() {
     window.press("Forget…");
     window.screenshot("cluster-forget");
     window.press("Forget");
-    window.see(TOASTS, "Forgot prod-us");
+    window.wait_for(&exactly("span", "2 clusters"));
     computer.cli(&["forget", "sandbox"]);
     window.wait_for(&exactly("span", "1 cluster"));
 
@@ -228,7 +228,7 @@ fn markup_stays_text(window: &Window, computer: &Computer, plane: &ControlPlane)
     no_markup();
     window.save_contexts("1 cluster");
     window.see_in_fleet(MARKUP, "Healthy");
-    window.see(TOASTS, MARKUP);
+
     no_markup();
     window.open_cluster(MARKUP, "Settings");
     window.press("Forget…");

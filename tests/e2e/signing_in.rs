@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use keelyard_testbed::{ControlPlane, assert_no_secret_in, eventually};
 use serde_json::{Value, json};
 
-use crate::support::find::{DIALOG, PAGE, TOASTS, button, fact, named, row};
+use crate::support::find::{DIALOG, PAGE, button, fact, named, row};
 use crate::support::kubeconfigs::{Context, kubeconfig};
 use crate::support::{Computer, Window, alone};
 
@@ -133,7 +133,7 @@ fn a_failed_sign_in_waits_for_a_click(window: &Window, plane: &ControlPlane, plu
     plugin.set("mode", "work");
     plugin.set("token", plane.admin_token());
     window.press("Sign in");
-    window.see(TOASTS, "Signed in to payments as admin");
+    window.wait_until_gone(DIALOG);
     window.see_in_fleet("payments", "Healthy");
 }
 

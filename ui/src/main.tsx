@@ -11,8 +11,8 @@ import "./styles/overlays.css";
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
-import { toastError } from "./components/Toasts";
-import { queryClient, startSync } from "./ipc";
+
+import { queryClient } from "./ipc";
 
 // The web view's own menu (Back, Reload) is of use only on text.
 document.addEventListener("contextmenu", (event) => {
@@ -20,15 +20,11 @@ document.addEventListener("contextmenu", (event) => {
   if (!onText && !getSelection()?.toString()) event.preventDefault();
 });
 
-// Subscribing comes first, so that no change falls between a query and the events.
-startSync()
-  .catch(toastError)
-  .then(() => {
-    const root = document.getElementById("root");
-    if (!root) return;
-    createRoot(root).render(
-      <QueryClientProvider client={queryClient}>
-        <App />
-      </QueryClientProvider>,
-    );
-  });
+const root = document.getElementById("root");
+if (root) {
+  createRoot(root).render(
+    <QueryClientProvider client={queryClient}>
+      <App />
+    </QueryClientProvider>,
+  );
+}

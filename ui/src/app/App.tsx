@@ -2,7 +2,7 @@ import { Component, type ReactNode } from "react";
 import { Button } from "../components/Button";
 import { ErrorNotice, Waiting } from "../components/Notice";
 import { Toasts } from "../components/Toasts";
-import { type AppError, asAppError, useReply } from "../ipc";
+import { type AppError, asAppError, useReply, useSync } from "../ipc";
 import { VaultGate } from "../vault/VaultGate";
 import { Gate } from "./Gate";
 import { Shell } from "./Shell";
@@ -17,9 +17,11 @@ export function App() {
 }
 
 function StartUp() {
-  const info = useReply("app_info", {});
+  // Subscribing comes first, so that no change falls between a reply and the events.
+  const sync = useSync();
+  const info = useReply("app_info", {}, { enabled: sync.isSuccess });
   const vault = useReply("vault_status", {}, { enabled: info.isSuccess });
-  const error = info.error ?? vault.error;
+  const error = sync.error ?? info.error ?? vault.error;
   if (error) {
     return (
       <Gate title="Keelyard could not start">

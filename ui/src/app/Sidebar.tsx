@@ -1,6 +1,6 @@
 import { Activity, Boxes, CircleAlert, type LucideIcon, Plug, Plus, Search, ShieldCheck } from "lucide-react";
 import type { ReactNode } from "react";
-import { healthLook, State, Tag } from "../components/Badges";
+import { healthLook, Name, State, Tag } from "../components/Badges";
 import { Spinner } from "../components/Button";
 import { Logo } from "../components/Logo";
 import { ALL_CLUSTERS, type Cluster, useReply, useStatus } from "../ipc";
@@ -83,12 +83,11 @@ function ClusterItem({ cluster }: { cluster: Cluster }) {
     <button
       type="button"
       className="nav-item"
-      title={displayName(cluster)}
       aria-current={route.screen === "cluster" && route.id === cluster.id && "page"}
       onClick={() => navigate({ screen: "cluster", id: cluster.id })}
     >
       <State look={healthLook(cluster, useStatus(cluster)?.health)} iconOnly />
-      <span className="clip">{displayName(cluster)}</span>
+      <Name text={displayName(cluster)} />
     </button>
   );
 }

@@ -14,6 +14,7 @@ type Props = { cluster: Cluster; status: ClusterStatus | null };
 
 export function Overview({ cluster, status }: Props) {
   const confined = status?.confined;
+  const unmeasured = status?.cpuMillis.used === null && !status.notAllowed.includes("metrics");
   const shutOut = ["nodes", "pods"].every((source) => status?.notAllowed.includes(source));
   return (
     <>
@@ -28,13 +29,15 @@ export function Overview({ cluster, status }: Props) {
       )}
       {shutOut && (
         <Notice tone="info" icon={Lock} title="Not allowed: nodes, and pods across the cluster">
-          The cluster's capacity and load are unknown to this user. Its administrator can grant the right to
-          list them.
+          Its capacity and load are unknown to this user. An administrator can grant the rights.
         </Notice>
       )}
       {status?.observedAt && !shutOut && (
         <>
-          <Section title={confined ? "Whole cluster" : "Resources"}>
+          <Section
+            title={confined ? "Whole cluster" : "Resources"}
+            note={unmeasured && "No metrics API reports what is used."}
+          >
             <UsageCards
               figures={status}
               notAllowed={status.notAllowed}

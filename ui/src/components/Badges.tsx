@@ -9,7 +9,7 @@ import {
 } from "lucide-react";
 import type { ReactNode } from "react";
 import type { Cluster, Health } from "../ipc";
-import { displayName, formatMoment, formatRelative } from "../lib/format";
+import { displayName, formatMoment, formatRelative, splitName } from "../lib/format";
 import { useNow } from "../lib/hooks";
 import { type Labels, labelTerms } from "../lib/labels";
 
@@ -59,11 +59,22 @@ export function LabelTags({ labels }: { labels: Labels }) {
 }
 
 export function ClusterIcon({ cluster }: { cluster: Cluster }) {
-  const words = displayName(cluster).match(/[\p{L}\p{N}]+/gu) ?? [];
+  const words = splitName(displayName(cluster))[1].match(/[\p{L}\p{N}]+/gu) ?? [];
   const initials = words.slice(0, 2).map((word) => [...word][0]);
   return (
     <span className="cluster-icon" aria-hidden>
       {cluster.icon ?? initials.join("").toUpperCase()}
+    </span>
+  );
+}
+
+/** A name that loses its start, not its end, where there is no room for both. */
+export function Name({ text }: { text: string }) {
+  const [start, end] = splitName(text);
+  return (
+    <span className="name" title={text}>
+      {start && <span className="clip name-start">{start}</span>}
+      <span className="clip">{end}</span>
     </span>
   );
 }

@@ -6,7 +6,7 @@ import {
   ShieldQuestionMark,
   TriangleAlert,
 } from "lucide-react";
-import { type Look, State, Tag } from "../components/Badges";
+import { type Look, Name, State, Tag } from "../components/Badges";
 import { Button } from "../components/Button";
 import { Checkbox } from "../components/Choices";
 import { Output } from "../components/Code";
@@ -38,8 +38,8 @@ export function ContextRow({ session, row, showOrigin }: Props & { showOrigin: b
         >
           <span className="grow">
             <span className="row tight">
-              <span className="strong clip" title={candidate.context}>
-                {candidate.context}
+              <span className="strong clip">
+                <Name text={candidate.context} />
               </span>
               {candidate.current && <Tag>Current</Tag>}
               {existing?.changed && !session.replace && (

@@ -1,7 +1,7 @@
 import { FileDiff } from "lucide-react";
 import { navigate } from "../app/navigation";
 import { Remedy, UpdateFromSource } from "../cluster/Remedies";
-import { healthLook, type Look, State } from "../components/Badges";
+import { healthLook, type Look, Name, State } from "../components/Badges";
 import { Button, LinkButton } from "../components/Button";
 import { Section } from "../components/Page";
 import { ALL_CLUSTERS, type Cluster, type Operation, useReply, useStatus } from "../ipc";
@@ -48,10 +48,9 @@ function Item({ cluster }: { cluster: Cluster }) {
       <button
         type="button"
         className="strong clip"
-        title={displayName(cluster)}
         onClick={() => navigate({ screen: "cluster", id: cluster.id })}
       >
-        {displayName(cluster)}
+        <Name text={displayName(cluster)} />
       </button>
       <span className="muted clip" title={changed ? changed.path : `${reason} ${status?.action ?? ""}`}>
         {reason && withoutAddress(reason, cluster)}

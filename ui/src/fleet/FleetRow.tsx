@@ -1,6 +1,6 @@
 import { History } from "lucide-react";
 import { navigate } from "../app/navigation";
-import { Ago, ClusterIcon, healthLook, State, Tag } from "../components/Badges";
+import { Ago, ClusterIcon, healthLook, Name, State, Tag } from "../components/Badges";
 import { Meter } from "../components/Meter";
 import type { Column } from "../components/Table";
 import { useProviderTitle } from "../create/providers";
@@ -13,9 +13,9 @@ import { operationLook, useOpenOperation } from "../operations/states";
 
 export const COLUMNS: Column[] = [
   { title: "Cluster" },
-  { title: "Health", width: "23%" },
-  { title: "Version", width: "110px" },
-  { title: "Nodes ready", width: "104px" },
+  { title: "Health", width: "22%" },
+  { title: "Version", width: "100px" },
+  { title: "Nodes ready", width: "98px" },
   { title: "CPU", width: "12.5%" },
   { title: "Memory", width: "13.5%" },
 ];
@@ -50,8 +50,8 @@ function ClusterRow({ cluster }: { cluster: Cluster }) {
           <ClusterIcon cluster={cluster} />
           <div className="grow">
             <div className="row tight">
-              <button type="button" className="strong clip" title={displayName(cluster)}>
-                {displayName(cluster)}
+              <button type="button" className="strong clip">
+                <Name text={displayName(cluster)} />
               </button>
               {cluster.hub && <Tag tone="accent">Hub</Tag>}
             </div>

@@ -3,4 +3,4 @@ export { onAppEvent, useAppEvent } from "./events";
 export type * from "./generated";
 export { ALL_CLUSTERS, queryClient, replyOptions, useAction, useCommand, useReply } from "./queries";
 export { useStatus } from "./statuses";
-export { startSync } from "./sync";
+export { useSync } from "./sync";

@@ -1,5 +1,5 @@
-import type { QueryClient, QueryKey } from "@tanstack/react-query";
-import type { Command } from "./call";
+import { type QueryClient, type QueryKey, useQuery } from "@tanstack/react-query";
+import { asAppError, type Command } from "./call";
 import { onAppEvent, subscribe } from "./events";
 import type { AppEvent } from "./generated";
 import { queryClient } from "./queries";
@@ -37,8 +37,17 @@ export function refresher(client: QueryClient): (queryKey: QueryKey) => Promise<
   };
 }
 
-/** Keeps every reply on screen up to date from now on. */
-export function startSync(): Promise<void> {
+/** Once it has succeeded, every reply on screen is kept up to date. */
+export function useSync() {
+  const queryFn = () =>
+    startSync().then(
+      () => true,
+      (cause) => Promise.reject(asAppError(cause)),
+    );
+  return useQuery({ queryKey: ["subscribe"], queryFn, staleTime: "static" });
+}
+
+function startSync(): Promise<void> {
   const refresh = refresher(queryClient);
   onAppEvent((event) => {
     for (const command of OUTDATED_BY[event.kind] ?? []) refresh([command]);

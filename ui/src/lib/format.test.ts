@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { formatBytes, formatCores, formatDuration, formatRelative, formatShare } from "./format";
+import { formatBytes, formatCores, formatDuration, formatRelative, formatShare, splitName } from "./format";
 
 test("a small amount is not rounded to nothing", () => {
   expect([1, 250, 11_440].map(formatCores)).toEqual(["0.001", "0.25", "11.4"]);
@@ -16,4 +16,13 @@ test("times are relative in both directions", () => {
   const times = ["2030-01-09T23:59:30Z", "2030-01-09T23:59:00.123456789Z", "2030-01-13T00:00:00Z"];
   expect(times.map((time) => formatRelative(time, now))).toEqual(["just now", "just now", "in 3 days"]);
   expect(formatRelative("2030-01-09T23:00:00Z", now)).toBe("1 hour ago");
+});
+
+test("a long name's last part is told from its start", () => {
+  expect(splitName("arn:aws:eks:eu-west-1:123456789012:cluster/shop")).toEqual([
+    "arn:aws:eks:eu-west-1:123456789012:cluster/",
+    "shop",
+  ]);
+  expect(splitName("gke_project-1_europe-west1_prod-eu")[1]).toBe("prod-eu");
+  expect(splitName("team/shop")).toEqual(["", "team/shop"]);
 });

@@ -70,3 +70,9 @@ export const CREDENTIAL_KINDS: Record<CredentialKind, string> = {
   oidc: "OIDC",
   "cloud-account": "Cloud account",
 };
+
+/** Names such as ARNs differ only in their last part, which is given apart. */
+export function splitName(name: string): [start: string, end: string] {
+  const [, start, end] = /^(.{12,}[/_:])([^/_:]{1,40})$/u.exec(name) ?? [];
+  return start && end ? [start, end] : ["", name];
+}
