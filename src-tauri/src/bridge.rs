@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use keelyard_model::text::{one_line, without_quote};
 use keelyard_model::{AppEvent, Error, Result};
 use serde_json::Value;
 use tauri::State;
@@ -13,14 +14,14 @@ use crate::shell::Shell;
 
 #[tauri::command]
 pub async fn call(shell: State<'_, Shell>, request: Value) -> Result<Value> {
-    let name = request["command"].as_str().map(keelyard_model::text::one_line).unwrap_or_default();
+    let name = request["command"].as_str().map(one_line).unwrap_or_default();
     // The parser's own message could quote a pasted secret.
     let unreadable =
         |_| Error::invalid(format!("The request \"{name}\" could not be read."), "Check what you entered.");
     let request = serde_json::from_value(request).map_err(unreadable)?;
     let reply = keelyard_ipc::dispatch(&*shell, request).await;
     reply.inspect_err(
-        |error| tracing::warn!(command = name, code = ?error.code, cause = ?error.message, "command failed"),
+        |error| tracing::warn!(command = name, code = ?error.code, cause = ?without_quote(&error.message), "command failed"),
     )
 }
 

@@ -82,6 +82,12 @@ impl Kubeconfig {
         schema::digest(&(user, told.then_some(&self.cluster)))
     }
 
+    /// Whether it names the same server with the same trust and, as far as can be seen, the same user.
+    pub fn is_renewal_of(&self, earlier: &Self) -> bool {
+        let [now, before] = [self, earlier].map(|kubeconfig| kubeconfig.endpoint().credential);
+        self.cluster == earlier.cluster && (now.kind, now.subject) == (before.kind, before.subject)
+    }
+
     /// `None` where `sign_in` is needed.
     pub fn fixed_credential(&self) -> Option<Credential> {
         (!self.user.signs_in()).then(|| Credential::written_in(&self.user))

@@ -50,7 +50,11 @@ impl Access {
             Some(_) => Error::new(
                 ErrorCode::NeedsSignIn,
                 "Its credential is not in the vault.",
-                "Restore a backup, or replace the kubeconfig.",
+                if record.spec.is_some() {
+                    "Sign in to have it issued again, or restore a backup."
+                } else {
+                    "Restore a backup, or replace the kubeconfig."
+                },
             ),
             None => Error::new(ErrorCode::Unavailable, "It has not been created yet.", "See its operation."),
         })

@@ -123,7 +123,7 @@ impl App {
         let fields = blocking(move || draft.resolve(&known)).await??;
         provider.check_account(&fields).await?;
         let mut change = self.store.change().await?;
-        change.save_account(&account, &fields).await?;
+        change.save_account(&account, Some(&fields)).await?;
         change.commit().await.map(|()| account)
     }
 

@@ -25,6 +25,8 @@ impl App {
         if is_new && self.store.cluster_named(&spec.name).await?.is_some() {
             let message = format!("A cluster named \"{}\" already exists.", spec.name);
             faults.push(Error::conflict(message, "Choose another name.").at("name"));
+        } else if is_new {
+            faults.extend(self.journal.check_not_out_of_sight(&spec.name).await.err());
         }
         match self.account_of(spec).await {
             Ok(account) => {

@@ -8,19 +8,21 @@ use std::time::{Duration, Instant};
 use async_trait::async_trait;
 use keelyard_access::{Connection, Credential, CredentialSource, Interaction};
 use keelyard_model::{
-    AppEvent, ClusterId, Error, ErrorCode, ExecCommand, Greeting, Result, Secret, Timestamp,
+    AppEvent, ClusterId, CredentialKind, Error, ErrorCode, ExecCommand, Greeting, Result, Secret, Timestamp,
 };
+use keelyard_operations::Host;
 use keelyard_store::{Change, Store};
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
-use crate::access::Access;
+use crate::access::{Access, KubeconfigKeeper};
 use crate::{App, locked};
 
 /// Another process may be waiting for a person in a browser.
 const LOCK_PATIENCE: Duration = Duration::from_secs(600);
 /// A second rejection this soon after a renewal shows that renewing does not help.
 const RENEWAL_REST: Duration = Duration::from_secs(300);
+const UNCLAIMED_LIFE: Duration = Duration::from_hours(30 * 24);
 
 /// Why a credential is wanted, which decides whether a plugin may run, and how.
 #[derive(Clone, Copy)]
@@ -65,12 +67,17 @@ impl SignIn {
         Ok(Some(Self { credential, failure: stored.failure }))
     }
 
-    pub(crate) async fn save(&self, change: &mut Change, fingerprint: &str) -> Result<()> {
+    pub(crate) async fn save(
+        &self,
+        change: &mut Change,
+        fingerprint: &str,
+        kept_until: Option<Timestamp>,
+    ) -> Result<()> {
         let credential =
             self.credential.as_ref().map(|credential| credential.to_stored().expose().to_owned());
         let text = serde_json::to_string(&Stored { credential, failure: self.failure.clone() })
             .map_err(Error::internal)?;
-        change.save_sign_in(fingerprint, &Secret::new(text)).await
+        change.save_sign_in(fingerprint, &Secret::new(text), kept_until).await
     }
 
     fn usable(&self, rejected: Option<&Credential>) -> Option<Credential> {
@@ -122,7 +129,11 @@ impl VaultSource {
         };
         locked(&self.unsaved).insert(fingerprint.to_owned(), next.clone());
         let mut change = self.app.store.change().await?;
-        next.save(&mut change, fingerprint).await?;
+        // An issuer may have just replaced the kubeconfig's refresh token with this one. If the
+        // import then fails, this is the only one that still works.
+        let is_rotated = next.credential.is_some()
+            && self.access.kubeconfig.endpoint().credential.kind == CredentialKind::Oidc;
+        next.save(&mut change, fingerprint, is_rotated.then(|| Timestamp::now() + UNCLAIMED_LIFE)).await?;
         if outcome.is_ok() && last.failure.is_some() {
             change.reconnect_users_of(fingerprint).await?;
         }
@@ -231,10 +242,33 @@ impl App {
             access.save(&self.store, &mut change, &mut record).await?;
             change.commit().await?;
         }
-        let connection = self.connection(id, Purpose::Asked(interaction)).await?;
-        let greeting = self.sign_ins.run(id.as_str(), connection.greet()).await?;
+        let greet = || async { self.connection(id, Purpose::Asked(interaction)).await?.greet().await };
+        let work = async {
+            match greet().await {
+                Err(error) if matches!(error.code, ErrorCode::Unauthorized | ErrorCode::NeedsSignIn) => {
+                    if self.renew_kubeconfig(id).await? {
+                        greet().await
+                    } else {
+                        Err(error)
+                    }
+                }
+                greeted => greeted,
+            }
+        };
+        let greeting = self.sign_ins.run(id.as_str(), work).await?;
         self.reconnect(id).await?;
-        Ok(Greeting { version: greeting.version, user: greeting.user, groups: greeting.groups })
+        Ok(greeting)
+    }
+
+    /// Asks a created cluster's provider for a new kubeconfig. Says whether it gave one.
+    async fn renew_kubeconfig(&self, id: &ClusterId) -> Result<bool> {
+        let record = self.store.cluster(id).await?;
+        if record.spec.is_none() {
+            return Ok(false);
+        }
+        let (provider, subject) = self.journal.subject(&record).await?;
+        let Some(kubeconfig) = provider.renew_kubeconfig(&subject).await? else { return Ok(false) };
+        KubeconfigKeeper(self.store.clone()).store_kubeconfig(id, kubeconfig).await.map(|()| true)
     }
 
     pub fn cancel_sign_in(&self, id: &ClusterId) {

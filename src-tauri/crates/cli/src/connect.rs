@@ -56,6 +56,13 @@ impl Cli {
         {
             return Err(error.into());
         }
+        for (_, cluster) in &mut connected {
+            let mut details = cluster.details.clone();
+            details.labels.extend(options.label.clone());
+            if details != cluster.details {
+                *cluster = self.app.edit(&cluster.id, details).await?;
+            }
+        }
         let clusters: Vec<_> = connected.iter().map(|(_, cluster)| cluster).collect();
         self.out.show(&clusters, || {
             connected.iter().map(|(verb, cluster)| format!("{verb} {}", cluster.details.name)).collect()
@@ -122,7 +129,7 @@ impl Cli {
                 if !existing.changed && candidate.exec.is_none() && !options.replace {
                     return Ok(Decision::Unchanged(cluster.into()));
                 }
-                if existing.changed && !options.replace && !is_same_place(&cluster, candidate) {
+                if existing.changed && !options.replace && !existing.renews {
                     return Err(Error::conflict(
                         format!(
                             "\"{}\" was connected from a context of this name, but this one differs.",
@@ -131,11 +138,11 @@ impl Cli {
                         "Add --replace to update it, or --name with another name to keep both.",
                     ));
                 }
-                ImportTarget::Replace { id: cluster.id }
+                replacing(cluster, name)?
             }
-            (None, _) if options.replace && !options.all => ImportTarget::Replace {
-                id: self.app.cluster_named(name.unwrap_or(&candidate.context)).await?.id,
-            },
+            (None, _) if options.replace && !options.all => {
+                replacing(self.app.cluster_named(name.unwrap_or(&candidate.context)).await?, name)?
+            }
             (None, name) => {
                 let mut details = candidate.suggested.clone();
                 details.name = name.map_or(details.name, str::to_owned);
@@ -157,11 +164,16 @@ impl Cli {
     }
 }
 
-/// Only then is overwriting the stored credential surely what was meant.
-fn is_same_place(cluster: &Cluster, candidate: &Candidate) -> bool {
-    let servers = cluster.endpoint.as_ref().zip(candidate.endpoint.as_ref());
-    servers.is_some_and(|(stored, offered)| stored.server == offered.server)
-        && cluster.source.as_ref().is_some_and(|source| source.path == candidate.origin)
+/// A context that merely shares a created cluster's name must not cost it its admin credential.
+fn replacing(cluster: Cluster, name: Option<&str>) -> Result<ImportTarget> {
+    if cluster.provider.is_some() && name.is_none() {
+        let message = format!(
+            "\"{}\" was created here, and this would replace its admin credential.",
+            cluster.details.name
+        );
+        return Err(Error::conflict(message, "If you mean that, name it with --name."));
+    }
+    Ok(ImportTarget::Replace { id: cluster.id })
 }
 
 fn choose<'a>(import: &'a Import, options: &Connect) -> Result<&'a Candidate> {

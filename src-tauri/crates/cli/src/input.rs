@@ -21,6 +21,15 @@ pub async fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
     bytes.await.map_err(|cause| Error::io(format!("read {}", path.display()), &cause))
 }
 
+/// The file in the way may be the only copy of a credential.
+pub fn check_free(path: &Path, force: bool) -> Result<()> {
+    if force || path.metadata().ok().is_none_or(|file| file.is_file() && file.len() == 0) {
+        return Ok(());
+    }
+    let message = format!("{} already exists, and was left as it is.", path.display());
+    Err(Error::conflict(message, "Name another file, or add --force to overwrite it."))
+}
+
 pub fn can_ask() -> bool {
     std::io::stdin().is_terminal() && std::io::stderr().is_terminal()
 }

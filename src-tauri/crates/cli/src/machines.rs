@@ -44,7 +44,8 @@ impl Cli {
                 });
                 self.out.show(&snapshots, || table(&["NAME", "MACHINE", "SIZE", "TAKEN"], rows))
             }
-            SnapshotCommand::Download { name, snapshot, file, recipient } => {
+            SnapshotCommand::Download { name, snapshot, file, recipient, force } => {
+                input::check_free(&file, force)?;
                 let id = self.unlocked_cluster(&name).await?.id;
                 let path = file.display().to_string();
                 self.app.download_snapshot(&id, &snapshot, file, input::lock(recipient).await?).await?;

@@ -61,15 +61,29 @@ fn main() -> ExitCode {
     ExitCode::from(code)
 }
 
-/// Ctrl-C drops the work, which ends any plugin and leaves an operation resumable.
+/// A signal drops the work, which ends any plugin and leaves an operation resumable.
 async fn run_until_interrupted(arguments: Arguments) -> Outcome {
     tokio::select! {
         outcome = Box::pin(run(arguments)) => outcome,
-        Ok(()) = tokio::signal::ctrl_c() => {
+        Ok(()) = asked_to_end() => {
             note("");
             Err(Error { action: "Run the same command again to go on.".into(), ..Error::cancelled() }.into())
         }
     }
+}
+
+async fn asked_to_end() -> std::io::Result<()> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let mut terminate = signal(SignalKind::terminate())?;
+        tokio::select! {
+            _ = terminate.recv() => Ok(()),
+            interrupted = tokio::signal::ctrl_c() => interrupted,
+        }
+    }
+    #[cfg(not(unix))]
+    tokio::signal::ctrl_c().await
 }
 
 async fn run(Arguments { task, output, agree }: Arguments) -> Outcome {
@@ -103,7 +117,8 @@ impl Cli {
             Command::Edit(options) => self.edit(options).await,
             Command::Hub { name, unset } => self.set_hub(&name, !unset).await,
             Command::SignIn { name, allow_exec } => self.sign_in(&name, allow_exec).await,
-            Command::Kubeconfig { name, embed, file, merge } => {
+            Command::Kubeconfig { name, embed, file, force, merge } => {
+                file.iter().try_for_each(|path| input::check_free(path, force))?;
                 self.kubeconfig(&name, embed, file, merge).await
             }
             Command::Credential { cluster, server } => self.credential(cluster, server.as_deref()).await,

@@ -28,7 +28,12 @@ impl Cli {
         if !yes {
             agree_to(&self.app.review(&spec).await?.plan).await?;
         }
-        self.follow(self.app.apply(&spec, allow_delete).await?, yes).await
+        let started = self.app.apply(&spec, allow_delete).await?;
+        if started.is_none() {
+            // Such as a machine that does not answer, and that no step could mend.
+            self.app.review(&spec).await?.plan.notes.iter().for_each(note);
+        }
+        self.follow(started, yes).await
     }
 
     pub async fn spec(&self, name: &str) -> Outcome {
@@ -124,13 +129,12 @@ async fn read_spec(file: &Path) -> Result<ClusterSpec> {
 }
 
 async fn agree_to(plan: &Plan) -> Outcome {
+    if plan.steps.is_empty() {
+        return Ok(());
+    }
     describe(plan).iter().for_each(note);
     needs_a_terminal_or_yes()?;
-    if plan.steps.is_empty() || input::confirm("Go ahead?").await? {
-        Ok(())
-    } else {
-        Err(Error::cancelled().into())
-    }
+    if input::confirm("Go ahead?").await? { Ok(()) } else { Err(Error::cancelled().into()) }
 }
 
 pub fn needs_a_terminal_or_yes() -> Outcome {
@@ -145,7 +149,7 @@ pub fn needs_a_terminal_or_yes() -> Outcome {
 
 fn describe(plan: &Plan) -> Vec<String> {
     if plan.steps.is_empty() {
-        return vec!["Nothing to do.".into()];
+        return ["Nothing to do.".into()].into_iter().chain(plan.notes.clone()).collect();
     }
     let steps = plan.steps.iter().zip(1..).map(|(step, number)| format!("{number}. {}", step.title));
     steps.chain(consequences(plan)).collect()

@@ -92,7 +92,8 @@ impl Cli {
     pub async fn backup(&self, command: BackupCommand) -> Outcome {
         self.unlock().await?;
         match command {
-            BackupCommand::Create { file, cluster: names, recipient } => {
+            BackupCommand::Create { file, cluster: names, recipient, force } => {
+                input::check_free(&file, force)?;
                 let mut chosen = Vec::new();
                 for name in &names {
                     chosen.push(self.app.cluster_named(name).await?.id);

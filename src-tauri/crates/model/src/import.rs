@@ -44,6 +44,9 @@ pub struct Existing {
     pub name: String,
     /// Whether the context differs from what is stored.
     pub changed: bool,
+    /// It is from the same file, with the same server, trust and user, so at most a renewal.
+    #[serde(skip)]
+    pub renews: bool,
 }
 
 /// A credential plugin as shown for approval. Values that look like secrets are masked.

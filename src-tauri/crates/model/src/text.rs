@@ -80,3 +80,11 @@ pub fn shell_quote(word: &str) -> String {
         format!("'{}'", word.replace('\'', r"'\''"))
     }
 }
+
+/// Ends a message with what a foreign program said, which may hold anything, even a secret.
+pub const QUOTE_LEAD: &str = " It said: ";
+
+/// The part of a message that may be stored or logged in the clear.
+pub fn without_quote(message: &str) -> &str {
+    message.split_once(QUOTE_LEAD).map_or(message, |(own, _)| own)
+}

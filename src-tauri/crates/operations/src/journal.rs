@@ -239,6 +239,24 @@ impl Journal {
         })
     }
 
+    /// Applying an old spec must not make, and pay for, a second copy of a cluster that still exists.
+    pub async fn check_not_out_of_sight(&self, name: &str) -> Result<()> {
+        let made_from_it =
+            |record: &ClusterRecord| record.spec.as_ref().is_some_and(|spec| spec.name == name);
+        let Some(record) = self.store.clusters().await?.into_iter().find(made_from_it) else { return Ok(()) };
+        let (fate, action) = match record.is_forgotten() {
+            true => ("was forgotten".into(), "Restore it, or use another name."),
+            false => {
+                (format!("is named \"{}\"", record.name()), "Put that name in its spec, or use another name.")
+            }
+        };
+        Err(Error::conflict(
+            format!("A cluster that was created as \"{name}\" already exists, and {fate}."),
+            action,
+        )
+        .at("name"))
+    }
+
     /// The record as it would be with this spec.
     async fn wanted(
         &self,
@@ -247,7 +265,10 @@ impl Journal {
         account: Option<AccountId>,
     ) -> Result<ClusterRecord> {
         let mut record = match existing {
-            None => ClusterRecord { account, ..ClusterRecord::new(ClusterDetails::named(&spec.name)) },
+            None => {
+                self.check_not_out_of_sight(&spec.name).await?;
+                ClusterRecord { account, ..ClusterRecord::new(ClusterDetails::named(&spec.name)) }
+            }
             Some(record) => {
                 let (_, subject) = self.subject(&record).await?;
                 if subject.spec.provider != spec.provider || record.account != account {

@@ -59,7 +59,9 @@ CREATE TABLE secrets (
 -- What a credential's last sign-in gave. It goes with the last cluster that uses the credential.
 CREATE TABLE sign_ins (
     credential TEXT PRIMARY KEY,
-    sealed BLOB NOT NULL
+    sealed BLOB NOT NULL,
+    -- Until then it is kept even though no cluster has used the credential yet.
+    kept_until TEXT
 ) STRICT;
 
 CREATE TRIGGER sign_in_after_delete AFTER DELETE ON clusters BEGIN

@@ -38,11 +38,18 @@ impl Store {
 }
 
 impl Change {
-    /// Inserts or updates.
-    pub async fn save_account(&mut self, account: &Account, fields: &BTreeMap<String, Secret>) -> Result<()> {
-        let exposed: BTreeMap<_, _> = fields.iter().map(|(key, value)| (key, value.expose())).collect();
-        let plain = Secret::new(serde_json::to_string(&exposed).map_err(Error::internal)?);
-        let sealed = self.key().await?.seal(&place(&account.id), plain.expose().as_bytes())?;
+    /// Inserts or updates. Without fields, it is saved as one that has lost them.
+    pub async fn save_account(
+        &mut self,
+        account: &Account,
+        fields: Option<&BTreeMap<String, Secret>>,
+    ) -> Result<()> {
+        let mut sealed = Vec::new();
+        if let Some(fields) = fields {
+            let exposed: BTreeMap<_, _> = fields.iter().map(|(key, value)| (key, value.expose())).collect();
+            let plain = Secret::new(serde_json::to_string(&exposed).map_err(Error::internal)?);
+            sealed = self.key().await?.seal(&place(&account.id), plain.expose().as_bytes())?;
+        }
         let query = sqlx::query("SELECT 1 FROM accounts WHERE name = ? AND id != ?");
         let other =
             query.bind(&account.name).bind(account.id.as_str()).fetch_optional(&mut *self.transaction);

@@ -2,6 +2,7 @@
 
 use keelyard_model::Result;
 use sqlx::{Sqlite, Transaction};
+use tokio::sync::OwnedMutexGuard;
 
 use crate::Store;
 use crate::errors::Explain;
@@ -13,6 +14,7 @@ pub struct Change {
     pub(crate) store: Store,
     pub(crate) touched: Revisions,
     pub(crate) key_checked: bool,
+    _turn: OwnedMutexGuard<()>,
 }
 
 /// Each rises when something of its kind is written.
@@ -26,9 +28,16 @@ pub struct Revisions {
 impl Store {
     pub async fn change(&self) -> Result<Change> {
         self.verify().await?;
+        let turn = self.writer.clone().lock_owned().await;
         // Taking the write lock at once lets SQLite wait for it; upgrading a read would fail instead.
         let transaction = self.pool.begin_with("BEGIN IMMEDIATE").await.explained()?;
-        Ok(Change { transaction, store: self.clone(), touched: Revisions::default(), key_checked: false })
+        Ok(Change {
+            transaction,
+            store: self.clone(),
+            touched: Revisions::default(),
+            key_checked: false,
+            _turn: turn,
+        })
     }
 
     pub async fn revisions(&self) -> Result<Revisions> {

@@ -1,5 +1,6 @@
 //! The registry of clusters, and their last known statuses.
 
+use keelyard_model::text::without_quote;
 use keelyard_model::{
     AccountId, Cluster, ClusterDetails, ClusterId, ClusterSpec, ClusterStatus, Error, ErrorCode, Result,
     Timestamp,
@@ -148,8 +149,9 @@ impl Change {
 
     /// Does nothing if the cluster has gone in the meantime.
     pub async fn save_status(&mut self, id: &ClusterId, status: &ClusterStatus) -> Result<()> {
+        let reason = status.reason.as_deref().map(|reason| without_quote(reason).to_owned());
         sqlx::query("INSERT OR REPLACE INTO statuses SELECT id, ? FROM clusters WHERE id = ?")
-            .bind(text(status)?)
+            .bind(text(&ClusterStatus { reason, ..status.clone() })?)
             .bind(id.as_str())
             .execute(&mut *self.transaction)
             .await

@@ -38,6 +38,8 @@ pub(crate) async fn open(folder: &Path) -> Result<SqlitePool> {
             migrate(&pool).await?;
         }
     }
+    // A copy from the backups folder is not in WAL mode. For any other file this does nothing.
+    sqlx::query("PRAGMA journal_mode = WAL").execute(&pool).await.explained()?;
     Ok(pool)
 }
 

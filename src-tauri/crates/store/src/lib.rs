@@ -31,6 +31,8 @@ pub struct Store {
     pool: SqlitePool,
     key: Arc<RwLock<Option<vault::Key>>>,
     verified: Arc<OnceCell<()>>,
+    /// Writers queue here, not in SQLite, where each would hold one of the pool's few connections.
+    writer: Arc<tokio::sync::Mutex<()>>,
 }
 
 impl Store {
@@ -40,7 +42,13 @@ impl Store {
         let folder: PathBuf = std::path::absolute(folder)
             .map_err(|cause| Error::io(format!("find {}", folder.display()), &cause))?;
         let pool = database::open(&folder).await?;
-        Ok(Self { folder: folder.into(), pool, key: Arc::default(), verified: Arc::default() })
+        Ok(Self {
+            folder: folder.into(),
+            pool,
+            key: Arc::default(),
+            verified: Arc::default(),
+            writer: Arc::default(),
+        })
     }
 
     pub fn folder(&self) -> &Path {

@@ -1,8 +1,9 @@
 //! Secrets that belong to clusters and credentials. Each is bound to its row, so none can be moved to another.
 
-use keelyard_model::{ClusterId, Result, Secret};
+use keelyard_model::{ClusterId, Result, Secret, Timestamp};
 use sqlx::SqliteExecutor;
 
+use crate::columns::text;
 use crate::errors::Explain;
 use crate::{Change, Store};
 
@@ -71,18 +72,22 @@ impl Change {
             .explained()
     }
 
-    /// Does nothing if no cluster uses the credential, so that it leaves no orphan.
-    pub async fn save_sign_in(&mut self, credential: &str, secret: &Secret) -> Result<()> {
+    /// Leaves no orphan: if no cluster uses the credential, it is kept only until `kept_until`.
+    pub async fn save_sign_in(
+        &mut self,
+        credential: &str,
+        secret: &Secret,
+        kept_until: Option<Timestamp>,
+    ) -> Result<()> {
         let sealed = self.key().await?.seal(&sign_in_place(credential), secret.expose().as_bytes())?;
-        sqlx::query(
-            "INSERT OR REPLACE INTO sign_ins SELECT credential, ? FROM clusters WHERE credential = ? LIMIT 1",
-        )
-        .bind(sealed)
-        .bind(credential)
-        .execute(&mut *self.transaction)
-        .await
-        .map(drop)
-        .explained()
+        let query =
+            sqlx::query("INSERT OR REPLACE INTO sign_ins VALUES (?, ?, ?)").bind(credential).bind(sealed);
+        query.bind(text(&kept_until)?).execute(&mut *self.transaction).await.explained()?;
+        let query = sqlx::query(
+            "DELETE FROM sign_ins WHERE coalesce(kept_until, '') < ?
+                 AND NOT EXISTS (SELECT 1 FROM clusters WHERE credential = sign_ins.credential)",
+        );
+        query.bind(text(&Timestamp::now())?).execute(&mut *self.transaction).await.map(drop).explained()
     }
 
     /// Makes every cluster that uses the credential connect anew.

@@ -21,7 +21,9 @@ pub(super) struct Launch {
 }
 
 pub(super) async fn prepare(exec: &Exec, interaction: Interaction) -> Result<Launch> {
-    let find = |path: &OsString| which::which_in(&exec.command, Some(path), ".").ok();
+    // A fixed folder, so that what was approved does not depend on where Keelyard is started.
+    let folder = dirs::home_dir().filter(|home| home.is_dir()).unwrap_or_else(|| "/".into());
+    let find = |path: &OsString| which::which_in(&exec.command, Some(path), &folder).ok();
     let mut path = env::var_os("PATH").unwrap_or_default();
     let mut inherited = vec![];
     if !shell::started_from_terminal() || find(&path).is_none() {
@@ -30,6 +32,7 @@ pub(super) async fn prepare(exec: &Exec, interaction: Interaction) -> Result<Lau
         inherited.extend(login.iter().filter(|(name, _)| env::var_os(name).is_none()));
     }
     let mut command = process::command(find(&path).ok_or_else(|| not_found(exec))?);
+    command.current_dir(&folder);
     command.args(&exec.args).envs(inherited).env("PATH", &path).env_remove(process::PASSPHRASE);
     command.envs(exec.env.iter().map(|variable| (&variable.name, &variable.value)));
     let mut no_browser = None;

@@ -158,7 +158,7 @@ impl Messages<'_> {
 
     fn ending(&mut self) -> String {
         let said = redact::gist(&self.last.make_contiguous().join(" "), &self.secrets);
-        if said.is_empty() { said } else { format!(". It said: {said}") }
+        if said.is_empty() { said } else { format!(".{}{said}", text::QUOTE_LEAD) }
     }
 }
 

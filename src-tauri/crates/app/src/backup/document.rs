@@ -20,7 +20,8 @@ pub(super) struct Document {
 #[derive(Serialize, Deserialize)]
 pub(super) struct AccountEntry {
     pub account: Account,
-    pub fields: BTreeMap<String, String>,
+    /// Missing where they had been lost with the vault's key.
+    pub fields: Option<BTreeMap<String, String>>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -39,10 +39,11 @@ impl App {
                 document.clusters.push(ClusterEntry { ownership, ..self.shared_entry(&record).await? });
             }
             for account in self.store.accounts().await? {
-                let fields = self.store.account_fields(&account.id).await?.unwrap_or_default();
-                document
-                    .accounts
-                    .push(AccountEntry { account, fields: fields.into_iter().map(expose).collect() });
+                let fields = self.store.account_fields(&account.id).await?;
+                document.accounts.push(AccountEntry {
+                    account,
+                    fields: fields.map(|fields| fields.into_iter().map(expose).collect()),
+                });
             }
         }
         let plain = document.write()?;

@@ -56,12 +56,9 @@ impl App {
                 Some(without_fields) => without_fields.clone(),
                 None => Account { name: names.claim(&account.name), ..account },
             };
-            change
-                .save_account(
-                    &account,
-                    &fields.into_iter().map(|(key, value)| (key, Secret::new(value))).collect(),
-                )
-                .await?;
+            let conceal = |(key, value)| (key, Secret::new(value));
+            let fields = fields.map(|fields| fields.into_iter().map(conceal).collect());
+            change.save_account(&account, fields.as_ref()).await?;
         }
         Ok(())
     }
@@ -108,7 +105,9 @@ impl App {
         if let Some(issued) = issued
             && self.store.sign_in(&fingerprint).await?.is_none()
         {
-            SignIn::of(Credential::from_stored(&Secret::new(issued))?).save(change, &fingerprint).await?;
+            SignIn::of(Credential::from_stored(&Secret::new(issued))?)
+                .save(change, &fingerprint, None)
+                .await?;
         }
         Ok(true)
     }

@@ -19,8 +19,10 @@ struct Marks {
     digest: Option<String>,
 }
 
+type Sign = fn(&Marks) -> Option<(&str, &str)>;
+
 /// From the surest sign to the weakest. Each also needs the same context name.
-const SIGNS: [fn(&Marks) -> Option<(&str, &str)>; 5] = [
+const SIGNS: [Sign; 5] = [
     |marks| Some((marks.digest.as_deref()?, marks.path.as_deref()?)),
     |marks| Some((marks.digest.as_deref()?, "")),
     |marks| Some((&marks.server, marks.path.as_deref()?)),

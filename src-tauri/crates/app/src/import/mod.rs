@@ -142,12 +142,22 @@ impl App {
                         Some(now) => *now != access.kubeconfig || entry.digest() != access.origin.digest,
                         None => true,
                     });
+                    let path = context.path.as_ref().map(|path| path.display().to_string());
+                    let same_file = path.is_some()
+                        && path == record.cluster.source.as_ref().map(|source| source.path.clone());
+                    let both = now.as_ref().zip(access.as_ref());
+                    let renews =
+                        same_file && both.is_some_and(|(now, access)| now.is_renewal_of(&access.kubeconfig));
                     approved_exec = access.and_then(|access| access.approved_exec);
                     if now.is_some_and(|now| now.exec_digest() == approved_exec) {
                         candidate.exec = None;
                     }
-                    candidate.existing =
-                        Some(Existing { id: record.id().clone(), name: record.name().into(), changed });
+                    candidate.existing = Some(Existing {
+                        id: record.id().clone(),
+                        name: record.name().into(),
+                        changed,
+                        renews,
+                    });
                 }
                 (candidate, Offer { context, approved_exec })
             });

@@ -149,7 +149,7 @@ impl App {
         );
         let greeting = held.tests.run(&subject, source.connect()?.greet()).await?;
         locked(&held.tested).insert(key, access.kubeconfig.clone());
-        Ok(Greeting { version: greeting.version, user: greeting.user, groups: greeting.groups })
+        Ok(greeting)
     }
 
     async fn save_one(
@@ -179,7 +179,7 @@ impl App {
         if let Some(sign_in) = sign_in
             && self.store.sign_in(&fingerprint).await?.is_none()
         {
-            sign_in.save(change, &fingerprint).await?;
+            sign_in.save(change, &fingerprint, None).await?;
         }
         Ok(record.cluster)
     }

@@ -36,6 +36,9 @@ pub enum SnapshotCommand {
         /// Encrypt to an age public key instead
         #[arg(long, value_name = "KEY")]
         recipient: Option<String>,
+        /// Overwrite the file if it exists
+        #[arg(long)]
+        force: bool,
     },
     /// Put everything in the cluster back as it was in a snapshot
     Restore {
@@ -102,6 +105,9 @@ pub enum BackupCommand {
         /// Encrypt to an age public key instead
         #[arg(long, value_name = "KEY")]
         recipient: Option<String>,
+        /// Overwrite the file if it exists
+        #[arg(long)]
+        force: bool,
     },
     /// Add what the backup holds and this computer lacks
     Restore {

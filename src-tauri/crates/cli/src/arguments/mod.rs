@@ -91,6 +91,9 @@ pub enum Command {
         /// Write it to a file that only you can read
         #[arg(long, value_name = "PATH")]
         file: Option<PathBuf>,
+        /// Overwrite the file if it exists
+        #[arg(long)]
+        force: bool,
         /// Add it to ~/.kube/config, keeping a backup
         #[arg(long, conflicts_with_all = ["embed", "file"])]
         merge: bool,

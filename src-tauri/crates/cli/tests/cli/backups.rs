@@ -13,6 +13,7 @@ fn everything_restores_on_another_computer_and_overwrites_nothing() {
     old.ok(&["hub", "prod"]);
     old.pipe(&["backup", "create", "all.age"], "for a rainy day\n").ok();
     assert_no_secret_in(old.home.path(), &[server().admin_token(), "for a rainy day"]);
+    old.pipe(&["backup", "create", "all.age"], "another passphrase\n").fails("--force");
     new.connect("dev", token_of("bob"));
 
     let file = old.path("all.age");

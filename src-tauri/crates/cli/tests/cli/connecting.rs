@@ -91,6 +91,14 @@ fn importing_again_updates_and_never_overwrites_unasked() {
     assert_eq!(computer.user("renamed"), "bob");
     assert_eq!(computer.json(&["list"])[0]["source"]["changed"], false);
 
+    computer.write("config", kubeconfig("dev", certificate_of("erin").0));
+    computer.run(&["connect", &file]).fails("--replace");
+    computer.write("config", kubeconfig("dev", token_of("bob")));
+    assert_eq!(
+        computer.json(&["connect", &file, "-l", "zone=b"])[0]["labels"],
+        json!({"team": "a", "zone": "b"})
+    );
+
     let other = computer.write("other", kubeconfig("dev", token_of("carol")));
     computer.run(&["connect", &other]).fails("--replace");
     let bad = computer.write("bad", kubeconfig("x", json!({"token": "rejected"})));

@@ -56,7 +56,9 @@ fn an_export_with_secrets_is_private_and_stands_alone() {
     let computer = Computer::new();
     computer.connect("dev", certificate_of("erin").0);
     let file = computer.write("export", "readable by all");
-    computer.ok(&["kubeconfig", "dev", "--embed", "--file", &file]);
+    computer.run(&["kubeconfig", "dev", "--embed", "--file", &file]).fails("--force");
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), "readable by all");
+    computer.ok(&["kubeconfig", "dev", "--embed", "--file", &file, "--force"]);
     assert_eq!(std::fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o600);
     let printed = computer.write("printed", computer.json(&["kubeconfig", "dev", "--embed"]));
     std::fs::remove_dir_all(computer.data()).unwrap();

@@ -68,13 +68,25 @@ fn a_local_cluster_from_a_killed_create_to_nothing_left() {
 
     computer.ok(&["forget", "demo"]);
     assert_eq!((computer.names(&[]).len(), computer.names(&["--forgotten"])), (0, vec!["demo".into()]));
+    computer.run(&["apply", "-f", &spec, "--yes"]).fails("was forgotten");
     computer.ok(&["restore", "demo"]);
+    computer
+        .pipe(&["connect", "-", "--replace"], &kubeconfig("demo", admin()).to_string())
+        .fails("created here");
     assert_eq!(computer.json(&["status", "demo"])["health"], "healthy");
 
     let colleague = Computer::new();
     computer.pipe(&["backup", "create", "part.age", "--cluster", "demo"], "between us two\n").ok();
     colleague.pipe(&["backup", "restore", &computer.path("part.age")], "between us two\n").ok();
     colleague.run(&["destroy", "demo", "--yes"]).fails("connected, not created");
+
+    let mut start_over = computer.program(PROGRAM);
+    start_over.args(["vault", "start-over", "--yes"]).env("KEELYARD_PASSPHRASE", "a forgotten passphrase");
+    Ran::from(start_over.output().unwrap()).ok();
+    Ran::from(start_over.env("KEELYARD_PASSPHRASE", PASSPHRASE).output().unwrap()).ok();
+    assert_eq!(computer.json(&["status", "demo"])["health"], "needs-sign-in");
+    computer.ok(&["sign-in", "demo"]);
+    assert_eq!(computer.json(&["status", "demo"])["health"], "healthy");
 
     assert_eq!(computer.run(&["destroy", "demo"]).code, 2);
     computer.ok(&["destroy", "demo", "--yes"]);

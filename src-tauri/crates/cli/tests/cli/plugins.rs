@@ -1,4 +1,4 @@
-use keelyard_testbed::assert_no_secret_in;
+use keelyard_testbed::{assert_no_secret_in, eventually};
 use serde_json::{Value, json};
 
 use crate::computer::*;
@@ -74,6 +74,7 @@ fn renews_after_expiry_or_a_rejection_and_reports_a_failure() {
     let status = computer.json(&["status", "sso"]);
     assert_eq!((&status["health"], runs(&computer)), (&json!("needs-sign-in"), 1), "{status}");
     computer.run(&["sign-in", "sso"]).fails("Your session has ended.");
+    assert_no_secret_in(&computer.data(), &["Your session has ended"]);
 
     issue(&computer, "expired", 2001);
     computer.ok(&["credential", "sso"]);
@@ -102,4 +103,32 @@ fn a_backup_approves_no_program() {
     receiver.run(&["sign-in", "sso"]).fails("--allow-exec");
     assert_eq!(runs(&receiver), 0);
     assert!(receiver.ok(&["sign-in", "sso", "--allow-exec"]).contains("as admin"));
+}
+
+#[test]
+fn an_approval_does_not_run_a_script_of_the_same_name_in_another_folder() {
+    let computer = Computer::new();
+    issue(&computer, server().admin_token(), 2100);
+    let mut user = plugin(&computer, "");
+    user["exec"]["args"][0] = "plugin.sh".into();
+    computer.ok(&["connect", &computer.write("config", kubeconfig("sso", user)), "--all", "--allow-exec"]);
+    let elsewhere = Computer::new();
+    elsewhere.write("plugin.sh", "exit 1");
+    let status =
+        computer.program(PROGRAM).args(["credential", "sso"]).current_dir(elsewhere.home.path()).output();
+    assert!(Ran::from(status.unwrap()).ok().contains(server().admin_token()));
+}
+
+#[test]
+fn ending_the_command_ends_its_plugin() {
+    let computer = Computer::new();
+    let user = plugin(&computer, "");
+    computer.write("plugin.sh", "echo $$ > pid.new; mv pid.new pid; exec sleep 600");
+    computer.ok(&["connect", &computer.write("config", kubeconfig("sso", user)), "--all", "--allow-exec"]);
+    let mut command = computer.program(PROGRAM).arg("status").spawn().unwrap();
+    let pid = eventually("the plugin to start", || std::fs::read_to_string(computer.path("pid")).ok());
+    computer.program("sh").args(["-c", "kill $0", &command.id().to_string()]).status().unwrap();
+    assert_eq!(command.wait().unwrap().code(), Some(1));
+    let is_gone = || std::fs::read(format!("/proc/{}/cmdline", pid.trim())).unwrap_or_default().is_empty();
+    eventually("the plugin to end", || is_gone().then_some(()));
 }

@@ -102,7 +102,7 @@ impl Store {
         let copy = database::back_up(&self.pool, &self.folder, "before-new-key").await?;
         let key = Key::random()?;
         let mut change = self.change_guard(&key, passphrase).await?;
-        let drop_secrets = "DELETE FROM secrets; UPDATE accounts SET sealed = x'';
+        let drop_secrets = "DELETE FROM secrets; DELETE FROM sign_ins; UPDATE accounts SET sealed = x'';
             UPDATE clusters SET credential = NULL, access_revision = access_revision + 1";
         sqlx::query(drop_secrets).execute(&mut *change.transaction).await.explained()?;
         change.touched.registry = 1;

@@ -42,8 +42,8 @@ async fn a_sign_in_goes_with_its_last_user() {
     let store = unlocked(folder.path()).await;
     let users = [add(&store, "a", "token").await, add(&store, "b", "token").await];
     let mut change = store.change().await.unwrap();
-    change.save_sign_in("shared", &Secret::new("issued")).await.unwrap();
-    change.save_sign_in("unused", &Secret::new("issued")).await.unwrap();
+    change.save_sign_in("shared", &Secret::new("issued"), None).await.unwrap();
+    change.save_sign_in("unused", &Secret::new("issued"), None).await.unwrap();
     change.commit().await.unwrap();
     assert!(store.sign_in("unused").await.unwrap().is_none());
     for user in users {
@@ -72,10 +72,44 @@ async fn an_account_in_use_cannot_be_removed() {
     };
     user.cluster.forgotten_at = Some(Timestamp::now());
     let mut change = store.change().await.unwrap();
-    change.save_account(&account, &BTreeMap::from([("token".into(), Secret::new("t0ken"))])).await.unwrap();
+    change
+        .save_account(&account, Some(&BTreeMap::from([("token".into(), Secret::new("t0ken"))])))
+        .await
+        .unwrap();
     change.save_cluster(&user).await.unwrap();
     assert!(change.delete_account(&account.id).await.unwrap_err().message.contains("billed"));
     change.commit().await.unwrap();
     assert_eq!(store.account_fields(&account.id).await.unwrap().unwrap()["token"].expose(), "t0ken");
     assert_eq!(store.accounts().await.unwrap(), [account]);
+}
+
+#[tokio::test]
+async fn an_unclaimed_sign_in_is_kept_only_for_its_time() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = unlocked(folder.path()).await;
+    let mut change = store.change().await.unwrap();
+    for (credential, until) in [("past", "2001-01-01T00:00:00Z"), ("future", "2100-01-01T00:00:00Z")] {
+        change.save_sign_in(credential, &Secret::new("rotated"), until.parse().ok()).await.unwrap();
+    }
+    change.commit().await.unwrap();
+    assert!(
+        store.sign_in("past").await.unwrap().is_none() && store.sign_in("future").await.unwrap().is_some()
+    );
+}
+
+#[tokio::test]
+async fn waiting_writers_leave_a_connection_for_the_one_that_is_writing() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = unlocked(folder.path()).await;
+    let change = store.change().await.unwrap();
+    let write =
+        |store: keelyard_store::Store| tokio::spawn(async move { store.change().await?.commit().await });
+    let waiting: Vec<_> = (0..8).map(|_| write(store.clone())).collect();
+    for _ in 0..20 {
+        store.clusters().await.unwrap();
+    }
+    change.commit().await.unwrap();
+    for writer in waiting {
+        writer.await.unwrap().unwrap();
+    }
 }

@@ -64,4 +64,6 @@ async fn starting_over_keeps_the_clusters_and_stops_a_process_with_the_old_key()
     std::fs::copy(copy, elsewhere.path().join("keelyard.db")).unwrap();
     let kept = unlocked(elsewhere.path()).await.secret(record.id(), "kubeconfig").await;
     assert_eq!(kept.unwrap().unwrap().expose(), "token");
+    let is_wal = "SELECT journal_mode = 'wal' FROM pragma_journal_mode";
+    assert_eq!(sql(&elsewhere.path().join("keelyard.db"), is_wal).await, Some(1));
 }
