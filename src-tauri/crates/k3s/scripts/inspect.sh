@@ -28,7 +28,7 @@ probe() {
     echo "restarts=$(control show -p NRestarts --value "$3" 2>/dev/null || true)"
     "$PROGRAM" --version 2>/dev/null | sed -n 's/^k3s version \([^ ]*\).*/version=\1/p'
     for file in "$DATA/server/tls/client-admin.crt" "$DATA/agent/client-kubelet.crt"; do
-        [ ! -f "$file" ] || echo "certificate=$(sed -e '/END/,$d' -e '/BEGIN/d' "$file" | tr -d '\r\n')"
+        [ ! -f "$file" ] || echo "certificate=$(sed -e '/^-----END/,$d' -e '/^-----/d' "$file" | tr -d '\r\n')"
     done
     for file in "$SNAPSHOTS"/*; do
         [ ! -f "$file" ] || echo "snapshot=$(stat -c '%s %Y' "$file") ${file##*/}"

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use keelyard_model::{ActionTarget, ClusterAction, Error, Machine, Result, Role, Timestamp, text};
+use keelyard_model::{ActionTarget, ClusterAction, Error, ErrorCode, Machine, Result, Role, Timestamp, text};
 use keelyard_operations::Observed;
 
 use crate::Host;
@@ -51,6 +51,7 @@ fn machine(state: &State, host: &Host) -> Machine {
 pub fn fault(state: &State, name: &str) -> Option<String> {
     let probe = match state.probes.get(name)? {
         Ok(probe) => probe,
+        Err(error) if error.code == ErrorCode::Untrusted => return Some(error.to_string()),
         Err(error) => return Some(error.message.clone()),
     };
     let fault = if let Some(path) = &probe.foreign {
@@ -105,7 +106,7 @@ fn actions(state: &State, machines: &[Machine]) -> Vec<ClusterAction> {
         target,
     };
     let mut actions = vec![
-        action(SNAPSHOT, "Take snapshot", "Saves etcd's data on a server.", None),
+        action(SNAPSHOT, "Snapshot", "Saves etcd's data on a server.", None),
         action(REBOOT, "Reboot", "Drains and reboots each machine in turn.", None),
         action(
             RENEW,

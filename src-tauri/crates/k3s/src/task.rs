@@ -108,7 +108,9 @@ pub enum Task {
         marks: Marks,
         others: Vec<String>,
     },
-    Prune,
+    Prune {
+        keep: Vec<String>,
+    },
 }
 
 impl Task {
@@ -145,6 +147,7 @@ impl Task {
                 | Self::Release { .. }
                 | Self::Sweep { .. }
                 | Self::Restore { .. }
+                | Self::Prune { .. }
         )
     }
 
@@ -176,7 +179,7 @@ impl Task {
             Self::Sweep { .. } => "Remove all else that belongs to the cluster".into(),
             Self::Suspend { machine } => format!("Stop k3s on {machine}"),
             Self::Restore { machine, snapshot, .. } => format!("Restore {snapshot} on {machine}"),
-            Self::Prune => "Delete the snapshot's Nodes that have no machine".into(),
+            Self::Prune { .. } => "Delete the snapshot's stale Nodes".into(),
         }
     }
 }

@@ -82,6 +82,8 @@ fn restore(stages: &mut Stages, spec: &ClusterSpec, state: &State, name: &str) -
     let is_usable = |host: &&Host| state.probe(&host.slot.name).is_some_and(|probe| probe.version.is_some());
     let (rejoining, absent): (Vec<&Host>, Vec<_>) =
         state.servers_first().into_iter().filter(|host| *host != source).partition(is_usable);
+    // An absent server is no etcd member any more, and its Node would pass for one that is down.
+    let keeps_node = |host: &&Host| host.slot.role == Role::Worker || !absent.contains(host);
     let generations = state.probes.values().flatten().map(|probe| probe.generation);
 
     stages.at_once(rejoining.iter().map(|host| Task::Suspend { machine: host.slot.name.clone() }));
@@ -93,7 +95,9 @@ fn restore(stages: &mut Stages, spec: &ClusterSpec, state: &State, name: &str) -
             marks: marks_of(spec, &source.slot),
             others: snapshots.iter().map(|snapshot| snapshot.name.clone()).collect(),
         },
-        Task::Prune,
+        Task::Prune {
+            keep: state.held.machines.iter().filter(keeps_node).map(|host| host.slot.name.clone()).collect(),
+        },
     ]);
     let joins = |role| {
         rejoining.iter().filter(move |host| host.slot.role == role).map(|Host { slot, .. }| Task::Join {

@@ -200,7 +200,7 @@ impl Change<'_> {
             (founded, Task::Drain { machine: machine(), for_good: true }),
             (founded && slot.role == Role::ControlPlane, Task::Leave { machine: machine() }),
             // A Node is deleted only once its kubelet cannot register it again.
-            (outlives, Task::Uninstall { machine: machine(), keep_volumes: false }),
+            (outlives, Task::Uninstall { machine: machine(), keep_volumes: true }),
             (!outlives, Task::Release { machine: machine() }),
             (founded, Task::Forget { machine: machine() }),
             (outlives, Task::Release { machine: machine() }),
@@ -223,8 +223,10 @@ impl Change<'_> {
         stages.plan.removes = machines.chain(volumes).collect();
 
         if !self.leaving.is_empty() && self.terms.machines_outlive_cluster {
-            stages
-                .note("k3s is uninstalled from the machines that are removed. The machines themselves stay.");
+            stages.note(
+                "k3s is uninstalled from the machines that are removed. The machines stay, and so do the \
+                 files in /var/lib/rancher/k3s/storage.",
+            );
         }
         if self.leaving.iter().any(|slot| slot.role == Role::ControlPlane) {
             stages.note("The snapshots on a server that is removed go with it.");

@@ -1,6 +1,6 @@
 //! What each wanted machine needs, and the changes that a cluster cannot make.
 
-use keelyard_model::{ClusterSpec, Error, Result, Role};
+use keelyard_model::{ClusterSpec, Error, ErrorCode, Result, Role};
 
 use crate::address::ApiAddress;
 use crate::record::Pin;
@@ -49,6 +49,7 @@ pub fn versions(state: &State, name: &str) -> impl Iterator<Item = Version> + us
 
 pub fn check(spec: &ClusterSpec, terms: &Terms, wanted: &[Slot], target: &Pin, state: &State) -> Result<()> {
     check_roles(spec, wanted, state)?;
+    check_host_keys(wanted, state)?;
     if !state.record.founded {
         return Ok(());
     }
@@ -72,6 +73,13 @@ pub fn check(spec: &ClusterSpec, terms: &Terms, wanted: &[Slot], target: &Pin, s
         "Bring back more than half of its servers, or restore a snapshot. If all of them are lost, create a new \
          cluster and restore a downloaded snapshot there.",
     ))
+}
+
+/// A machine with another host key may be another machine, so the spec is not known to be met.
+fn check_host_keys(wanted: &[Slot], state: &State) -> Result<()> {
+    let staying = state.held.machines.iter().filter(|host| wanted.contains(&host.slot));
+    let mut errors = staying.filter_map(|host| state.probes.get(&host.slot.name)?.as_ref().err());
+    errors.find(|error| error.code == ErrorCode::Untrusted).cloned().map_or(Ok(()), Err)
 }
 
 fn check_roles(spec: &ClusterSpec, wanted: &[Slot], state: &State) -> Result<()> {

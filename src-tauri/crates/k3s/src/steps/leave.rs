@@ -119,7 +119,7 @@ impl Work<'_> {
             self.leave(name).await?;
         }
         if self.cluster.k3s.supplier.terms().machines_outlive_cluster {
-            self.uninstall(name, false).await?;
+            self.uninstall(name, true).await?;
         } else if remote.probe().await.is_ok_and(|probe| probe.node.is_some()) {
             remote.suspend().await?;
         }

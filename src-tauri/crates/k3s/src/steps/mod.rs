@@ -58,7 +58,7 @@ impl<'a> Work<'a> {
             Task::Restore { machine, snapshot, generation, marks, others } => {
                 self.restore(&machine, &snapshot, generation, &marks, &others).await
             }
-            Task::Prune => self.prune().await,
+            Task::Prune { keep } => self.prune(&keep).await,
         }
         .map(|()| Value::Null)
     }
@@ -69,7 +69,7 @@ impl<'a> Work<'a> {
             Task::Foundation { kind } => self.release_foundation(&kind).await,
             Task::Acquire { slot, new: true, .. } => self.release(&slot.name).await,
             Task::Acquire { previous: Some(previous), .. } => self.acquire(&previous).await,
-            Task::Install { machine, new: true, .. } => self.uninstall(&machine, false).await,
+            Task::Install { machine, new: true, .. } => self.uninstall(&machine, true).await,
             Task::Found { new: true, .. } => {
                 self.remember(|record| (record.founded, record.handed_over) = (false, false)).await
             }

@@ -40,10 +40,10 @@ impl Work<'_> {
         self.admit(&remote, marks).await
     }
 
-    pub(super) async fn prune(&self) -> Result<()> {
+    pub(super) async fn prune(&self, keep: &[String]) -> Result<()> {
         let kube = self.cluster.kube().await?;
         for node in kube.nodes().await? {
-            if self.cluster.held.machine(node.name()).is_none() {
+            if !keep.contains(&node.metadata.name) {
                 kube.delete_node(node.name()).await?;
             }
         }

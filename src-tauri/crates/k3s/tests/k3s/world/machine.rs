@@ -1,0 +1,141 @@
+//! A machine, and what k3s does when it starts there.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::{Etcd, State};
+
+#[derive(Clone, Default)]
+pub struct Machine {
+    pub serial: usize,
+    pub boots: usize,
+    pub is_off: bool,
+    pub has_new_host_key: bool,
+    /// Lines that override the probe's own.
+    pub quirks: Vec<String>,
+    /// The version that exits at once here.
+    pub fails_at: Option<&'static str>,
+    /// Cluster id and node name.
+    pub owner: Option<(String, String)>,
+    pub generation: u32,
+    pub is_server: bool,
+    pub program: Option<String>,
+    pub config: Value,
+    pub is_enabled: bool,
+    /// The version that runs.
+    pub running: Option<String>,
+    pub failure: Option<String>,
+    /// The one whose certificates, and on a server whose data, it has.
+    pub etcd: Option<usize>,
+    pub renewals: usize,
+    pub snapshots: BTreeMap<String, String>,
+    pub has_volumes: bool,
+}
+
+impl Machine {
+    pub fn bare(serial: usize) -> Self {
+        Self { serial, ..Self::default() }
+    }
+
+    pub fn node(&self) -> &str {
+        self.owner.as_ref().map_or("", |(_, node)| node)
+    }
+
+    pub fn serves(&self, etcd: usize) -> bool {
+        !self.is_off && self.running.is_some() && self.etcd == Some(etcd)
+    }
+
+    /// `None` if there is nothing of k3s on it, or it is dead.
+    pub fn describe(&self) -> Option<String> {
+        let Self { program, running, is_enabled, boots, .. } = self;
+        let (_, node) = self.owner.as_ref().filter(|_| !self.is_off)?;
+        Some(format!(
+            "k3s as {node}: has {program:?}, runs {running:?}, enabled {is_enabled}, {boots} reboots"
+        ))
+    }
+
+    pub fn setting(&self, key: &str) -> &str {
+        self.config[key].as_str().unwrap_or_default()
+    }
+}
+
+impl State {
+    pub fn start(&mut self, address: &str) {
+        let mut machine = self.machines[address].clone();
+        if machine.running.is_none() {
+            machine.failure = self.bring_up(&mut machine).err();
+            machine.running = machine.program.clone().filter(|_| machine.failure.is_none());
+            self.machines.insert(address.into(), machine);
+        }
+    }
+
+    fn bring_up(&mut self, machine: &mut Machine) -> Result<(), String> {
+        if machine.program.is_none() || machine.program.as_deref() == machine.fails_at {
+            return Err(format!("fatal: cannot start with the token {}", machine.setting("token")));
+        }
+        let node = machine.node().to_owned();
+        let index = match machine.etcd {
+            Some(index) if machine.is_server && !self.etcds[index].members.contains(&node) => {
+                return Err("the member has been permanently removed".into());
+            }
+            Some(index) if machine.is_server => index,
+            None if machine.config["cluster-init"] == true => {
+                let ca = format!("{:064x}", self.next_serial());
+                let (token, agent_token) =
+                    (machine.setting("token").into(), machine.setting("agent-token").into());
+                self.etcds.push(Etcd {
+                    ca,
+                    token,
+                    agent_token,
+                    members: [node.clone()].into(),
+                    ..Etcd::default()
+                });
+                self.etcds.len() - 1
+            }
+            _ => self.join(machine)?,
+        };
+        machine.etcd = Some(index);
+        let objects = &mut self.etcds[index].objects;
+        let password = format!("/api/v1/namespaces/kube-system/secrets/{node}.node-password.k3s");
+        if *objects.entry(password).or_insert(json!(machine.serial)) != machine.serial {
+            return Err("node password rejected".into());
+        }
+        let taint = |text: &Value| {
+            let (pair, effect) = text.as_str().unwrap().split_once(':').unwrap();
+            let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
+            json!({"key": key, "value": value, "effect": effect})
+        };
+        let taints: Vec<_> =
+            machine.config["node-taint"].as_array().into_iter().flatten().map(taint).collect();
+        let labels =
+            if machine.is_server { json!({"node-role.kubernetes.io/etcd": "true"}) } else { json!({}) };
+        let new = json!({"metadata": {"name": node, "labels": labels, "resourceVersion": "1"}, "spec": {"taints": taints}});
+        let object = objects.entry(format!("/api/v1/nodes/{node}")).or_insert(new);
+        object["status"] = json!({"nodeInfo": {"kubeletVersion": machine.program}});
+        Ok(())
+    }
+
+    fn join(&mut self, machine: &Machine) -> Result<usize, String> {
+        let mut servers = self.servers_at(machine.setting("server")).into_iter();
+        let has_its_ca =
+            |index: &usize| machine.setting("token").starts_with(&format!("K10{}::", self.etcds[*index].ca));
+        let index = servers.find(has_its_ca).ok_or("no server there has the token's CA")?;
+        let Etcd { token, agent_token, members, .. } = &self.etcds[index];
+        let credential =
+            if machine.is_server { format!("::server:{token}") } else { format!("::node:{agent_token}") };
+        if !machine.setting("token").ends_with(&credential) {
+            return Err("not authorized".into());
+        }
+        if machine.is_server {
+            if machine.setting("agent-token") != agent_token || machine.config["secrets-encryption"] != true {
+                return Err("critical configuration value mismatch".into());
+            }
+            if self.healthy_members(index) < members.len() {
+                return Err("etcdserver: unhealthy cluster".into());
+            }
+            self.etcds[index].members.insert(machine.node().into());
+        }
+        Ok(index)
+    }
+}

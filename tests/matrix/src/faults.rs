@@ -1,0 +1,164 @@
+//! The faults, and the gate through which a simulated service lets them strike its calls.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
+
+use keelyard_model::{Error, ErrorCode, Result};
+use tokio::sync::Notify;
+
+/// How late a late create lands, and how long a lagging list lags.
+pub const LATENESS: Duration = Duration::from_secs(20);
+const THROTTLED_CALLS: usize = 4;
+const NIGHT: Duration = Duration::from_secs(8 * 3600);
+
+tokio::task_local! {
+    /// The id of the step that is calling.
+    pub(crate) static STEP: String;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Reads,
+    /// Alters something in place, such as a machine's files or a Kubernetes object.
+    Changes,
+    /// Adds to what a cloud lists and bills.
+    Creates,
+    Deletes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fault {
+    CrashBefore,
+    CrashAfter,
+    LostReply,
+    LandsLate,
+    ListLags,
+    Throttling,
+    ServerError,
+    /// Refuses this create and every later one, until the user has seen to it.
+    Quota,
+    NoCapacity,
+    Sleep,
+}
+
+impl Fault {
+    pub(crate) fn that_strike(effect: Effect) -> Vec<Self> {
+        let mut faults = vec![Self::CrashBefore, Self::Throttling, Self::ServerError, Self::Sleep];
+        if effect != Effect::Reads {
+            faults.extend([Self::CrashAfter, Self::LostReply]);
+        }
+        match effect {
+            Effect::Creates => {
+                faults.extend([Self::ListLags, Self::LandsLate, Self::Quota, Self::NoCapacity])
+            }
+            Effect::Deletes => faults.push(Self::ListLags),
+            Effect::Reads | Effect::Changes => {}
+        }
+        faults
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Strike {
+    pub step: String,
+    /// Counts that step's calls from 0.
+    pub call: usize,
+    pub fault: Fault,
+    /// The process ends with the step's attempt, so that the journal does not simply try again.
+    pub then_crash: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct State {
+    pub strike: Option<Strike>,
+    pub has_struck: bool,
+    pub calls: BTreeMap<String, Vec<Effect>>,
+}
+
+#[derive(Clone, Default)]
+pub struct Faults {
+    state: Arc<Mutex<State>>,
+    pub(crate) crashed: Arc<Notify>,
+}
+
+impl Faults {
+    /// `work` is the call's whole effect. It is told for how long lists must not show that effect.
+    pub async fn call<T: 'static>(
+        &self,
+        effect: Effect,
+        work: impl FnOnce(Duration) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let refuse = |code, what: &str| Err(Error::new(code, format!("Injected: {what}."), "Try again."));
+        let Some(fault) = self.due(effect) else { return work(Duration::ZERO) };
+        match fault {
+            Fault::CrashBefore => self.crash().await,
+            Fault::CrashAfter => {
+                drop(work(Duration::ZERO));
+                self.crash().await
+            }
+            Fault::LostReply => {
+                drop(work(Duration::ZERO));
+                refuse(ErrorCode::TimedOut, "no reply")
+            }
+            Fault::LandsLate => {
+                tokio::spawn(async {
+                    tokio::time::sleep(LATENESS).await;
+                    drop(work(Duration::ZERO));
+                });
+                refuse(ErrorCode::TimedOut, "no reply yet")
+            }
+            Fault::ListLags => work(LATENESS),
+            Fault::Throttling => refuse(ErrorCode::Unavailable, "too many requests"),
+            Fault::ServerError => refuse(ErrorCode::Unavailable, "an internal server error"),
+            Fault::Quota => refuse(ErrorCode::Quota, "the quota is used up"),
+            Fault::NoCapacity => refuse(ErrorCode::Quota, "no capacity"),
+            Fault::Sleep => {
+                drop(work(Duration::ZERO));
+                tokio::time::advance(NIGHT).await;
+                refuse(ErrorCode::Unavailable, "the connection did not survive the night")
+            }
+        }
+    }
+
+    pub(crate) async fn after_attempt(&self, step: &str) {
+        let ends_here = {
+            let state = self.state();
+            state.has_struck
+                && state.strike.as_ref().is_some_and(|strike| strike.then_crash && strike.step == step)
+        };
+        if ends_here {
+            self.crash().await
+        }
+    }
+
+    /// Gives what happened since the last time.
+    pub(crate) fn arm(&self, strike: Option<Strike>) -> State {
+        std::mem::replace(&mut self.state(), State { strike, ..State::default() })
+    }
+
+    fn due(&self, effect: Effect) -> Option<Fault> {
+        let step = STEP.try_with(String::clone).ok()?;
+        let state = &mut *self.state();
+        let calls = state.calls.entry(step.clone()).or_default();
+        calls.push(effect);
+        let strike = state.strike.as_ref()?;
+        let since = (calls.len() - 1).checked_sub(strike.call).filter(|_| strike.step == step);
+        let is_due = match strike.fault {
+            Fault::Throttling => since.is_some_and(|since| since < THROTTLED_CALLS),
+            Fault::Quota if state.has_struck => effect == Effect::Creates,
+            _ => since == Some(0),
+        };
+        state.has_struck |= is_due;
+        is_due.then_some(strike.fault)
+    }
+
+    async fn crash<T>(&self) -> T {
+        self.crashed.notify_waiters();
+        std::future::pending().await
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap()
+    }
+}

@@ -1,0 +1,15 @@
+//! Strikes each kind of step with each fault, recovers in each way, and looks for duplicates and leaks.
+//!
+//! A provider's tests implement [`World`], whose simulated services pass every call through
+//! [`Faults`], and give [`run`] a [`Scenario`]. A [`Rig`] alone serves for other tests in paused time.
+#![allow(clippy::unwrap_used)]
+
+mod clocks;
+mod faults;
+mod matrix;
+mod rig;
+mod watched;
+
+pub use faults::{Effect, Faults, LATENESS};
+pub use matrix::{Move, Scenario, World, run};
+pub use rig::Rig;

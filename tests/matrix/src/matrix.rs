@@ -1,0 +1,205 @@
+//! Runs a scenario once undisturbed, and then once for each fault, call and way of recovering.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use keelyard_model::{ClusterSpec, ErrorCode, Operation, OperationState, Plan, Step};
+use keelyard_operations::{Provider, Run};
+
+use crate::faults::{Fault, State, Strike};
+use crate::{Effect, Faults, LATENESS, Rig};
+
+/// A provider with the simulated services behind it.
+pub trait World {
+    fn provider(&self) -> Arc<dyn Provider>;
+
+    /// One line for each thing that exists, listed yet or not, free of ids that differ between runs.
+    fn inventory(&self) -> Vec<String>;
+
+    /// Only the first step of each kind is struck.
+    fn kind_of(step: &Step) -> String;
+}
+
+pub enum Move<W> {
+    Apply(Box<ClusterSpec>),
+    /// The first action whose id starts with this.
+    Act(&'static str),
+    Destroy,
+    Disturb(fn(&W)),
+}
+
+pub struct Scenario<W> {
+    pub cluster: &'static str,
+    pub world: fn(Faults) -> W,
+    pub lead_up: Vec<Move<W>>,
+    /// The operation that is struck.
+    pub last: Move<W>,
+    /// Steps whose ids start with one of these are left to another scenario.
+    pub struck_elsewhere: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Recovery {
+    Resume,
+    RollBack,
+    Destroy,
+}
+
+/// Panics at the first duplicate or leak. Gives the number of cases.
+pub fn run<W: World>(scenario: &Scenario<W>) -> usize {
+    let faults = Faults::default();
+    Rig::run((scenario.world)(faults.clone()).provider(), faults, async |rig| {
+        let clean = Trial::lead_up(scenario, &rig, "undisturbed".into()).await;
+        let run = clean.start(&scenario.last).await;
+        let plan = rig.store.operation(run.id()).await.unwrap().plan;
+        clean.finish(run, OperationState::Succeeded).await;
+        let (cases, expected) =
+            (cases::<W>(&plan, &clean.faults.arm(None), scenario.struck_elsewhere), clean.inventory().await);
+        clean.destroy().await;
+        for (strike, recovery) in &cases {
+            let trial = Trial::lead_up(scenario, &rig, format!("{strike:?}, then {recovery:?}")).await;
+            trial.strike(strike, *recovery, &expected).await;
+            trial.destroy().await;
+        }
+        cases.len()
+    })
+}
+
+fn cases<W: World>(plan: &Plan, undisturbed: &State, struck_elsewhere: &[&str]) -> Vec<(Strike, Recovery)> {
+    let (mut cases, mut kinds, mut can_roll_back) = (Vec::new(), HashSet::new(), true);
+    for step in &plan.steps {
+        can_roll_back &= !step.irreversible;
+        if !kinds.insert(W::kind_of(step)) || struck_elsewhere.iter().any(|start| step.id.starts_with(start))
+        {
+            continue;
+        }
+        for (call, effect, fault) in faults_for(undisturbed.calls.get(&step.id).map_or(&[], |calls| calls)) {
+            let recoveries = [
+                Some(Recovery::Resume),
+                can_roll_back.then_some(Recovery::RollBack),
+                (effect == Effect::Creates).then_some(Recovery::Destroy),
+            ];
+            cases.extend(recoveries.into_iter().flatten().map(|recovery| {
+                (
+                    Strike { step: step.id.clone(), call, fault, then_crash: recovery != Recovery::Resume },
+                    recovery,
+                )
+            }));
+        }
+    }
+    cases
+}
+
+/// Every fault strikes each create and delete, or else the call in the middle of the step's
+/// changes, or else its last read. A crash also follows each other change.
+fn faults_for(calls: &[Effect]) -> Vec<(usize, Effect, Fault)> {
+    let changes: Vec<_> = (0..calls.len()).filter(|call| calls[*call] != Effect::Reads).collect();
+    let has_cloud_call = calls.iter().any(|effect| matches!(effect, Effect::Creates | Effect::Deletes));
+    let main =
+        changes.get(changes.len() / 2).copied().or(calls.len().checked_sub(1)).filter(|_| !has_cloud_call);
+    let faults_at = |(call, effect): (usize, Effect)| {
+        let faults = match effect {
+            Effect::Reads if Some(call) != main => Vec::new(),
+            Effect::Changes if Some(call) != main => vec![Fault::CrashAfter],
+            _ => Fault::that_strike(effect),
+        };
+        faults.into_iter().map(move |fault| (call, effect, fault))
+    };
+    calls.iter().copied().enumerate().flat_map(faults_at).collect()
+}
+
+struct Trial<'a, W> {
+    scenario: &'a Scenario<W>,
+    name: String,
+    world: W,
+    faults: Faults,
+    rig: Rig,
+    untouched: Vec<String>,
+}
+
+impl<'a, W: World> Trial<'a, W> {
+    async fn lead_up(scenario: &'a Scenario<W>, rig: &Rig, name: String) -> Self {
+        let faults = Faults::default();
+        let world = (scenario.world)(faults.clone());
+        let rig = rig.around(world.provider(), faults.clone());
+        let mut trial = Self { scenario, name, world, faults, rig, untouched: Vec::new() };
+        trial.untouched = trial.inventory().await;
+        for step in &scenario.lead_up {
+            match step {
+                Move::Disturb(disturb) => disturb(&trial.world),
+                operation => trial.finish(trial.start(operation).await, OperationState::Succeeded).await,
+            }
+        }
+        trial.faults.arm(None);
+        trial
+    }
+
+    async fn strike(&self, strike: &Strike, recovery: Recovery, expected: &[String]) {
+        let (name, journal, before) = (&self.name, &self.rig.journal, self.inventory().await);
+        let run = self.start(&self.scenario.last).await;
+        let id = run.id().clone();
+        self.faults.arm(Some(strike.clone()));
+        let ended: Option<Operation> = tokio::select! {
+            biased;
+            () = self.faults.crashed.notified() => None,
+            ended = run.finish() => Some(ended.unwrap()),
+        };
+        assert!(self.faults.arm(None).has_struck, "{name}: the fault never struck");
+        if let (Some(ended), Fault::Quota | Fault::NoCapacity) = (&ended, strike.fault) {
+            assert_eq!(ended.error.as_ref().map(|error| error.code), Some(ErrorCode::Quota), "{name}");
+        }
+        match recovery {
+            Recovery::Resume => {
+                if ended.is_none_or(|ended| ended.state != OperationState::Succeeded) {
+                    self.finish(journal.retry(&id).await.unwrap(), OperationState::Succeeded).await;
+                }
+                assert_eq!(self.inventory().await, expected, "{name}");
+                if let Move::Apply(spec) = &self.scenario.last {
+                    assert_eq!(journal.plan_apply(spec, None).await.unwrap().steps, [], "{name}");
+                }
+            }
+            Recovery::RollBack => {
+                self.finish(journal.roll_back(&id).await.unwrap(), OperationState::RolledBack).await;
+                assert_eq!(self.inventory().await, before, "{name}");
+            }
+            Recovery::Destroy => {}
+        }
+    }
+
+    /// Every case ends so, whatever it has been through.
+    async fn destroy(&self) {
+        if self.rig.store.cluster_named(self.scenario.cluster).await.unwrap().is_some() {
+            self.finish(self.start(&Move::Destroy).await, OperationState::Succeeded).await;
+        }
+        assert_eq!(self.inventory().await, self.untouched, "{}: after the destroy", self.name);
+    }
+
+    async fn start(&self, operation: &Move<W>) -> Run {
+        let Rig { journal, .. } = &self.rig;
+        let cluster = async || self.rig.cluster(self.scenario.cluster).await.id().clone();
+        let started = match operation {
+            Move::Apply(spec) => journal.apply(spec, None, true).await,
+            Move::Act(start) => {
+                let actions = self.rig.observe(self.scenario.cluster).await.actions;
+                let action = actions.iter().find(|action| action.id.starts_with(start)).unwrap();
+                journal.act(&cluster().await, &action.id).await
+            }
+            Move::Destroy => journal.destroy(&cluster().await, true).await.map(Some),
+            Move::Disturb(_) => panic!("a scenario must end with an operation"),
+        };
+        started.unwrap_or_else(|error| panic!("{}: {error}", self.name)).unwrap()
+    }
+
+    async fn finish(&self, run: Run, expected: OperationState) {
+        let ended = run.finish().await.unwrap();
+        assert_eq!(ended.state, expected, "{}: {}: {:?}", self.name, ended.title, ended.error);
+    }
+
+    /// Once whatever is still on its way has landed.
+    async fn inventory(&self) -> Vec<String> {
+        self.rig.let_pass(LATENESS * 2).await;
+        let mut things = self.world.inventory();
+        things.sort();
+        things
+    }
+}
