@@ -220,9 +220,8 @@ impl Commands for Shell {
         self.app().await?.review(&spec).await
     }
 
-    async fn spec_apply(&self, spec: ClusterSpec) -> Result<Option<OperationId>> {
-        // The review has shown what it removes.
-        self.app().await?.apply(&spec, true).await
+    async fn spec_apply(&self, spec: ClusterSpec, removes: Vec<Resource>) -> Result<Option<OperationId>> {
+        self.app().await?.apply_reviewed(&spec, &removes).await
     }
 
     async fn cluster_actions(&self, id: ClusterId) -> Result<Vec<ClusterAction>> {

@@ -9,6 +9,7 @@
 mod connecting;
 mod first_run;
 mod fleet;
+mod machines;
 mod operations;
 mod signing_in;
 mod support;

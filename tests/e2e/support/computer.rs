@@ -53,6 +53,9 @@ impl Computer {
                 ("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={}/no-bus", home.path().display()).into()),
                 ("KEELYARD_HOME", within("data")),
                 ("KEELYARD_TOOLS", tools().into()),
+                // The wizard looks up k3s's versions, and must find the internet closed.
+                ("HTTPS_PROXY", "http://127.0.0.1:1".into()),
+                ("NO_PROXY", "127.0.0.1,localhost,198.18.0.0/15".into()),
                 ("NO_AT_BRIDGE", "1".into()),
                 ("GSETTINGS_BACKEND", "memory".into()),
                 ("GTK_THEME", env::var_os("GTK_THEME").unwrap_or("Adwaita".into())),

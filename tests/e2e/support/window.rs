@@ -158,6 +158,20 @@ impl<'a> Window<'a> {
         self.xdotool(&[&["key"], keys].concat());
     }
 
+    /// Types on whatever has the focus, and presses Return.
+    pub fn type_line(&self, line: &str) {
+        self.xdotool(&["windowfocus", "--sync", &self.window_named("^Keelyard$")]);
+        self.xdotool(&["type", line]);
+        self.xdotool(&["key", "Return"]);
+    }
+
+    /// Unlike `quit`, this lets the app decide when to end.
+    pub fn close_by_its_button(&self) {
+        let window = self.window_named("^Keelyard$");
+        succeed(self.computer.command("python3").args(["-c", include_str!("close_window.py"), &window]));
+        eventually("the window to close", || self.find_window("^Keelyard$").is_none().then_some(()));
+    }
+
     /// Answers the file dialog that the app has opened.
     pub fn choose_file(&self, title: &str, path: &Path) {
         let dialog = self.window_named(title);

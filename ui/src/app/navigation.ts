@@ -2,12 +2,17 @@ import { useSyncExternalStore } from "react";
 import type { ClusterId, ClusterSpec, CredentialUser, Import, OperationId } from "../ipc";
 import { Signal } from "../lib/signal";
 
-export type ClusterTab = "overview" | "namespaces" | "settings";
+export type ClusterTab = "overview" | "machines" | "namespaces" | "settings";
 
 export type Route =
   | { screen: "fleet" }
   | { screen: "connect"; imported?: Import; source?: "paste" | "cluster"; replace?: CredentialUser }
-  | { screen: "create"; retry?: ClusterSpec; operation?: OperationId }
+  | {
+      screen: "create";
+      retry?: ClusterSpec;
+      edit?: { id: ClusterId; spec: ClusterSpec };
+      operation?: OperationId;
+    }
   | { screen: "cluster"; id: ClusterId; tab?: ClusterTab }
   | { screen: "operations"; id?: OperationId }
   | { screen: "vault" };

@@ -9,6 +9,7 @@ import { Page } from "../components/Page";
 import { toastError } from "../components/Toasts";
 import { type Cluster, call, useReply, useStatus } from "../ipc";
 import { displayName } from "../lib/format";
+import { Machines } from "../machines/Machines";
 import { Banners } from "./Banners";
 import { KubectlDialog } from "./KubectlDialog";
 import { Namespaces } from "./Namespaces";
@@ -36,6 +37,7 @@ function Shown({ cluster, tab }: { cluster: Cluster; tab: ClusterTab }) {
   const status = useStatus(cluster);
   const [kubectl, setKubectl] = useState(false);
   const { id, dashboardUrl: url } = cluster;
+  const spec = useReply("cluster_spec", { id }, { enabled: cluster.provider !== null }).data;
   return (
     <Page
       title={displayName(cluster)}
@@ -70,12 +72,16 @@ function Shown({ cluster, tab }: { cluster: Cluster; tab: ClusterTab }) {
       >
         <Tabs.List className="tabs" aria-label="Cluster">
           <Tabs.Trigger value="overview">Overview</Tabs.Trigger>
+          {spec?.pools && <Tabs.Trigger value="machines">Machines</Tabs.Trigger>}
           <Tabs.Trigger value="namespaces">Namespaces</Tabs.Trigger>
           <Tabs.Trigger value="settings">Settings</Tabs.Trigger>
         </Tabs.List>
         <Tabs.Content value="overview" className="page-body">
           <Banners cluster={cluster} status={status} />
           <Overview cluster={cluster} status={status} />
+        </Tabs.Content>
+        <Tabs.Content value="machines" className="page-body">
+          {spec && <Machines cluster={cluster} spec={spec} />}
         </Tabs.Content>
         <Tabs.Content value="namespaces" className="page-body fill">
           <Namespaces cluster={cluster} status={status} />

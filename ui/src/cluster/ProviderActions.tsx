@@ -1,39 +1,77 @@
 import { useQuery } from "@tanstack/react-query";
+import { useState } from "react";
 import { navigate } from "../app/navigation";
 import { Button } from "../components/Button";
+import { Dialog } from "../components/Dialog";
+import { Loaded } from "../components/Notice";
 import { toast, toastError } from "../components/Toasts";
-import { type Cluster, type ClusterAction, replyOptions, useCommand } from "../ipc";
+import { type Cluster, type ClusterAction, replyOptions, useCommand, useReply } from "../ipc";
+import { PlanSteps } from "../operations/PlanSteps";
+import { PlanNotes, ResourceList } from "../operations/ResourceList";
 
+/** Those that are about the whole cluster. */
 export function useProviderActions({ id, provider }: Cluster) {
   return useQuery({
     ...replyOptions("cluster_actions", { id }),
     enabled: provider !== null,
-    // These buttons act at once, so they are only for what is harmless and about the whole cluster.
-    select: (actions) => actions.filter(({ needsReview, target }) => !needsReview && !target),
+    select: (actions) => actions.filter(({ target }) => !target),
   });
 }
 
-export function ActionButton({
-  cluster,
-  action,
-  small,
-}: {
-  cluster: Cluster;
-  action: ClusterAction;
-  small?: boolean;
-}) {
+type Props = { cluster: Cluster; action: ClusterAction };
+
+function useAct({ cluster, action }: Props) {
   const act = useCommand("cluster_act", {
     onSuccess: (id) => (id ? navigate({ screen: "operations", id }) : toast("There was nothing to do")),
     onError: toastError,
   });
+  return { busy: act.isPending, start: () => act.mutate({ id: cluster.id, action: action.id }) };
+}
+
+export function ActionButton({ small, ...props }: Props & { small?: boolean }) {
+  const { title, description, needsReview } = props.action;
+  const [reviewing, setReviewing] = useState(false);
+  const { busy, start } = useAct(props);
   return (
-    <Button
-      small={small}
-      title={action.description}
-      busy={act.isPending}
-      onClick={() => act.mutate({ id: cluster.id, action: action.id })}
+    <>
+      <Button
+        small={small}
+        title={description}
+        busy={busy}
+        onClick={needsReview ? () => setReviewing(true) : start}
+      >
+        {needsReview ? `${title}…` : title}
+      </Button>
+      {reviewing && <ActionDialog {...props} onClose={() => setReviewing(false)} />}
+    </>
+  );
+}
+
+export function ActionDialog({ onClose, ...props }: Props & { onClose: () => void }) {
+  const { cluster, action } = props;
+  const plan = useReply("cluster_action_plan", { id: cluster.id, action: action.id }, { fresh: true });
+  const { busy, start } = useAct(props);
+  return (
+    <Dialog
+      wide
+      title={`${action.title}: ${action.target?.name ?? cluster.name}`}
+      onClose={onClose}
+      actions={
+        <Button variant="danger" disabled={!plan.isSuccess} busy={busy} onClick={start}>
+          {action.title}
+        </Button>
+      }
     >
-      {action.title}
-    </Button>
+      <p>{action.description}</p>
+      <Loaded query={plan} waiting="Asking the machines…">
+        {(loaded) => (
+          <>
+            <PlanNotes notes={loaded.notes} />
+            <ResourceList title="Will be lost" resources={loaded.removes} />
+            <PlanSteps plan={loaded} />
+          </>
+        )}
+      </Loaded>
+    </Dialog>
   );
 }

@@ -8,12 +8,14 @@ type ModalProps = {
   className: string;
   /** A click outside closes it: for what holds no input worth keeping. */
   light?: boolean;
+  /** Escape is for what is inside, and does not close it. */
+  keepsEscape?: boolean;
   onClose: () => void;
   children: ReactNode;
 };
 
 /** Traps the focus while it is mounted, and gives it back afterwards. */
-export function Modal({ className, light, onClose, children }: ModalProps) {
+export function Modal({ className, light, keepsEscape, onClose, children }: ModalProps) {
   const [opener] = useState(document.activeElement);
   return (
     <Radix.Root open onOpenChange={onClose}>
@@ -23,6 +25,7 @@ export function Modal({ className, light, onClose, children }: ModalProps) {
           <Radix.Content
             className={className}
             aria-describedby={undefined}
+            onEscapeKeyDown={(event) => keepsEscape && event.preventDefault()}
             onInteractOutside={(event) => !light && event.preventDefault()}
             onCloseAutoFocus={() => {
               const focusIsLost = document.activeElement === document.body;

@@ -11,15 +11,16 @@ import { Steps } from "./Steps";
 import { freeName } from "./tryOut";
 import { Wizard } from "./Wizard";
 
-export function Create({ retry, operation }: Extract<Route, { screen: "create" }>) {
+export function Create({ retry, edit, operation }: Extract<Route, { screen: "create" }>) {
+  const given = edit?.spec ?? retry;
   const query = useProviders();
   const providers = query.data ?? [];
-  const [chosenId, setChosenId] = useState(retry?.provider);
-  const [choosing, setChoosing] = useState(!retry);
+  const [chosenId, setChosenId] = useState(given?.provider);
+  const [choosing, setChoosing] = useState(!given);
   // One per provider that was looked at, so that a look at another loses nothing.
-  const [drafts, setDrafts] = useState<ClusterSpec[]>(retry ? [retry] : []);
+  const [drafts, setDrafts] = useState<ClusterSpec[]>(given ? [given] : []);
   const chosen =
-    providers.find(({ id }) => id === chosenId) ?? (providers.length === 1 ? providers[0] : undefined);
+    providers.find(({ id }) => id === chosenId) ?? providers.find(({ forTryingOut }) => forTryingOut);
 
   const begin = useAction(async (provider: string) => {
     if (!drafts.some((draft) => draft.provider === provider)) {
@@ -27,6 +28,12 @@ export function Create({ retry, operation }: Extract<Route, { screen: "create" }
     }
     setChoosing(false);
   });
+
+  function leave() {
+    if (edit) navigate({ screen: "cluster", id: edit.id, tab: "machines" });
+    else if (retry) navigate({ screen: "operations" });
+    else setChoosing(true);
+  }
 
   if (operation) return <Progress id={operation} />;
   return (
@@ -49,9 +56,9 @@ export function Create({ retry, operation }: Extract<Route, { screen: "create" }
               key={provider.id}
               provider={provider}
               initial={draft}
-              isNew={!retry}
+              purpose={edit ? "edit" : retry ? "retry" : "create"}
               shown={!choosing && provider === chosen}
-              onLeave={() => (retry ? navigate({ screen: "operations" }) : setChoosing(true))}
+              onLeave={leave}
             />
           )),
       )}
@@ -63,7 +70,10 @@ function Progress({ id }: { id: OperationId }) {
   const query = useReply("operation_get", { id });
   const operation = query.data;
   return (
-    <Page title="Create a cluster" actions={<Steps at="progress" />}>
+    <Page
+      title={operation?.kind === "change" ? "Change a cluster" : "Create a cluster"}
+      actions={<Steps at="progress" />}
+    >
       <div className="page-body">
         <div className="medium">
           <Loaded query={query}>{(loaded) => <OperationDetail operation={loaded} />}</Loaded>

@@ -1,26 +1,21 @@
-import { Tag } from "../components/Badges";
 import { CodeBlock } from "../components/Code";
 import { Section } from "../components/Page";
 import type { ProviderInfo, Review } from "../ipc";
+import { PlanSteps } from "../operations/PlanSteps";
 import { PlanNotes, ResourceList } from "../operations/ResourceList";
 import { Caveats } from "./ProviderStep";
 
-export function ReviewStep({ provider, review: { plan, yaml } }: { provider: ProviderInfo; review: Review }) {
+type Props = { provider: ProviderInfo; review: Review; isNew: boolean };
+
+export function ReviewStep({ provider, review: { plan, yaml }, isNew }: Props) {
   return (
     <>
-      <Caveats provider={provider} />
+      {isNew && <Caveats provider={provider} />}
+      <PlanNotes notes={plan.notes.filter((note) => !provider.caveats.includes(note))} />
+      <ResourceList title="Will be removed" resources={plan.removes} />
       <div className="columns">
         <Section title="Plan">
-          <ol className="card divided rows" aria-label="Plan">
-            {plan.steps.map((step, index) => (
-              <li key={step.id} className="row">
-                <span className="stepper-mark">{index + 1}</span>
-                <span className="grow">{step.title}</span>
-                {step.irreversible && <Tag tone="warn">Cannot be undone</Tag>}
-              </li>
-            ))}
-            {plan.steps.length === 0 && <li className="muted">Nothing needs to be done.</li>}
-          </ol>
+          <PlanSteps plan={plan} />
         </Section>
         <Section
           title="Spec"
@@ -33,8 +28,6 @@ export function ReviewStep({ provider, review: { plan, yaml } }: { provider: Pro
           <CodeBlock text={yaml} />
         </Section>
       </div>
-      <ResourceList title="Will be removed" resources={plan.removes} />
-      <PlanNotes notes={plan.notes.filter((note) => !provider.caveats.includes(note))} />
     </>
   );
 }

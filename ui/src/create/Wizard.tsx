@@ -1,29 +1,32 @@
 import { useState } from "react";
 import { navigateLater } from "../app/navigation";
 import { Button } from "../components/Button";
-import { Form, LabelsField, TextField } from "../components/Field";
-import { ErrorNotice, Loaded } from "../components/Notice";
+import { Form } from "../components/Field";
+import { ErrorNotice } from "../components/Notice";
 import { Page } from "../components/Page";
 import { toast } from "../components/Toasts";
 import { type ClusterSpec, call, type ProviderInfo, type Review, useAction } from "../ipc";
 import { useDebounced } from "../lib/hooks";
+import { Fields } from "./Fields";
 import { ReviewStep } from "./ReviewStep";
-import { SpecField } from "./SpecField";
 import { Steps } from "./Steps";
-import { pageOfFault, valueAt } from "./spec";
+import { pageOfFault } from "./spec";
 import { useDraft } from "./useDraft";
+
+const CONFIRM = { create: "Create cluster", retry: "Apply and retry", edit: "Apply changes" };
 
 type Props = {
   provider: ProviderInfo;
   initial: ClusterSpec;
-  /** False for "Edit and retry", where the name says which cluster is meant. */
-  isNew: boolean;
+  /** Unless it is to create, the name says which cluster is meant. */
+  purpose: keyof typeof CONFIRM;
   shown: boolean;
   onLeave: () => void;
 };
 
 /** The pages after the choice of a provider. It keeps its draft while it is not shown. */
-export function Wizard({ provider, initial, isNew, shown, onLeave }: Props) {
+export function Wizard({ provider, initial, purpose, shown, onLeave }: Props) {
+  const isNew = purpose === "create";
   const draft = useDraft(initial, isNew);
   const { pages } = draft;
   const [wantedPage, setPage] = useState(0);
@@ -50,7 +53,10 @@ export function Wizard({ provider, initial, isNew, shown, onLeave }: Props) {
     if (!spec) return;
     if (page < pages.length - 1) return setPage(page + 1);
     if (!reviewed) return setReviewed({ spec, review: await call("spec_review", { spec }) });
-    const operation = await call("spec_apply", { spec: reviewed.spec });
+    const operation = await call("spec_apply", {
+      spec: reviewed.spec,
+      removes: reviewed.review.plan.removes,
+    });
     if (!operation) toast(`${spec.name} already matches this spec`);
     go(operation ? { screen: "create", operation } : { screen: "fleet" });
   });
@@ -66,15 +72,15 @@ export function Wizard({ provider, initial, isNew, shown, onLeave }: Props) {
 
   return (
     <Page
-      title={isNew ? "Create a cluster" : `Edit ${initial.name} and retry`}
+      title={isNew ? "Create a cluster" : `Edit ${initial.name}${purpose === "retry" ? " and retry" : ""}`}
       actions={<Steps pages={pages} at={reviewed ? "review" : page} />}
     >
       <Form className="step" onSubmit={() => next.mutate()}>
         <div className="page-body">
           {reviewed ? (
-            <ReviewStep provider={provider} review={reviewed.review} />
+            <ReviewStep provider={provider} review={reviewed.review} isNew={isNew} />
           ) : (
-            <Fields draft={draft} page={page} isNew={isNew} />
+            <Fields provider={provider} draft={draft} page={page} isNew={isNew} />
           )}
           <ErrorNotice error={next.error} />
         </div>
@@ -83,70 +89,14 @@ export function Wizard({ provider, initial, isNew, shown, onLeave }: Props) {
           <span className="grow" />
           <Button
             type="submit"
-            variant="primary"
+            variant={reviewed?.review.plan.removes.length ? "danger" : "primary"}
             disabled={!draft.form.data || justReviewed}
             busy={next.isPending}
           >
-            {!reviewed ? "Continue" : isNew ? "Create cluster" : "Apply and retry"}
+            {!reviewed ? "Continue" : CONFIRM[purpose]}
           </Button>
         </footer>
       </Form>
     </Page>
-  );
-}
-
-function Fields({
-  draft,
-  page,
-  isNew,
-}: {
-  draft: ReturnType<typeof useDraft>;
-  page: number;
-  isNew: boolean;
-}) {
-  const fields = draft.pages[page]?.fields ?? [];
-  const faultAt = (key: string) => draft.faults.find(({ field }) => field === key) ?? null;
-  const keys = ["name", "labels", ...fields.map(({ key }) => key)];
-  const unplaced = draft.faults.filter(
-    (fault) => pageOfFault(fault, draft.pages) === page && !keys.includes(fault.field ?? ""),
-  );
-  return (
-    <div className="narrow stack loose">
-      {page === 0 && (
-        <>
-          <TextField
-            label="Name"
-            help="Lower-case letters, digits and hyphens."
-            autoFocus={isNew}
-            disabled={!isNew}
-            value={draft.spec.name}
-            error={faultAt("name")}
-            onChange={(name) => draft.set("name", name)}
-          />
-          <LabelsField
-            value={draft.labels}
-            error={faultAt("labels")}
-            onChange={(text) => draft.set("labels", text)}
-          />
-        </>
-      )}
-      {page === 0 && fields.length > 0 && <h2 className="form-part">{draft.pages[0]?.title}</h2>}
-      <Loaded query={draft.form}>
-        {() =>
-          fields.map((field) => (
-            <SpecField
-              key={field.key}
-              field={field}
-              value={valueAt(draft.spec, field.key)}
-              error={faultAt(field.key)}
-              onChange={(value) => draft.set(field.key, value)}
-            />
-          ))
-        }
-      </Loaded>
-      {unplaced.map((fault) => (
-        <ErrorNotice key={fault.message} error={fault} />
-      ))}
-    </div>
   );
 }

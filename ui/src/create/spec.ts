@@ -28,9 +28,12 @@ export function numberOrText(text: string): number | string | undefined {
   return /^-?\d{1,15}$/.test(trimmed) && trimmed !== "-0" ? Number(trimmed) : text;
 }
 
+/** Whether a fault's field is this key, or a part of it such as `pools.0.hosts`. */
+export const isWithin = (field: string | null, key: string): boolean => `${field}.`.startsWith(`${key}.`);
+
 /** The page on which a fault can be mended. One that names no field belongs to the last. */
 export function pageOfFault({ field }: AppError, pages: FormPage[]): number {
-  if (field === "name" || field === "labels") return 0;
-  const index = pages.findIndex(({ fields }) => fields.some(({ key }) => key === field));
+  if (field === "name" || field === "labels" || field === "account") return 0;
+  const index = pages.findIndex(({ fields }) => fields.some(({ key }) => isWithin(field, key)));
   return index >= 0 ? index : Math.max(pages.length - 1, 0);
 }

@@ -22,6 +22,9 @@ export async function freeName(provider: string): Promise<string> {
 /** Creates a cluster from the provider's defaults, and shows its progress. */
 export async function tryOut({ id: provider }: ProviderInfo): Promise<void> {
   const go = navigateLater();
-  const operation = await call("spec_apply", { spec: { name: await freeName(provider), provider } });
+  const operation = await call("spec_apply", {
+    spec: { name: await freeName(provider), provider },
+    removes: [],
+  });
   go(operation ? { screen: "create", operation } : { screen: "fleet" });
 }

@@ -2,7 +2,7 @@ import { useState } from "react";
 import { type AppError, asAppError, type ClusterSpec, call, type FormPage, useReply } from "../ipc";
 import { useDebounced } from "../lib/hooks";
 import { editedLabels, formatLabels } from "../lib/labels";
-import { withValue } from "./spec";
+import { isWithin, withValue } from "./spec";
 
 /** A spec that is being filled in, with its provider's pages and the faults last found in it. */
 export function useDraft(initial: ClusterSpec, isNew: boolean) {
@@ -15,8 +15,8 @@ export function useDraft(initial: ClusterSpec, isNew: boolean) {
 
   function set(key: string, value: unknown) {
     if (key === "labels") setLabels(String(value));
-    else setSpec(withValue(spec, key, value));
-    setFaults(faults.filter(({ field }) => field !== key));
+    else setSpec((current) => withValue(current, key, value));
+    setFaults(faults.filter(({ field }) => !isWithin(field, key)));
   }
 
   /** Asks for every fault, and gives them with the spec that was checked. */

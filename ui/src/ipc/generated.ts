@@ -663,7 +663,7 @@ export type Commands = {
   spec_faults: { args: { spec: ClusterSpec; is_new: boolean }; reply: Array<AppError> };
   spec_review: { args: { spec: ClusterSpec }; reply: Review };
   /** Creates or changes the cluster of that name; also "Edit and retry". Null if there is nothing to do. */
-  spec_apply: { args: { spec: ClusterSpec }; reply: OperationId | null };
+  spec_apply: { args: { spec: ClusterSpec; removes: Array<Resource> }; reply: OperationId | null };
   /** Empty for a connected cluster. */
   cluster_actions: { args: { id: ClusterId }; reply: Array<ClusterAction> };
   /** Asks the machines, so it may take some seconds. Empty for a connected cluster. */

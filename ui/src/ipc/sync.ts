@@ -14,8 +14,13 @@ const OUTDATED_BY: Partial<Record<AppEvent["kind"], Command[]>> = {
     "cluster_labels",
     "cluster_forgotten",
     "vault_credentials",
+    "account_list",
+    "cluster_spec",
+    // These ask the machines. An operation's end changes the registry too.
+    "cluster_actions",
+    "cluster_inventory",
   ],
-  "operations-changed": ["operation_list", "operation_get", "cluster_actions"],
+  "operations-changed": ["operation_list", "operation_get"],
   "vault-changed": ["vault_status", "vault_credentials"],
 };
 

@@ -2,41 +2,28 @@ import { useState } from "react";
 import { Button } from "../components/Button";
 import { Checkbox, type Option, Radios, SearchInput, toggled } from "../components/Choices";
 import { Dialog } from "../components/Dialog";
-import { errorAt, errorBeyond, TextField } from "../components/Field";
 import { ErrorNotice } from "../components/Notice";
 import { toast } from "../components/Toasts";
 import { VirtualList } from "../components/VirtualList";
-import {
-  ALL_CLUSTERS,
-  type BackupLock,
-  type Cluster,
-  type ClusterId,
-  call,
-  useAction,
-  useReply,
-} from "../ipc";
+import { ALL_CLUSTERS, type Cluster, type ClusterId, call, useAction, useReply } from "../ipc";
 import { displayName, formatNumber } from "../lib/format";
-import { PASSPHRASE_FIELDS, useNewPassphrase } from "./NewPassphrase";
+import { useFileLock } from "./FileLock";
 
 const SCOPES: Option<"all" | "chosen">[] = [
   { value: "all", label: "Everything" },
   { value: "chosen", label: "Chosen clusters" },
 ];
-const LOCKS: Option<BackupLock["kind"]>[] = [
-  { value: "passphrase", label: "A passphrase" },
-  { value: "recipient", label: "An age recipient" },
-];
 
 export function BackupDialog({ onClose }: { onClose: () => void }) {
   const [scope, setScope] = useState<"all" | "chosen">("all");
   const [chosen, setChosen] = useState(new Set<ClusterId>());
-  const [kind, setKind] = useState<BackupLock["kind"]>("passphrase");
-  const [recipient, setRecipient] = useState("");
-  const passphrase = useNewPassphrase();
+  const lock = useFileLock();
 
   const create = useAction(async () => {
-    const lock = kind === "passphrase" ? { kind, passphrase: passphrase.read() } : { kind, recipient };
-    const path = await call("backup_create", { clusters: scope === "all" ? null : [...chosen], lock });
+    const path = await call("backup_create", {
+      clusters: scope === "all" ? null : [...chosen],
+      lock: lock.read(),
+    });
     if (path === null) return;
     toast("Saved the backup", path);
     onClose();
@@ -63,23 +50,7 @@ export function BackupDialog({ onClose }: { onClose: () => void }) {
         <Radios label="Include" look="strip" options={SCOPES} value={scope} onChange={setScope} />
       </div>
       {scope === "chosen" && <ClusterPicker chosen={chosen} onChange={setChosen} />}
-      <div className="row">
-        <span className="strong grow">Lock it with</span>
-        <Radios label="Lock it with" look="strip" options={LOCKS} value={kind} onChange={setKind} />
-      </div>
-      {kind === "passphrase" ? (
-        passphrase.fields(create.error)
-      ) : (
-        <TextField
-          label="Recipient's public key"
-          placeholder="age1…"
-          help="Only the holder of the matching identity can open the backup."
-          value={recipient}
-          onChange={setRecipient}
-          error={errorAt(create.error, "recipient")}
-        />
-      )}
-      <ErrorNotice error={errorBeyond(create.error, [...PASSPHRASE_FIELDS, "recipient"])} />
+      {lock.fields(create.error)}
     </Dialog>
   );
 }

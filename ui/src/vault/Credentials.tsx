@@ -1,5 +1,6 @@
 import { KeyRound } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
+import { AccountButtons } from "../accounts/AccountButtons";
 import { navigate } from "../app/navigation";
 import { replaceKubeconfig } from "../cluster/Remedies";
 import { Button, LinkButton } from "../components/Button";
@@ -13,7 +14,7 @@ const COLUMNS: Column[] = [
   { title: "Kind", width: "27%" },
   { title: "Used by" },
   { title: "Expires", width: "25%" },
-  { title: "", width: "108px" },
+  { title: "", width: "132px" },
 ];
 
 export function Credentials() {
@@ -69,7 +70,17 @@ function Row({ credential }: { credential: StoredCredential }) {
       <td>
         <Expiry credential={credential} />
       </td>
-      <td className="numeric">{credential.account === null && <Replace users={credential.users} />}</td>
+      <td className="numeric">
+        {credential.account === null ? (
+          <Replace users={credential.users} />
+        ) : (
+          <AccountButtons
+            name={credential.account}
+            providerId={credential.subject}
+            inUse={first !== undefined}
+          />
+        )}
+      </td>
     </tr>
   );
 }

@@ -1,11 +1,11 @@
 import { useState } from "react";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
-import { TextField } from "../components/Field";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { Fact } from "../components/Page";
 import { type RestoreReport, useCommand } from "../ipc";
 import { count } from "../lib/format";
+import { KeyField } from "./FileLock";
 
 export function RestoreDialog({ path, onClose }: { path: string; onClose: () => void }) {
   const [key, setKey] = useState("");
@@ -31,13 +31,7 @@ export function RestoreDialog({ path, onClose }: { path: string; onClose: () => 
       <p className="breaks">
         The clusters in <code>{path}</code> are added. Those that are here already are left as they are.
       </p>
-      <TextField
-        label="Passphrase or age identity"
-        type="password"
-        help="An identity starts with AGE-SECRET-KEY-."
-        value={key}
-        onChange={setKey}
-      />
+      <KeyField value={key} onChange={setKey} />
       <ErrorNotice error={restore.error} />
     </Dialog>
   );

@@ -2,7 +2,7 @@
 
 use keelyard_model::{
     AccountId, ClusterAction, ClusterId, ClusterSpec, Error, FormPage, Operation, OperationId, Plan,
-    ProviderInfo, Result, Review,
+    ProviderInfo, Resource, Result, Review,
 };
 use keelyard_operations::{Goal, Run, created_spec};
 
@@ -15,7 +15,8 @@ impl App {
     }
 
     pub async fn form(&self, draft: &ClusterSpec) -> Result<Vec<FormPage>> {
-        let account = self.journal.account_fields(self.account_of(draft).await?.as_ref()).await?;
+        let chosen = if draft.account.is_some() { self.account_of(draft).await? } else { None };
+        let account = self.journal.account_fields(chosen.as_ref()).await?;
         self.journal.provider(&draft.provider)?.form(draft, account.as_ref()).await
     }
 
@@ -51,6 +52,20 @@ impl App {
             .apply(spec, self.validated(spec).await?, may_remove)
             .await?
             .map(|run| self.start(run)))
+    }
+
+    /// As `apply`, but removes nothing that the user was not shown: the cluster may have changed since.
+    pub async fn apply_reviewed(
+        &self,
+        spec: &ClusterSpec,
+        shown: &[Resource],
+    ) -> Result<Option<OperationId>> {
+        let removes = self.review(spec).await?.plan.removes;
+        if let Some(unseen) = removes.iter().find(|resource| !shown.contains(resource)) {
+            let message = format!("The plan has changed, and would now also remove {}.", unseen.name);
+            return Err(Error::conflict(message, "Go back, and review it again."));
+        }
+        self.apply(spec, !shown.is_empty()).await
     }
 
     /// A created cluster's spec, to edit and apply.
@@ -143,10 +158,9 @@ impl App {
         if self.journal.provider(&spec.provider)?.info().account_fields.is_empty() {
             return Ok(None);
         }
-        let refuse = |message: String| {
-            Error::invalid(message, format!("Name a {} account.", spec.provider)).at("account")
-        };
-        let name = spec.account.as_ref().ok_or_else(|| refuse("The spec names no account.".into()))?;
+        let refuse =
+            |message: String| Error::invalid(message, "Choose or add one for this provider.").at("account");
+        let name = spec.account.as_ref().ok_or_else(|| refuse("No account is chosen.".into()))?;
         let account = self.account_named(name).await?;
         if account.provider != spec.provider {
             return Err(refuse(format!("The account \"{name}\" is at {}.", account.provider)));

@@ -104,7 +104,8 @@ crate::declare::commands! {
     spec_faults(spec: ClusterSpec, is_new: bool) -> Vec<Error>;
     spec_review(spec: ClusterSpec) -> Review;
     /// Creates or changes the cluster of that name; also "Edit and retry". Null if there is nothing to do.
-    spec_apply(spec: ClusterSpec) -> Option<OperationId>;
+    /// Refused if it would remove more than `removes`, which the review showed.
+    spec_apply(spec: ClusterSpec, removes: Vec<Resource>) -> Option<OperationId>;
     /// Empty for a connected cluster.
     cluster_actions(id: ClusterId) -> Vec<ClusterAction>;
     /// Asks the machines, so it may take some seconds. Empty for a connected cluster.

@@ -1,0 +1,80 @@
+import { AccountField } from "../accounts/AccountField";
+import { LabelsField, TextField } from "../components/Field";
+import { ErrorNotice, Loaded } from "../components/Notice";
+import type { Field, ProviderInfo } from "../ipc";
+import { PoolsField } from "./PoolsField";
+import { SpecField } from "./SpecField";
+import { isWithin, pageOfFault, valueAt } from "./spec";
+import type { useDraft } from "./useDraft";
+
+const isPools = ({ control }: Field) => control.kind === "host-pools";
+
+type Props = { provider: ProviderInfo; draft: ReturnType<typeof useDraft>; page: number; isNew: boolean };
+
+/** One page of the wizard. */
+export function Fields({ provider, draft, page, isNew }: Props) {
+  const fields = draft.pages[page]?.fields ?? [];
+  const faultAt = (key: string) => draft.faults.find(({ field }) => field === key) ?? null;
+  const keys = ["name", "labels", "account", ...fields.map(({ key }) => key)];
+  const unplaced = draft.faults.filter(
+    (fault) => pageOfFault(fault, draft.pages) === page && !keys.some((key) => isWithin(fault.field, key)),
+  );
+  return (
+    <div className={`${fields.some(isPools) ? "medium" : "narrow"} stack loose`}>
+      {page === 0 && (
+        <>
+          <TextField
+            label="Name"
+            help="Lower-case letters, digits and hyphens."
+            autoFocus={isNew}
+            disabled={!isNew}
+            value={draft.spec.name}
+            error={faultAt("name")}
+            onChange={(name) => draft.set("name", name)}
+          />
+          {provider.accountFields.length > 0 && (
+            <AccountField
+              provider={provider}
+              value={draft.spec.account}
+              error={faultAt("account")}
+              fixed={!isNew}
+              onChange={(name) => draft.set("account", name)}
+            />
+          )}
+          <LabelsField
+            value={draft.labels}
+            error={faultAt("labels")}
+            onChange={(text) => draft.set("labels", text)}
+          />
+        </>
+      )}
+      {page === 0 && fields.length > 0 && <h2 className="form-part">{draft.pages[0]?.title}</h2>}
+      <Loaded query={draft.form}>
+        {() =>
+          fields.map((field) =>
+            isPools(field) ? (
+              <PoolsField
+                key={field.key}
+                field={field}
+                value={draft.spec.pools}
+                faults={draft.faults}
+                onChange={(pools) => draft.set(field.key, pools)}
+              />
+            ) : (
+              <SpecField
+                key={field.key}
+                field={field}
+                value={valueAt(draft.spec, field.key)}
+                error={faultAt(field.key)}
+                onChange={(value) => draft.set(field.key, value)}
+              />
+            ),
+          )
+        }
+      </Loaded>
+      {unplaced.map((fault) => (
+        <ErrorNotice key={fault.message} error={fault} />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,57 @@
+import { FitAddon } from "@xterm/addon-fit";
+import { Terminal } from "@xterm/xterm";
+import "@xterm/xterm/css/xterm.css";
+import { type ClusterId, call } from "../ipc";
+import { documentWithoutInlineStyles } from "./styleSheets";
+
+type Session = {
+  screen: HTMLElement;
+  id: ClusterId;
+  machine: string;
+  onOpen: () => void;
+  closed: AbortSignal;
+};
+
+/** Settles when the session ends. What it printed stays on screen until `closed`. */
+export async function runTerminal({ screen, id: cluster, machine, onOpen, closed }: Session): Promise<void> {
+  if (closed.aborted) return;
+  const terminal = new Terminal({
+    documentOverride: documentWithoutInlineStyles(closed),
+    fontFamily: getComputedStyle(screen).fontFamily,
+    fontSize: 13,
+    theme: { background: "#111317", foreground: "#e6e9ee" },
+    // A link that a machine prints stays text.
+    linkHandler: { activate: () => undefined },
+  });
+  const fit = new FitAddon();
+  terminal.loadAddon(fit);
+  terminal.open(screen);
+  fit.fit();
+  const resizing = new ResizeObserver(() => fit.fit());
+  resizing.observe(screen);
+  closed.addEventListener("abort", () => {
+    resizing.disconnect();
+    terminal.dispose();
+  });
+
+  const size = () => ({ columns: terminal.cols, rows: terminal.rows });
+  const id = await call("terminal_open", { id: cluster, machine, size: size() });
+  const end = () => call("terminal_close", { id });
+  if (closed.aborted) return void end();
+  closed.addEventListener("abort", end);
+
+  // One call at a time, so that keys arrive in the order typed.
+  let sending: Promise<unknown> = call("terminal_resize", { id, size: size() });
+  terminal.onData((keys) => {
+    sending = sending.then(() => call("terminal_write", { id, keys }));
+  });
+  terminal.onResize(() => call("terminal_resize", { id, size: size() }));
+  terminal.focus();
+  onOpen();
+
+  for (;;) {
+    const bytes = await call("terminal_read", { id });
+    if (!bytes || closed.aborted) return;
+    await new Promise<void>((drawn) => terminal.write(Uint8Array.from(bytes), drawn));
+  }
+}
