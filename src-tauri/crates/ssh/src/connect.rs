@@ -1,6 +1,7 @@
 //! From an address to an encrypted connection whose host key has been seen.
 
-use std::sync::{Arc, OnceLock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use keelyard_model::{Error, ErrorCode, Result, text};
@@ -8,6 +9,7 @@ use russh::client::{self, Config, Handle};
 use russh::keys::{Algorithm, PublicKeyOrCertificate};
 use russh::{ChannelOpenFailure, Preferred};
 use tokio::net::TcpStream;
+use tokio::sync::Semaphore;
 use tokio::time::timeout;
 
 use crate::address::place;
@@ -16,6 +18,8 @@ use crate::{Hop, HostKey, login};
 const CONNECT_DEADLINE: Duration = Duration::from_secs(15);
 const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(10);
 const MISSED_KEEPALIVES: u32 = 3;
+/// sshd drops connections at random once ten have not logged in yet, and a jump host gets them all.
+const LOGINS_AT_ONCE: usize = 6;
 const CHECK_MACHINE: &str =
     "Check the address and port, that the machine is on, and that no firewall blocks SSH.";
 
@@ -69,6 +73,8 @@ pub(crate) async fn open_jumps(jumps: &[Hop]) -> Result<Option<Link>> {
 }
 
 pub(crate) async fn open(through: Option<Link>, hop: &Hop) -> Result<Link> {
+    let queue = login_queue(hop);
+    let _turn = queue.acquire().await;
     match greet(through.as_ref(), &hop.host, hop.port, config(&hop.trusted), hop.trusted.clone()).await? {
         Greeting::Refused(shown) => Err(refusal(hop, &shown)),
         Greeting::Trusted(mut handle) => {
@@ -76,6 +82,13 @@ pub(crate) async fn open(through: Option<Link>, hop: &Hop) -> Result<Link> {
             Ok(Link { handle, place: hop.place(), _through: through.map(Box::new) })
         }
     }
+}
+
+fn login_queue(hop: &Hop) -> Arc<Semaphore> {
+    static QUEUES: Mutex<BTreeMap<String, Arc<Semaphore>>> = Mutex::new(BTreeMap::new());
+    let mut queues = QUEUES.lock().unwrap_or_else(PoisonError::into_inner);
+    queues.retain(|_, queue| Arc::strong_count(queue) > 1);
+    queues.entry(hop.place()).or_insert_with(|| Arc::new(Semaphore::new(LOGINS_AT_ONCE))).clone()
 }
 
 fn refusal(hop: &Hop, shown: &HostKey) -> Error {

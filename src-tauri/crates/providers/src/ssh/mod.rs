@@ -21,8 +21,7 @@ use tokio::sync::Mutex;
 use record::{Record, host_in};
 use trust::{Sighting, Trust};
 
-/// sshd starts to drop connections when ten are logging in at once, and a jump host sees them all.
-const PARALLEL_LOGINS: usize = 8;
+const MACHINES_AT_ONCE: usize = 8;
 const RIGHTS_DEADLINE: Duration = Duration::from_secs(60);
 
 #[derive(Default)]
@@ -68,7 +67,7 @@ impl OwnMachines {
         }
         // One that cannot be seen now fails in its own step.
         let seen: Vec<Result<Sighting>> =
-            futures::stream::iter(looks).buffered(PARALLEL_LOGINS).collect().await;
+            futures::stream::iter(looks).buffered(MACHINES_AT_ONCE).collect().await;
         let sightings: Vec<_> = [own].into_iter().chain(seen.into_iter().flatten()).collect();
         context.ask(trust::question(&sightings)).await?;
         self.change(subject, |record| {
@@ -102,7 +101,7 @@ impl Supplier for OwnMachines {
         Terms {
             settings: &[spec::JUMP_HOST],
             machines_outlive_cluster: true,
-            limits: Limits { parallel_steps: PARALLEL_LOGINS, ..Limits::default() },
+            limits: Limits { parallel_steps: MACHINES_AT_ONCE, ..Limits::default() },
             ..Terms::default()
         }
     }

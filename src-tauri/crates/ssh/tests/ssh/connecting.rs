@@ -79,6 +79,17 @@ async fn a_private_machine_is_reached_through_checked_jump_hosts() {
 }
 
 #[tokio::test]
+async fn many_logins_at_once_stay_within_what_sshd_allows() {
+    let Some(bed) = Bed::start() else { return };
+    let mut logins = tokio::task::JoinSet::new();
+    for _ in 0..32 {
+        let route = bed.route("root");
+        logins.spawn(async move { Session::open(&route).await.map(drop) });
+    }
+    logins.join_all().await.into_iter().for_each(Result::unwrap);
+}
+
+#[tokio::test]
 async fn a_rejected_login_says_why() {
     let Some(bed) = Bed::start() else { return };
     bed.configure_sshd(
