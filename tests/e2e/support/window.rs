@@ -25,7 +25,7 @@ const TEXTS: &str = "
     const found = document.evaluate(arguments[0], document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
     return Array.from({ length: found.snapshotLength }, (_, index) => found.snapshotItem(index))
         .filter((element) => element.getClientRects().length > 0)
-        .map((element) => (element.matches('input, textarea') ? element.value : element.innerText));
+        .map((element) => (element.matches('input, textarea, select') ? element.value : element.innerText.trim()));
 ";
 
 pub struct Window<'a> {
