@@ -1,0 +1,15 @@
+//! The real `keelyard` program creating and running clusters on testbed machines. Their sshd, sudo, etcd and
+//! API servers are real; k3s and systemd are stand-ins.
+#![cfg(unix)]
+#![allow(clippy::unwrap_used)]
+
+mod access;
+#[allow(dead_code)]
+#[path = "../cli/computer.rs"]
+mod computer;
+mod lab;
+mod lifecycle;
+mod live;
+mod recovery;
+mod refusals;
+mod servers;
