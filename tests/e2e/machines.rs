@@ -74,7 +74,7 @@ fn three_servers_and_three_workers_are_created_scaled_upgraded_and_destroyed() {
     window.wait_for(&button("Renew certificates…"));
     window.press("Destroy…");
     window.fill("Type the cluster's name to confirm", "lab");
-    window.wait_for(&named("Data that will be lost"));
+    window.wait_for(&named("Will be removed"));
     window.screenshot("ssh-destroy");
     window.press("Destroy");
     await_success(&window, "Destroy lab");
@@ -131,6 +131,7 @@ fn look_at_a_machine(window: &Window, machine: &Machine) {
     window.see(DIALOG, "Type exit");
     window.type_line(r"printf '\033[38;2;250;150;0m%s is %s\033[0m\n' $(hostname) $((6*7))");
     window.see(DIALOG, "s1 is 42");
+    window.wait_for(&format!("{DIALOG}//span[contains(@style, 'rgb(250, 150, 0)')]"));
     window.screenshot("ssh-terminal");
     window.type_line("exit");
     window.see(DIALOG, "The session has ended.");

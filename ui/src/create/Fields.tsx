@@ -1,3 +1,4 @@
+import { useEffect, useRef } from "react";
 import { AccountField } from "../accounts/AccountField";
 import { LabelsField, TextField } from "../components/Field";
 import { ErrorNotice, Loaded } from "../components/Notice";
@@ -13,14 +14,19 @@ type Props = { provider: ProviderInfo; draft: ReturnType<typeof useDraft>; page:
 
 /** One page of the wizard. */
 export function Fields({ provider, draft, page, isNew }: Props) {
+  const form = useRef<HTMLDivElement>(null);
   const fields = draft.pages[page]?.fields ?? [];
   const faultAt = (key: string) => draft.faults.find(({ field }) => field === key) ?? null;
   const keys = ["name", "labels", "account", ...fields.map(({ key }) => key)];
   const unplaced = draft.faults.filter(
     (fault) => pageOfFault(fault, draft.pages) === page && !keys.some((key) => isWithin(fault.field, key)),
   );
+  // The page may be longer than the window.
+  useEffect(() => {
+    if (draft.checks > 0) form.current?.querySelector("[role=alert]")?.scrollIntoView({ block: "center" });
+  }, [draft.checks]);
   return (
-    <div className={`${fields.some(isPools) ? "medium" : "narrow"} stack loose`}>
+    <div ref={form} className={`${fields.some(isPools) ? "medium" : "narrow"} stack loose`}>
       {page === 0 && (
         <>
           <TextField

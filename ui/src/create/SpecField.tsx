@@ -24,7 +24,11 @@ export function SpecField({ field, value, error, onChange }: Props) {
   if (control.kind === "choice") {
     const chosen = control.choices.find((choice) => choice.value === effective);
     return (
-      <Field label={label} help={[chosen?.detail, help].filter(Boolean).join(" ")} error={error}>
+      <Field
+        label={label}
+        help={[chosen?.detail?.replace(/\.?$/, "."), help].filter(Boolean).join(" ")}
+        error={error}
+      >
         {(props) => (
           <Select {...props} options={control.choices} value={chosen?.value ?? null} onChange={onChange} />
         )}
@@ -37,7 +41,7 @@ export function SpecField({ field, value, error, onChange }: Props) {
       label={label}
       help={help}
       error={error}
-      type={control.kind === "secret" ? "password" : "text"}
+      type={control.kind === "secret" || control.kind === "secret-file" ? "password" : "text"}
       inputMode={control.kind === "number" ? "numeric" : undefined}
       placeholder={placeholder?.toString()}
       value={String(value ?? "")}

@@ -39,7 +39,7 @@ export function Wizard({ provider, initial, purpose, shown, onLeave }: Props) {
   async function checkUpTo(last: number): Promise<ClusterSpec | null> {
     const { checked, found } = await draft.check();
     const due = found.filter((fault) => pageOfFault(fault, pages) <= last);
-    draft.setFaults(due);
+    draft.showFaults(due);
     if (due.length === 0) return checked;
     setReviewed(null);
     setPage(Math.min(...due.map((fault) => pageOfFault(fault, pages))));

@@ -9,6 +9,7 @@ export function useDraft(initial: ClusterSpec, isNew: boolean) {
   const [spec, setSpec] = useState(initial);
   const [labels, setLabels] = useState(formatLabels(initial.labels ?? {}));
   const [faults, setFaults] = useState<AppError[]>([]);
+  const [checks, setChecks] = useState(0);
   // Choices can depend on earlier answers, so the pages are asked for again once typing pauses.
   const form = useReply("provider_form", { spec: useDebounced(spec, 400) }, { keepPrevious: true });
   const pages: FormPage[] = form.data?.length ? form.data : [{ title: "Cluster", fields: [] }];
@@ -32,5 +33,10 @@ export function useDraft(initial: ClusterSpec, isNew: boolean) {
     return { checked, found };
   }
 
-  return { spec, labels, faults, form, pages, set, setFaults, check };
+  function showFaults(found: AppError[]) {
+    setFaults(found);
+    setChecks((count) => count + 1);
+  }
+
+  return { spec, labels, faults, checks, form, pages, set, showFaults, check };
 }

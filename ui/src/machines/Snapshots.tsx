@@ -73,7 +73,7 @@ export function Snapshots({
           <Button small busy={pick.isPending} onClick={() => pick.mutate({})}>
             Restore from a file…
           </Button>
-          {take && <ActionButton small cluster={cluster} action={take} />}
+          {take && <ActionButton small cluster={cluster} action={{ ...take, title: "Take a snapshot" }} />}
         </>
       }
     >

@@ -15,15 +15,14 @@ export function documentWithoutInlineStyles(until: AbortSignal): Document {
     });
   }
 
-  function createElement(tag: string): HTMLElement {
-    if (tag === "style") return sheetElement();
-    const element = document.createElement(tag);
-    element.setAttribute = (name, value) => {
-      if (name === "style") element.style.cssText = value;
-      else Element.prototype.setAttribute.call(element, name, value);
-    };
-    return element;
-  }
+  const createElement = (tag: string) => (tag === "style" ? sheetElement() : document.createElement(tag));
+
+  // Its cells are made by the real document, and 24-bit colours are set on them as attributes.
+  HTMLSpanElement.prototype.setAttribute = function (this: HTMLSpanElement, name, value) {
+    if (name === "style") this.style.cssText = value;
+    else Element.prototype.setAttribute.call(this, name, value);
+  };
+  until.addEventListener("abort", () => Reflect.deleteProperty(HTMLSpanElement.prototype, "setAttribute"));
 
   return new Proxy(document, {
     get(target, key) {

@@ -43,7 +43,7 @@ function Step({ operation, step }: { operation: Operation; step: StepReport }) {
           <Transfer title={step.title} progress={step.progress} />
         )}
         {live && step.state === "waiting" && step.question && (
-          <div className="ask stack" role="alert">
+          <div className="ask stack" role="alert" ref={reveal}>
             <p className="selectable breaks">{step.question.text}</p>
             <div>
               <Button
@@ -63,6 +63,11 @@ function Step({ operation, step }: { operation: Operation; step: StepReport }) {
       </div>
     </li>
   );
+}
+
+/** In a long plan, the question may be far down the page. */
+function reveal(element: HTMLElement | null) {
+  element?.scrollIntoView?.({ block: "nearest" });
 }
 
 function Transfer({ title, progress: { done, total } }: { title: string; progress: Progress }) {

@@ -102,7 +102,8 @@ impl App {
 /// The command line itself, or, from the window, the one installed beside it.
 fn command_line_program() -> Result<PathBuf> {
     let own = std::env::current_exe().map_err(|cause| Error::io("find Keelyard's own program", &cause))?;
-    if own.file_stem().is_none_or(|name| name != "keelyard-desktop") {
+    // Once an update has replaced the running program, Linux gives a path that leads nowhere.
+    if own.is_file() && own.file_stem().is_none_or(|name| name != "keelyard-desktop") {
         return Ok(own);
     }
     let beside = own.with_file_name(format!("keelyard{}", std::env::consts::EXE_SUFFIX));

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use keelyard_model::{BackupLock, ClusterId, Inventory, Result, Secret};
+use keelyard_model::{BackupLock, ClusterId, Inventory, Result, Role, Secret};
 
 use crate::{App, blocking, envelope};
 
@@ -16,7 +16,10 @@ impl App {
         if record.spec.is_none() {
             return Ok(Inventory::default());
         }
-        let observed = self.journal.observe(&record).await?;
+        let mut observed = self.journal.observe(&record).await?;
+        observed.machines.sort_by_key(|machine| {
+            (machine.role == Role::Worker, machine.pool.clone(), machine.name.clone())
+        });
         Ok(Inventory {
             machines: observed.machines,
             snapshots: observed.snapshots,

@@ -20,12 +20,23 @@ impl Network {
     /// `None`, after naming the test as skipped, unless this is root on Linux. With `CI=true` that panics.
     pub fn start() -> Option<Self> {
         let probe = Command::new("unshare").args(["--mount", "--net", "true"]).output();
-        if !probe.is_ok_and(|output| output.status.success()) {
-            const NEED: &str = "machines need root on Linux, with the right to make namespaces";
-            assert!(!env::var("CI").is_ok_and(|value| value == "true"), "CI skips no test, but {NEED}");
+        let need = if !probe.is_ok_and(|output| output.status.success()) {
+            Some("machines need root on Linux, with the right to make namespaces")
+        } else if !["etcdctl", "kube-controller-manager"]
+            .iter()
+            .all(|name| crate::tools().join(name).exists())
+        {
+            Some(
+                "machines need etcdctl and kube-controller-manager, which xtask gets only through micromamba",
+            )
+        } else {
+            None
+        };
+        if let Some(need) = need {
+            assert!(!env::var("CI").is_ok_and(|value| value == "true"), "CI skips no test, but {need}");
             // Written directly, as the test harness hides what a passing test prints.
             let _ =
-                writeln!(io::stderr(), "skipped {}: {NEED}", thread::current().name().unwrap_or("a test"));
+                writeln!(io::stderr(), "skipped {}: {need}", thread::current().name().unwrap_or("a test"));
             return None;
         }
         let switch = Switch::start();
