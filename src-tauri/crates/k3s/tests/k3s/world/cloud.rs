@@ -151,6 +151,8 @@ impl Supplier for World {
                 }),
             }
         }
+        // Machines are acquired side by side, so the order of their making differs between runs.
+        held.machines.sort_by(|a, b| a.slot.name.cmp(&b.slot.name));
         Ok(held)
     }
 

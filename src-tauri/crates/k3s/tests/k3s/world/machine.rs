@@ -6,6 +6,8 @@ use serde_json::{Value, json};
 
 use super::{Etcd, State};
 
+const NO_SERVER: &str = "no server there has the token's CA";
+
 #[derive(Clone, Default)]
 pub struct Machine {
     pub serial: usize,
@@ -61,7 +63,19 @@ impl Machine {
 }
 
 impl State {
+    /// A worker that finds no server keeps trying, so it comes up with the next.
     pub fn start(&mut self, address: &str) {
+        let waits = |machine: &Machine| {
+            !machine.is_server && machine.is_enabled && machine.failure.as_deref() == Some(NO_SERVER)
+        };
+        let waiting =
+            self.machines.iter().filter(|(_, machine)| waits(machine)).map(|(address, _)| address.clone());
+        for address in Vec::from_iter(std::iter::once(address.to_owned()).chain(waiting)) {
+            self.try_to_start(&address);
+        }
+    }
+
+    fn try_to_start(&mut self, address: &str) {
         let mut machine = self.machines[address].clone();
         if machine.running.is_none() {
             machine.failure = self.bring_up(&mut machine).err();
@@ -120,7 +134,7 @@ impl State {
         let mut servers = self.servers_at(machine.setting("server")).into_iter();
         let has_its_ca =
             |index: &usize| machine.setting("token").starts_with(&format!("K10{}::", self.etcds[*index].ca));
-        let index = servers.find(has_its_ca).ok_or("no server there has the token's CA")?;
+        let index = servers.find(has_its_ca).ok_or(NO_SERVER)?;
         let Etcd { token, agent_token, members, .. } = &self.etcds[index];
         let credential =
             if machine.is_server { format!("::server:{token}") } else { format!("::node:{agent_token}") };
