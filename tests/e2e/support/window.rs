@@ -74,10 +74,9 @@ impl<'a> Window<'a> {
         self.run(self.client.clone().close()).unwrap();
     }
 
-    fn run<T>(&self, call: impl Future<Output = Result<T, CmdError>>) -> Result<T, CmdError> {
-        self.runtime.block_on(async {
-            tokio::time::timeout(DRIVER_PATIENCE, call).await.unwrap_or(Err(CmdError::WaitTimeout))
-        })
+    fn run<T>(&self, call: impl Future<Output = Result<T, CmdError>>) -> Result<T, Box<CmdError>> {
+        let answer = self.runtime.block_on(async { tokio::time::timeout(DRIVER_PATIENCE, call).await });
+        answer.unwrap_or(Err(CmdError::WaitTimeout)).map_err(Box::new)
     }
 
     #[track_caller]
