@@ -22,6 +22,6 @@ test("a fault belongs to the page with its field, or else to the last", () => {
   const pages = [["location"], ["settings.port"], []].map(
     (keys) => ({ title: "", fields: keys.map((key) => ({ key })) }) as FormPage,
   );
-  const fields = ["name", "location", "settings.port", "account"];
-  expect(fields.map((field) => pageOfFault(invalid(field, "", ""), pages))).toEqual([0, 0, 1, 2]);
+  const fields = ["name", "location", "settings.port", "account", "settings.port.0", "unknown"];
+  expect(fields.map((field) => pageOfFault(invalid(field, "", ""), pages))).toEqual([0, 0, 1, 0, 1, 2]);
 });

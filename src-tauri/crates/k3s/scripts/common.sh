@@ -12,6 +12,8 @@ SNAPSHOTS=$DATA/server/db/snapshots
 UNITS=/etc/systemd/system
 # One line: the cluster's id, the node's name, and the generation of the cluster that it has joined.
 OWNER=$SETTINGS/keelyard-owner
+# What was in k3s's folders before this cluster came, a path per line. It is not ours to delete.
+SPARED=$SETTINGS/keelyard-spared
 
 fail() {
     echo "$*" >&2

@@ -24,6 +24,7 @@ probe() {
     fi
     echo "node=$owner_node"
     echo "generation=$generation"
+    [ ! -d "$DATA/server/db/etcd/member" ] || echo "etcd=true"
     echo "service=$(control is-active "$3" 2>/dev/null || true)"
     echo "restarts=$(control show -p NRestarts --value "$3" 2>/dev/null || true)"
     "$PROGRAM" --version 2>/dev/null | sed -n 's/^k3s version \([^ ]*\).*/version=\1/p'

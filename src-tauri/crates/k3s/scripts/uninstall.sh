@@ -13,7 +13,7 @@ uninstall_k3s() {
         control daemon-reload
     fi
     # If k3s never ran, the pods and networks on the machine are not its own.
-    if [ -d "$DATA/agent" ] || [ -d "$DATA/server" ]; then
+    if [ -d "$DATA/data" ] || [ -d "$DATA/server" ] || [ -f "$DATA/agent/client-kubelet.crt" ]; then
         end_containers
         unmount_all
         remove_interfaces
@@ -23,16 +23,14 @@ uninstall_k3s() {
         done
         rm -rf /var/lib/cni/networks/cbr0 /var/lib/cni/flannel /var/lib/cni/results/cbr0-* /etc/rancher/node
     fi
-    [ "$4" = true ] || remove_folder "$DATA/storage"
-    for path in "$DATA"/* "$DATA"/.[!.]*; do
-        [ "$path" = "$DATA/storage" ] || rm -rf "$path"
-    done
+    [ "$4" = true ] || remove_ours "$DATA"/storage/pvc-*
+    remove_ours "$DATA"/agent/containerd/* "$DATA"/agent/* "$DATA"/server/db/* "$DATA"/server/* "$DATA"/* "$DATA"/.[!.]*
     for tool in kubectl crictl ctr; do
         [ "$(readlink "${PROGRAM%/*}/$tool")" != k3s ] || rm -f "${PROGRAM%/*}/$tool"
     done
     rm -f "$PROGRAM" "$PROGRAM.part" "$SETTINGS/config.yaml" "$SETTINGS/config.yaml.part" "$SETTINGS/k3s.yaml"
     # The mark goes last, so that an uninstall that was cut off can run again.
-    rm -f "$OWNER.new" "$OWNER"
+    rm -f "$OWNER.new" "$OWNER" "$SPARED"
     rmdir "$DATA/storage" "$DATA" "${DATA%/*}" "$SETTINGS" "${SETTINGS%/*}" 2>/dev/null || true
 }
 
@@ -72,6 +70,22 @@ unmount_all() {
     left=$(pod_mounts)
     [ -z "$left" ] || fail "These are still mounted, so no file was deleted: $left"
     rm -f /run/netns/cni-*
+}
+
+# Spares the volumes' folder, what was there before the cluster, and whatever has a disk mounted in it.
+remove_ours() {
+    for path; do
+        if [ "$path" = "$DATA/storage" ] || grep -qsxF -- "$path" "$SPARED" || holds_mount "$path"; then continue; fi
+        rm -rf "$path"
+    done
+}
+
+holds_mount() {
+    resolved=$(readlink -f "$1") || return 1
+    while read -r _ point _; do
+        case $(printf '%b/' "$point") in "$resolved"/*) return 0 ;; esac
+    done </proc/self/mounts
+    return 1
 }
 
 remove_folder() {

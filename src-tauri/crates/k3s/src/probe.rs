@@ -25,6 +25,7 @@ pub struct Probe {
     /// The node of this cluster that it is marked as. What follows is known only if there is one.
     pub node: Option<String>,
     pub generation: u32,
+    pub has_etcd_data: bool,
     /// As systemd says it.
     pub service: String,
     pub restarts: u32,
@@ -51,6 +52,7 @@ impl Probe {
                 "foreign" if !value.is_empty() => probe.foreign = Some(value),
                 "node" => probe.node = Some(value),
                 "generation" => probe.generation = value.parse().unwrap_or(0),
+                "etcd" => probe.has_etcd_data = true,
                 "service" => probe.service = value,
                 "restarts" => probe.restarts = value.parse().unwrap_or(0),
                 "version" => probe.version = Version::parse(&value),

@@ -36,6 +36,17 @@ impl Version {
             let action = format!("Upgrade to v1.{} first.", oldest.minor + 1);
             return Err(Error::invalid(message, action).at("version"));
         }
+        // etcd 3.6 can bring removed members back unless 3.5.26, which this release has, ran first.
+        const BEFORE_NEW_ETCD: Version = Version { minor: 33, patch: 7, build: 3 };
+        let is_too_old = |oldest: &&Self| **oldest < BEFORE_NEW_ETCD && self.minor > BEFORE_NEW_ETCD.minor;
+        if let Some(oldest) = running.iter().min().filter(is_too_old) {
+            let message = format!("The cluster runs {oldest}, whose etcd is too old to move to {self}'s.");
+            return Err(Error::invalid(
+                message,
+                format!("Upgrade to {BEFORE_NEW_ETCD} or a later v1.33 first."),
+            )
+            .at("version"));
+        }
         Ok(())
     }
 }

@@ -13,7 +13,7 @@ use keelyard_model::{
 use keelyard_store::{Change, ClusterRecord, Lock, OperationRecord, Store};
 
 use crate::pace::Pace;
-use crate::report::can_roll_back;
+use crate::report::{at_rest, can_roll_back};
 use crate::vault::StoredVault;
 use crate::{AccountFields, Goal, Observed, Provider, Run, Subject};
 
@@ -326,6 +326,11 @@ impl Journal {
                 step.run.state = StepState::Pending;
                 change.save_step(&operation.id, id, step).await?;
             }
+        }
+        // A step that was cut off must not show its old question while it waits for its turn.
+        for (id, step) in &mut operation.steps {
+            step.run = at_rest(std::mem::take(&mut step.run));
+            change.save_step(&operation.id, id, step).await?;
         }
         let operation =
             OperationRecord { state, error: None, leftovers: Vec::new(), finished_at: None, ..operation };

@@ -60,7 +60,7 @@ impl Journal {
 }
 
 /// A step that was cut off is stored as it last was, but is not under way.
-fn at_rest(run: StepRun) -> StepRun {
+pub(crate) fn at_rest(run: StepRun) -> StepRun {
     let state = match run.state {
         StepState::Running | StepState::Waiting => StepState::Failed,
         StepState::Undoing => StepState::UndoFailed,

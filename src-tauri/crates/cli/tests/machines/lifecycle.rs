@@ -124,12 +124,13 @@ impl Cluster {
             (lab.kubectl("get pdb guard -o jsonpath={.status.currentHealthy}") == "1").then_some(())
         });
         lab.apply(&self.spec, &[]).fails("--allow-delete");
-        lab.apply(&self.spec, &["--allow-delete"]).fails("guard");
+        lab.apply(&self.spec, &["--allow-delete"]).fails("no controller will bring back: default/guarded");
+        lab.apply(&self.spec, &["--allow-delete", "--agree"]).fails("disruption budget guard");
         assert_eq!(lab.kubectl("get pod guarded -o jsonpath={.metadata.deletionTimestamp}"), "");
         assert_eq!(extra.stdout("systemctl is-active k3s-agent"), "active");
 
         lab.kubectl("delete pdb guard");
-        lab.apply(&self.spec, &["--allow-delete"]).ok();
+        lab.apply(&self.spec, &["--allow-delete", "--agree"]).ok();
         self.assert_healthy();
         assert_eq!(lab.kubectl("get pods -o name"), "");
         assert_no_k3s(&[&extra]);

@@ -13,3 +13,4 @@ mod live;
 mod recovery;
 mod refusals;
 mod servers;
+mod uninstall;

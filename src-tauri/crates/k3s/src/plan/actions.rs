@@ -1,6 +1,6 @@
 //! The plans for snapshots, restores, reboots and new certificates.
 
-use keelyard_model::{ClusterSpec, Error, Plan, Result, Role, text};
+use keelyard_model::{ClusterSpec, Error, Plan, Result, Role, Timestamp, text};
 
 use super::{Stages, marks_of, snapshot};
 use crate::Host;
@@ -62,8 +62,16 @@ fn reboot(stages: &mut Stages, state: &State, host: &Host) -> Result<()> {
 fn renew(stages: &mut Stages, state: &State) -> Result<()> {
     // Once certificates have expired, no server becomes ready before most have new ones.
     let gentle = state.api.is_ok();
-    if !gentle {
-        stages.note("The cluster's API does not answer, so k3s is restarted everywhere without waiting.");
+    if let Err(error) = &state.api {
+        let mut expiries = state.probes.values().flatten().filter_map(|probe| probe.certificates_expire_at);
+        if !expiries.any(|expiry| expiry < Timestamp::now()) {
+            let message = format!(
+                "{} No certificate has expired, and restarting blindly could stop a healthy cluster.",
+                error.message
+            );
+            return Err(Error::conflict(message, "Make the cluster's API reachable from here first."));
+        }
+        stages.note("Certificates have expired and the API does not answer, so k3s is restarted everywhere without waiting.");
     }
     for host in state.servers_first() {
         joined(state, host)?;

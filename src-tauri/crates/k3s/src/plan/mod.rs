@@ -61,7 +61,7 @@ impl Stages {
     }
 }
 
-fn marks_of(spec: &ClusterSpec, slot: &Slot) -> Marks {
+pub fn marks_of(spec: &ClusterSpec, slot: &Slot) -> Marks {
     spec.pools.iter().find(|pool| pool.name == slot.pool).map(Marks::of).unwrap_or_default()
 }
 

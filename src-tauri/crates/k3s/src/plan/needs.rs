@@ -6,7 +6,7 @@ use crate::address::ApiAddress;
 use crate::record::Pin;
 use crate::state::State;
 use crate::version::Version;
-use crate::{Slot, Terms, settings};
+use crate::{Host, Slot, Terms, settings};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Need {
@@ -106,12 +106,24 @@ fn check_api_address(spec: &ClusterSpec, terms: &Terms, wanted: &[Slot], state: 
             .filter_map(|slot| state.held.machine(&slot.name))
             .any(|host| ApiAddress::of_server(&host.address) == *fixed),
     };
-    if is_same {
-        return Ok(());
+    if !is_same {
+        return Err(Error::invalid(
+            format!("The cluster's API address is {fixed}, and cannot change."),
+            "Keep that address. To move, create a new cluster and restore a snapshot there.",
+        )
+        .at(settings::API_ADDRESS));
     }
-    Err(Error::invalid(
-        format!("The cluster's API address is {fixed}, and cannot change."),
-        "Keep that address. To move, create a new cluster and restore a snapshot there.",
-    )
-    .at(settings::API_ADDRESS))
+    let is_leaving = |host: &&Host| wanted.iter().all(|slot| slot.name != host.slot.name);
+    if let Some(host) = state.held.machines.iter().filter(is_leaving).find(|host| host.address == fixed.host)
+    {
+        return Err(Error::invalid(
+            format!(
+                "{} cannot be removed: the cluster's API address, {fixed}, is its own and cannot change.",
+                host.slot.name
+            ),
+            "Keep a server at that address. To move, create a new cluster and restore a snapshot there.",
+        )
+        .at("pools"));
+    }
+    Ok(())
 }

@@ -1,7 +1,7 @@
 //! Moves pods off a node by eviction, which honours disruption budgets.
 
 use http::{Method, StatusCode};
-use keelyard_model::{Result, text};
+use keelyard_model::{Question, Result, text};
 use serde_json::{Value, json};
 
 use super::Work;
@@ -17,6 +17,7 @@ impl Work<'_> {
         } else {
             self.await_other_servers(name).await?;
         }
+        self.ask_about_lone_pods(&kube, name).await?;
         kube.cordon(name).await?;
         let drained = until(settings::drain_limit(&self.subject().spec)?, || evict_all(&kube, name)).await;
         if drained.is_err() {
@@ -25,16 +26,35 @@ impl Work<'_> {
         }
         drained
     }
+
+    async fn ask_about_lone_pods(&self, kube: &Kube<'_>, node: &str) -> Result<()> {
+        let pods = pods_to_evict(kube, node).await?;
+        let lone: Vec<_> = pods.iter().filter(|pod| is_lone(pod)).map(full_name).collect();
+        if lone.is_empty() {
+            return Ok(());
+        }
+        let text = format!(
+            "Draining {node} deletes {} that no controller will bring back: {}. Go on?",
+            text::count(lone.len(), "pod"),
+            lone.join(", ")
+        );
+        self.context.ask(Question { text, agree: "Delete them".into(), foreseen: false }).await
+    }
+}
+
+async fn pods_to_evict(kube: &Kube<'_>, node: &str) -> Result<Vec<Value>> {
+    // No kubelet would confirm that a dead node's pods have ended. They go with its Node.
+    if !kube.node(node).await?.is_some_and(|node| node.is_ready()) {
+        return Ok(Vec::new());
+    }
+    let mut pods: Vec<Value> = kube.list("/api/v1/pods", &format!("spec.nodeName={node}")).await?;
+    pods.retain(must_leave);
+    Ok(pods)
 }
 
 /// Succeeds once no pod is left to evict.
 async fn evict_all(kube: &Kube<'_>, node: &str) -> Result<()> {
-    // No kubelet would confirm that a dead node's pods have ended. They go with its Node.
-    if !kube.node(node).await?.is_some_and(|node| node.is_ready()) {
-        return Ok(());
-    }
-    let mut pods: Vec<Value> = kube.list("/api/v1/pods", &format!("spec.nodeName={node}")).await?;
-    pods.retain(must_leave);
+    let pods = pods_to_evict(kube, node).await?;
     let mut blocked = None;
     for pod in pods.iter().filter(|pod| pod["metadata"]["deletionTimestamp"].is_null()) {
         let refused = evict(kube, pod).await?;
@@ -84,6 +104,11 @@ fn must_leave(pod: &Value) -> bool {
     !owners.any(|owner| owner["kind"] == "DaemonSet")
         && pod["metadata"]["annotations"]["kubernetes.io/config.mirror"].is_null()
         && !matches!(pod["status"]["phase"].as_str(), Some("Succeeded" | "Failed"))
+}
+
+fn is_lone(pod: &Value) -> bool {
+    let mut owners = pod["metadata"]["ownerReferences"].as_array().into_iter().flatten();
+    pod["metadata"]["deletionTimestamp"].is_null() && !owners.any(|owner| owner["controller"] == true)
 }
 
 fn names(pod: &Value) -> (&str, &str) {

@@ -11,6 +11,7 @@ use crate::admin::Admin;
 use crate::config::Config;
 use crate::marks::Marks;
 use crate::nodes::Node;
+use crate::plan::marks_of;
 use crate::probe::Probe;
 use crate::record::{self, Tokens};
 use crate::releases::{Release, Source};
@@ -128,6 +129,33 @@ impl Work<'_> {
             .await?;
         remote.start().await?;
         self.admit(&remote, marks).await
+    }
+
+    /// A server that is set to found a cluster does so again if it starts after etcd has expelled
+    /// it. k3s reads the new configuration at its next start, so nothing is restarted.
+    pub(super) async fn point_founder_at(&self, joined: &str) -> Result<()> {
+        let (cluster, subject) = (&self.cluster, self.subject());
+        let server = |name: &str| cluster.servers().find(|host| host.slot.name == name);
+        let founder = cluster.record.founder.as_deref().filter(|founder| *founder != joined);
+        let Some((host, peer)) = founder.and_then(server).zip(server(joined)) else { return Ok(()) };
+        if !cluster.kube().await?.node(&host.slot.name).await?.is_some_and(|node| node.is_ready()) {
+            return Ok(());
+        }
+        let remote = cluster.remote(&host.slot.name).await?;
+        let probe = remote.probe().await?;
+        if probe.generation != cluster.record.generation {
+            return Ok(());
+        }
+        let (marks, tokens) = (marks_of(&subject.spec, &host.slot), Tokens::required(subject).await?);
+        let config = Config {
+            host,
+            probe: &probe,
+            marks: &marks,
+            tokens: &tokens,
+            api_address: cluster.api_address()?,
+        };
+        let through = ApiAddress::of_server(peer.inner_address());
+        remote.configure(probe.generation, &config.to_join(&through, &Admin::load(subject).await?)).await
     }
 
     pub(super) async fn admit(&self, remote: &Remote<'_>, marks: &Marks) -> Result<()> {

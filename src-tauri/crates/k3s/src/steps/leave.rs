@@ -46,16 +46,21 @@ impl Work<'_> {
     pub(super) async fn leave(&self, name: &str) -> Result<()> {
         self.check_quorum_without(name).await?;
         let kube = self.kube_without(name).await?;
-        let is_ready = kube.node(name).await?.is_some_and(|node| node.is_ready());
+        let node = kube.node(name).await?;
         if self.cluster.held.machine(name).is_some() {
             let remote = self.cluster.remote(name).await?;
+            if node.is_none()
+                && remote.probe().await.is_ok_and(|probe| probe.has_joined() && probe.has_etcd_data)
+            {
+                self.context.ask(member_without_node(name)).await?;
+            }
             match remote.retire().await {
                 // A blip must not leave a live server able to restart, so the step is tried again.
                 Err(error) if !is_out_of_reach(&error) || remote.probe().await.is_ok() => return Err(error),
                 _ => {}
             }
         }
-        if !is_ready {
+        if !node.is_some_and(|node| node.is_ready()) {
             return kube.delete_node(name).await;
         }
         // Of two servers, the one that leaves must still vote for that, so it is not stopped first.
@@ -130,6 +135,16 @@ impl Work<'_> {
         let others: Vec<_> = self.cluster.servers().filter(|host| host.slot.name != name).collect();
         self.cluster.kube_through(others.into_iter()).await
     }
+}
+
+/// k3s removes an etcd member only through its Node.
+fn member_without_node(name: &str) -> Question {
+    let text = format!(
+        "{name} has etcd data but no Node, so Keelyard cannot take it out of etcd. If it is a member, removing \
+         it leaves a dead one, and a cluster with only one other server stops until you restore a snapshot. It \
+         is safer to mend it so that it joins, and to remove it then. Remove it anyway?"
+    );
+    Question { text, agree: "Remove it".into(), foreseen: false }
 }
 
 fn is_out_of_reach(error: &Error) -> bool {

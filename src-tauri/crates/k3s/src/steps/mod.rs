@@ -37,7 +37,10 @@ impl<'a> Work<'a> {
             Task::Install { machine, release, new } => self.install(&machine, &release, new).await,
             Task::Found { machine, marks, .. } => self.found(&machine, &marks).await,
             Task::HandOver => self.hand_over().await,
-            Task::Join { machine, marks, .. } => self.join(&machine, &marks).await,
+            Task::Join { machine, marks, .. } => {
+                self.join(&machine, &marks).await?;
+                self.point_founder_at(&machine).await
+            }
             Task::Mark { machine, marks, .. } => self.cluster.kube().await?.mark(&machine, &marks).await,
             Task::Upgrade { machine, release } => self.upgrade(&machine, &release).await,
             Task::Reboot { machine, boot, gentle } => self.reboot(&machine, &boot, gentle).await,

@@ -45,9 +45,40 @@ fn a_removal_evicts_what_may_leave_and_stops_at_a_budget() {
 }
 
 #[test]
+fn a_drain_asks_before_it_deletes_pods_that_have_no_controller() {
+    on_own_machines(async |lab| {
+        lab.apply(&spec("s1", "w1")).await;
+        lab.add_pod("lone", "w1", |_| {});
+        lab.add_pod("replica", "w1", |pod| {
+            pod["metadata"]["ownerReferences"] = json!([{"kind": "ReplicaSet", "controller": true}])
+        });
+        succeeded(lab.act("reboot").await);
+        let [question] = &lab.rig.questions()[..] else { panic!("{:?}", lab.rig.questions()) };
+        assert!(
+            question.text.contains("1 pod that no controller will bring back: shop/lone.")
+                && !question.foreseen
+        );
+    });
+}
+
+#[test]
+fn removing_a_server_that_has_etcd_data_but_no_node_is_asked_about() {
+    on_own_machines(async |lab| {
+        lab.apply(&spec("s1 s2 s3", "")).await;
+        lab.world.edit("s3", |machine| machine.quirks.push("etcd=true".into()));
+        lab.world.state().etcd().objects.remove("/api/v1/nodes/s3");
+        lab.apply(&spec("s1 s2 s4", "")).await;
+        let [question] = &lab.rig.questions()[..] else { panic!("{:?}", lab.rig.questions()) };
+        assert!(question.text.starts_with("s3 has etcd data but no Node") && !question.foreseen);
+    });
+}
+
+#[test]
 fn a_live_first_server_goes_after_its_successor_has_joined() {
     on_own_machines(async |lab| {
         lab.apply(&spec("s1 s2 s3", "")).await;
+        let founder = lab.world.state().machines["s1"].config.clone();
+        assert_eq!((&founder["cluster-init"], &founder["server"]), (&Value::Null, &json!("https://s3:6443")));
         lab.world.state().calls.clear();
         lab.apply(&spec("s4 s2 s3", "")).await;
         let expected = [
@@ -55,6 +86,7 @@ fn a_live_first_server_goes_after_its_successor_has_joined() {
             "install_k3s s4",
             "configure s4",
             "start s4",
+            "configure s1",
             "retire s1",
             "uninstall_k3s s1",
         ];

@@ -5,6 +5,7 @@
 mod changing;
 mod creating;
 mod destroying;
+mod guards;
 mod maintaining;
 mod matrix;
 mod recovering;
