@@ -126,6 +126,13 @@ impl Kube<'_> {
         self.get(&path(name)).await
     }
 
+    /// When the node's kubelet last said that it is alive, by its own clock.
+    pub async fn heartbeat(&self, name: &str) -> Result<Option<String>> {
+        let path = format!("/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/{name}");
+        let lease: Option<Value> = self.get(&path).await?;
+        Ok(lease.and_then(|lease| lease["spec"]["renewTime"].as_str().map(str::to_owned)))
+    }
+
     pub async fn mark(&self, name: &str, marks: &Marks) -> Result<()> {
         self.edit(name, |node| (!node.carries(marks)).then(|| node.patch_for(marks))).await
     }

@@ -1,5 +1,6 @@
 //! Installs k3s, founds the cluster, and joins machines to it.
 
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use keelyard_model::{Error, Result, Role};
@@ -163,14 +164,18 @@ impl Work<'_> {
         self.cluster.kube().await?.mark(remote.name(), marks).await
     }
 
-    /// A Node stays Ready for a while after its kubelet has gone, so the service is asked first.
+    /// A Node stays Ready for a while after its kubelet has gone, and a snapshot brings back an old
+    /// Ready. So that counts only once the service runs and the kubelet has been heard from since.
     pub(super) async fn await_node(&self, remote: &Remote<'_>) -> Result<()> {
         let (name, probe) = (remote.name(), await_service(remote).await?);
         let kube = self.cluster.kube().await?;
+        let first_seen = OnceLock::new();
         let ready = until(READY_LIMIT, || async {
+            let heartbeat = kube.heartbeat(name).await?;
+            let is_alive = *first_seen.get_or_init(|| heartbeat.clone()) != heartbeat && heartbeat.is_some();
             let is_current = |node: &Node| node.version() == probe.version && !node.predates(&probe.boot);
             match kube.node(name).await? {
-                Some(node) if node.is_ready() && is_current(&node) => Ok(()),
+                Some(node) if is_alive && node.is_ready() && is_current(&node) => Ok(()),
                 _ => Err(not_yet(format!("The node {name} did not become Ready."), READ_THE_LOG)),
             }
         });

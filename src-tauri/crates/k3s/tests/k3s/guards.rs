@@ -38,3 +38,13 @@ fn a_silent_api_alone_is_no_reason_to_restart_every_server() {
         mentions(&refusal, "No certificate has expired");
     });
 }
+
+#[test]
+fn a_ready_status_from_before_the_restart_does_not_let_the_next_node_go() {
+    on_own_machines(async |lab| {
+        lab.apply(&spec("s1 s2 s3", "")).await;
+        lab.world.edit("s1", |machine| machine.is_mute = true);
+        mentions(&lab.act("renew-certificates").await.error.unwrap(), "s1 did not become Ready");
+        assert!(lab.world.calls("discard_certificates").iter().all(|name| name == "s1"));
+    });
+}

@@ -127,6 +127,12 @@ impl State {
         if let Some(query) = request.uri().query() {
             return (StatusCode::OK, self.list(index, full_path, query));
         }
+        if let Some((_, node)) = full_path.split_once("/kube-node-lease/leases/") {
+            let is_heard = self.is_up(index, node)
+                && !self.machines.values().any(|machine| machine.is_mute && machine.node() == node);
+            let renewed = if is_heard { self.next_serial() } else { 0 };
+            return (StatusCode::OK, json!({"spec": {"renewTime": renewed.to_string()}}));
+        }
         let path = full_path.trim_end_matches("/eviction");
         let Some(mut object) = self.object(index, path) else { return (StatusCode::NOT_FOUND, Value::Null) };
         let node = path.strip_prefix("/api/v1/nodes/").unwrap_or_default();

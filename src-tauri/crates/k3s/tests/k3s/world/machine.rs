@@ -14,6 +14,8 @@ pub struct Machine {
     pub boots: usize,
     pub is_off: bool,
     pub has_new_host_key: bool,
+    /// Its Node still says Ready, but its kubelet is not heard from.
+    pub is_mute: bool,
     /// Lines that override the probe's own.
     pub quirks: Vec<String>,
     /// The version that exits at once here.
