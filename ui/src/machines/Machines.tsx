@@ -24,10 +24,10 @@ import "./machines.css";
 
 const COLUMNS: Column[] = [
   { title: "Machine" },
-  { title: "Pool", width: "15%" },
-  { title: "State", width: "17%" },
-  { title: "Certificates expire", width: "17%" },
-  { title: "", width: "226px" },
+  { title: "Pool", width: "94px" },
+  { title: "State", width: "96px" },
+  { title: "Certs expire", width: "92px" },
+  { title: "", width: "214px" },
 ];
 const WELL: Look = { word: "Running", icon: CircleCheck, tone: "good" };
 const UNWELL: Look = { word: "Problem", icon: TriangleAlert, tone: "warn" };

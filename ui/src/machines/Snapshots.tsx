@@ -67,7 +67,7 @@ export function Snapshots({
   return (
     <Section
       title="Snapshots"
-      note="of etcd. They are lost with their server, unless downloaded."
+      note="Lost with their server, unless downloaded."
       actions={
         <>
           <Button small busy={pick.isPending} onClick={() => pick.mutate({})}>
