@@ -662,7 +662,7 @@ export type Commands = {
   /** Every fault of a draft, with its field. For a new cluster, a name that is taken is one. */
   spec_faults: { args: { spec: ClusterSpec; is_new: boolean }; reply: Array<AppError> };
   spec_review: { args: { spec: ClusterSpec }; reply: Review };
-  /** Creates or changes the cluster of that name; also "Edit and retry". Null if there is nothing to do. */
+  /** Creates or changes the cluster of that name; also "Edit and retry". Null if there is nothing to do. Refused if it would remove more than `removes`, which the review showed. */
   spec_apply: { args: { spec: ClusterSpec; removes: Array<Resource> }; reply: OperationId | null };
   /** Empty for a connected cluster. */
   cluster_actions: { args: { id: ClusterId }; reply: Array<ClusterAction> };
