@@ -97,7 +97,7 @@ fn facts(state: &State, machines: &[Machine]) -> BTreeMap<String, String> {
 fn actions(state: &State, machines: &[Machine]) -> Vec<ClusterAction> {
     let action = |verb: &str, title: &str, description: &str, target: Option<ActionTarget>| ClusterAction {
         id: match &target {
-            Some(ActionTarget::Machine(name) | ActionTarget::Snapshot(name)) => format!("{verb}/{name}"),
+            Some(target) => format!("{verb}/{}", target.name()),
             None => verb.into(),
         },
         title: title.into(),

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
+use crate::{Money, Pool};
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct ProviderInfo {
@@ -21,6 +23,8 @@ pub struct ProviderInfo {
     pub upgrades: bool,
     /// Its clusters can be switched off, so a silent one may be merely stopped.
     pub stops: bool,
+    /// Its accounts are billed, and can be looked into: it gives estimates, cloud views and surveys.
+    pub is_cloud: bool,
 }
 
 /// One page of the wizard.
@@ -37,7 +41,8 @@ pub struct Field {
     pub label: String,
     pub help: Option<String>,
     pub required: bool,
-    /// What the provider uses when the spec has no value.
+    /// What the provider uses when the spec has no value. For a required field it is only a
+    /// suggestion, which the wizard writes into the spec.
     #[ts(type = "string | number | boolean | null")]
     pub default: Value,
     pub control: Control,
@@ -54,6 +59,22 @@ pub enum Control {
     SecretFile,
     /// Edits the spec's `pools`, each with a list of hosts.
     HostPools,
+    /// Edits the spec's `pools`, each with a count and a machine type.
+    MachinePools {
+        types: Vec<MachineType>,
+        /// What else a pool can set. Their keys start at the pool, as in `settings.image`.
+        fields: Vec<Field>,
+        /// What a draft without pools starts with.
+        suggested: Vec<Pool>,
+    },
+    /// Several lines that are no secret.
+    Lines {
+        placeholder: Option<String>,
+    },
+    /// A list of strings, typed with commas or spaces between them.
+    List {
+        placeholder: Option<String>,
+    },
     Number {
         min: i64,
         max: i64,
@@ -70,6 +91,20 @@ pub struct Choice {
     pub value: String,
     pub label: String,
     pub detail: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct MachineType {
+    pub name: String,
+    pub cores: u32,
+    pub memory_gb: f64,
+    pub disk_gb: f64,
+    /// A few words, such as "Shared x86".
+    pub detail: String,
+    pub monthly: Option<Money>,
+    /// Why it cannot be ordered now, in a few words.
+    pub unavailable: Option<String>,
 }
 
 /// Something extra that a provider can do to a cluster as it is now, such as stopping it.
@@ -91,5 +126,13 @@ pub struct ClusterAction {
 #[serde(tag = "kind", content = "name", rename_all = "kebab-case")]
 pub enum ActionTarget {
     Machine(String),
+    Pool(String),
     Snapshot(String),
+}
+
+impl ActionTarget {
+    pub fn name(&self) -> &str {
+        let (Self::Machine(name) | Self::Pool(name) | Self::Snapshot(name)) = self;
+        name
+    }
 }

@@ -1,5 +1,6 @@
 //! Keelyard's shared types. Nothing here does I/O.
 
+mod cloud;
 mod cluster;
 mod document;
 mod error;
@@ -9,6 +10,7 @@ mod ids;
 mod import;
 mod labels;
 mod machines;
+mod money;
 mod operation;
 mod plan;
 pub mod quantity;
@@ -19,6 +21,7 @@ mod status;
 pub mod text;
 mod vault;
 
+pub use cloud::*;
 pub use cluster::*;
 pub use document::*;
 pub use error::*;
@@ -29,6 +32,7 @@ pub use import::*;
 pub use jiff::Timestamp;
 pub use labels::*;
 pub use machines::*;
+pub use money::*;
 pub use operation::*;
 pub use plan::*;
 pub use secret::*;

@@ -10,7 +10,8 @@ use crate::{ClusterSpec, Error, Labels, Pool, Result, Role, read_document, text}
 
 const KEYS: [&str; 9] =
     ["specVersion", "name", "provider", "account", "location", "version", "labels", "pools", "settings"];
-const POOL_KEYS: [&str; 7] = ["name", "role", "hosts", "count", "machineType", "labels", "taints"];
+const POOL_KEYS: [&str; 10] =
+    ["name", "role", "hosts", "count", "min", "max", "machineType", "labels", "taints", "settings"];
 
 // Typed fields keep `version: 1.30` as written, where a plain value would become 1.3.
 #[derive(Deserialize)]
@@ -34,9 +35,12 @@ struct WrittenPool {
     role: Option<String>,
     hosts: WrittenList,
     count: Option<u32>,
+    min: Option<u32>,
+    max: Option<u32>,
     machine_type: Option<String>,
     labels: WrittenLabels,
     taints: WrittenList,
+    settings: Option<Map<String, Value>>,
 }
 
 type WrittenLabels = Option<BTreeMap<String, Option<String>>>;
@@ -60,7 +64,7 @@ impl ClusterSpec {
             version: given(written.version),
             labels: labels(written.labels),
             pools: written.pools.into_iter().flatten().enumerate().map(pool).collect::<Result<_>>()?,
-            settings: written.settings.into_iter().flatten().filter(|(_, value)| !value.is_null()).collect(),
+            settings: settings(written.settings),
         })
     }
 }
@@ -78,6 +82,7 @@ fn check_shape(spec: &Map<String, Value>) -> Result<()> {
         check_kind(pool, "hosts", &path, Value::is_array, "a list")?;
         check_kind(pool, "taints", &path, Value::is_array, "a list")?;
         check_kind(pool, "labels", &path, Value::is_object, "a mapping")?;
+        check_kind(pool, "settings", &path, Value::is_object, "a mapping")?;
     }
     check_kind(spec, "labels", "", Value::is_object, "a mapping")?;
     check_kind(spec, "settings", "", Value::is_object, "a mapping")
@@ -121,9 +126,12 @@ fn pool((position, written): (usize, WrittenPool)) -> Result<Pool> {
         role,
         hosts: list(written.hosts),
         count: written.count,
+        min: written.min,
+        max: written.max,
         machine_type: given(written.machine_type),
         labels: labels(written.labels),
         taints: list(written.taints),
+        settings: settings(written.settings),
     })
 }
 
@@ -133,4 +141,8 @@ fn given(value: Option<String>) -> Option<String> {
 
 fn labels(written: WrittenLabels) -> Labels {
     written.into_iter().flatten().map(|(key, value)| (key, value.unwrap_or_default())).collect()
+}
+
+fn settings(written: Option<Map<String, Value>>) -> Map<String, Value> {
+    written.into_iter().flatten().filter(|(_, value)| !value.is_null()).collect()
 }

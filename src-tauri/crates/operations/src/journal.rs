@@ -6,9 +6,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use keelyard_model::{
-    AccountId, ActionTarget, ClusterAction, ClusterDetails, ClusterId, ClusterSpec, Error, ErrorCode,
-    OperationId, OperationKind, OperationState, PLAN_VERSION, Plan, Result, Secret, StepState, Timestamp,
-    text,
+    AccountId, ClusterAction, ClusterDetails, ClusterId, ClusterSpec, Error, ErrorCode, OperationId,
+    OperationKind, OperationState, PLAN_VERSION, Plan, Result, Secret, StepState, Timestamp, text,
 };
 use keelyard_store::{Change, ClusterRecord, Lock, OperationRecord, Store};
 
@@ -180,9 +179,7 @@ impl Journal {
         let lock = self.hold(&record).await?;
         let (action, plan) = self.plan_action(&record, action).await?;
         let verb = match action.target {
-            Some(ActionTarget::Machine(name) | ActionTarget::Snapshot(name)) => {
-                format!("{} {name} in", action.title)
-            }
+            Some(target) => format!("{} {} in", action.title, target.name()),
             None => action.title,
         };
         let operation = new_operation(&record, OperationKind::Action, &verb, plan)?;

@@ -1,6 +1,8 @@
 //! The [`Provider`] trait, and the [`Journal`] that runs, resumes and undoes its plans.
 
+mod cloud;
 mod journal;
+mod memory;
 mod pace;
 mod provider;
 mod report;
@@ -8,6 +10,8 @@ mod run;
 mod steps;
 mod vault;
 
+pub use cloud::{Cloud, FoundAccount};
 pub use journal::{Host, Journal, created_spec};
+pub use memory::Memory;
 pub use provider::*;
 pub use run::Run;

@@ -13,6 +13,8 @@ use keelyard_model::{
 use serde_json::Value;
 use tokio::sync::mpsc;
 
+use crate::{Cloud, Memory};
+
 /// Methods with a body are optional. Every network call in them needs a deadline.
 #[async_trait]
 pub trait Provider: Send + Sync {
@@ -27,6 +29,17 @@ pub trait Provider: Send + Sync {
         Ok(())
     }
 
+    /// What it can tell about an account. `Some` where `ProviderInfo::is_cloud`.
+    fn cloud(&self) -> Option<&dyn Cloud> {
+        None
+    }
+
+    /// Gives the cluster's own controllers the subject's account in place of an earlier one. `false`
+    /// if the cluster holds no copy of it.
+    async fn pass_on_account(&self, _subject: &Subject) -> Result<bool> {
+        Ok(false)
+    }
+
     /// The wizard's pages for a draft, with live choices.
     async fn form(&self, draft: &ClusterSpec, account: Option<&AccountFields>) -> Result<Vec<FormPage>>;
 
@@ -39,6 +52,16 @@ pub trait Provider: Send + Sync {
     /// Has no steps if the goal is already met. Changes nothing.
     fn plan(&self, subject: &Subject, goal: &Goal, observed: &Observed) -> Result<Plan>;
 
+    /// The spec that an action leaves behind, if it changes it. `plan` is then given that spec.
+    fn spec_after(
+        &self,
+        _subject: &Subject,
+        _action: &str,
+        _observed: &Observed,
+    ) -> Result<Option<ClusterSpec>> {
+        Ok(None)
+    }
+
     /// May be dropped at any await and run again, so it looks up by cluster id before it creates.
     /// Its output is stored in the clear for later steps. Only transient errors are retried.
     async fn run_step(&self, step: &Step, context: &dyn StepContext) -> Result<Value>;
@@ -48,8 +71,16 @@ pub trait Provider: Send + Sync {
     async fn undo_step(&self, step: &Step, context: &dyn StepContext) -> Result<()>;
 
     /// The clusters that exist in an account, whoever made them.
-    async fn discover(&self, _account: &AccountFields) -> Result<Vec<Discovered>> {
-        Ok(Vec::new())
+    async fn discover(&self, account: &AccountFields) -> Result<Vec<Discovered>> {
+        let Some(cloud) = self.cloud() else { return Ok(Vec::new()) };
+        let found = cloud.survey(account).await?.clusters.into_iter();
+        Ok(found
+            .map(|found| Discovered {
+                id: found.id,
+                name: found.name,
+                facts: [("Made by".into(), found.tool)].into(),
+            })
+            .collect())
     }
 
     /// A fresh kubeconfig in place of one that has expired or was rejected.
@@ -180,6 +211,11 @@ pub trait StepContext: Send + Sync {
 
     /// The stored output of a finished step of this operation.
     fn output(&self, step: &str) -> Option<Value>;
+
+    /// Shared by the steps of one run. A resumed operation starts with an empty one.
+    fn memory(&self) -> Memory {
+        Memory::default()
+    }
 
     /// Cheap to call often.
     async fn report(&self, progress: Progress);

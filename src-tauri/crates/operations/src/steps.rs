@@ -13,7 +13,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use crate::run::POLL;
-use crate::{Journal, Provider, StepContext, Subject};
+use crate::{Journal, Memory, Provider, StepContext, Subject};
 
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
@@ -22,6 +22,7 @@ pub(crate) struct Steps<'a> {
     operation: &'a OperationRecord,
     provider: Arc<dyn Provider>,
     subject: Subject,
+    memory: Memory,
     records: Mutex<BTreeMap<String, StepRecord>>,
 }
 
@@ -32,7 +33,8 @@ impl<'a> Steps<'a> {
         provider: Arc<dyn Provider>,
         subject: Subject,
     ) -> Self {
-        Self { journal, operation, provider, subject, records: Mutex::new(operation.steps.clone()) }
+        let records = Mutex::new(operation.steps.clone());
+        Self { journal, operation, provider, subject, memory: Memory::default(), records }
     }
 
     /// After a failure no new step starts, but those under way finish, so that their results are stored.
@@ -163,6 +165,10 @@ impl StepContext for Context<'_> {
 
     fn output(&self, step: &str) -> Option<Value> {
         self.steps.records().get(step)?.output.clone()
+    }
+
+    fn memory(&self) -> Memory {
+        self.steps.memory.clone()
     }
 
     async fn report(&self, progress: Progress) {

@@ -40,8 +40,13 @@ pub fn faults(spec: &ClusterSpec) -> Vec<Error> {
     let mut seen = HashSet::new();
     for (position, pool) in spec.pools.iter().enumerate() {
         let field = |key: &str| format!("pools.{position}.{key}");
-        for (key, is_given) in [("count", pool.count.is_some()), ("machineType", pool.machine_type.is_some())]
-        {
+        for (key, is_given) in [
+            ("count", pool.count.is_some()),
+            ("min", pool.min.is_some()),
+            ("max", pool.max.is_some()),
+            ("machineType", pool.machine_type.is_some()),
+            ("settings", !pool.settings.is_empty()),
+        ] {
             if is_given {
                 let message = format!("A pool of your own machines has no {key}.");
                 faults.push(
