@@ -27,6 +27,25 @@ pub enum Effect {
     Deletes,
 }
 
+/// What a service with error replies of its own is to do with a call, in place of serving it well.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mishap {
+    /// It is served, but lists do not show its effect for [`LATENESS`].
+    ListLags,
+    Throttling,
+    ServerError,
+    Quota,
+    NoCapacity,
+    /// It is accepted, and the work that it starts fails later.
+    FailedAction,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Call {
+    pub effect: Effect,
+    pub starts_action: bool,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fault {
     CrashBefore,
@@ -40,6 +59,7 @@ pub(crate) enum Fault {
     Quota,
     NoCapacity,
     Sleep,
+    FailedAction,
 }
 
 impl Fault {
@@ -73,7 +93,11 @@ pub(crate) struct Strike {
 pub(crate) struct State {
     pub strike: Option<Strike>,
     pub has_struck: bool,
-    pub calls: BTreeMap<String, Vec<Effect>>,
+    pub calls: BTreeMap<String, Vec<Call>>,
+}
+
+fn refuse<T>(code: ErrorCode, what: &str) -> Result<T> {
+    Err(Error::new(code, format!("Injected: {what}."), "Try again."))
 }
 
 #[derive(Clone, Default)]
@@ -89,32 +113,52 @@ impl Faults {
         effect: Effect,
         work: impl FnOnce(Duration) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let refuse = |code, what: &str| Err(Error::new(code, format!("Injected: {what}."), "Try again."));
-        let Some(fault) = self.due(effect) else { return work(Duration::ZERO) };
+        self.request(effect, false, |mishap| match mishap {
+            None => work(Duration::ZERO),
+            Some(Mishap::ListLags) => work(LATENESS),
+            Some(Mishap::Throttling) => refuse(ErrorCode::Unavailable, "too many requests"),
+            Some(Mishap::ServerError) => refuse(ErrorCode::Unavailable, "an internal server error"),
+            Some(Mishap::Quota) => refuse(ErrorCode::Quota, "the quota is used up"),
+            Some(Mishap::NoCapacity) => refuse(ErrorCode::Quota, "no capacity"),
+            Some(Mishap::FailedAction) => unreachable!("this call starts no action"),
+        })
+        .await
+    }
+
+    /// As `call`, for a service that words its own refusals, so that the client's reading of them is
+    /// tested. `starts_action` if the reply only promises the effect.
+    pub async fn request<T: 'static>(
+        &self,
+        effect: Effect,
+        starts_action: bool,
+        serve: impl FnOnce(Option<Mishap>) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let Some(fault) = self.due(Call { effect, starts_action }) else { return serve(None) };
         match fault {
             Fault::CrashBefore => self.crash().await,
             Fault::CrashAfter => {
-                drop(work(Duration::ZERO));
+                drop(serve(None));
                 self.crash().await
             }
             Fault::LostReply => {
-                drop(work(Duration::ZERO));
+                drop(serve(None));
                 refuse(ErrorCode::TimedOut, "no reply")
             }
             Fault::LandsLate => {
                 tokio::spawn(async {
                     tokio::time::sleep(LATENESS).await;
-                    drop(work(Duration::ZERO));
+                    drop(serve(None));
                 });
                 refuse(ErrorCode::TimedOut, "no reply yet")
             }
-            Fault::ListLags => work(LATENESS),
-            Fault::Throttling => refuse(ErrorCode::Unavailable, "too many requests"),
-            Fault::ServerError => refuse(ErrorCode::Unavailable, "an internal server error"),
-            Fault::Quota => refuse(ErrorCode::Quota, "the quota is used up"),
-            Fault::NoCapacity => refuse(ErrorCode::Quota, "no capacity"),
+            Fault::ListLags => serve(Some(Mishap::ListLags)),
+            Fault::Throttling => serve(Some(Mishap::Throttling)),
+            Fault::ServerError => serve(Some(Mishap::ServerError)),
+            Fault::Quota => serve(Some(Mishap::Quota)),
+            Fault::NoCapacity => serve(Some(Mishap::NoCapacity)),
+            Fault::FailedAction => serve(Some(Mishap::FailedAction)),
             Fault::Sleep => {
-                drop(work(Duration::ZERO));
+                drop(serve(None));
                 tokio::time::advance(NIGHT).await;
                 refuse(ErrorCode::Unavailable, "the connection did not survive the night")
             }
@@ -137,16 +181,16 @@ impl Faults {
         std::mem::replace(&mut self.state(), State { strike, ..State::default() })
     }
 
-    fn due(&self, effect: Effect) -> Option<Fault> {
+    fn due(&self, call: Call) -> Option<Fault> {
         let step = STEP.try_with(String::clone).ok()?;
         let state = &mut *self.state();
         let calls = state.calls.entry(step.clone()).or_default();
-        calls.push(effect);
+        calls.push(call);
         let strike = state.strike.as_ref()?;
         let since = (calls.len() - 1).checked_sub(strike.call).filter(|_| strike.step == step);
         let is_due = match strike.fault {
             Fault::Throttling => since.is_some_and(|since| since < THROTTLED_CALLS),
-            Fault::Quota if state.has_struck => effect == Effect::Creates,
+            Fault::Quota if state.has_struck => call.effect == Effect::Creates,
             _ => since == Some(0),
         };
         state.has_struck |= is_due;

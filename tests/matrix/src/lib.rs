@@ -6,10 +6,11 @@
 
 mod clocks;
 mod faults;
+pub mod machines;
 mod matrix;
 mod rig;
 mod watched;
 
-pub use faults::{Effect, Faults, LATENESS};
+pub use faults::{Effect, Faults, LATENESS, Mishap};
 pub use matrix::{Move, Scenario, World, run};
 pub use rig::Rig;

@@ -4,14 +4,19 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use keelyard_model::{ClusterSpec, ErrorCode, Operation, OperationState, Plan, Step};
-use keelyard_operations::{Provider, Run};
+use keelyard_operations::{AccountFields, Provider, Run};
 
-use crate::faults::{Fault, State, Strike};
+use crate::faults::{Call, Fault, State, Strike};
 use crate::{Effect, Faults, LATENESS, Rig};
 
 /// A provider with the simulated services behind it.
 pub trait World {
     fn provider(&self) -> Arc<dyn Provider>;
+
+    /// Every world of a scenario must take the same.
+    fn account(&self) -> Option<AccountFields> {
+        None
+    }
 
     /// One line for each thing that exists, listed yet or not, free of ids that differ between runs.
     fn inventory(&self) -> Vec<String>;
@@ -48,7 +53,11 @@ enum Recovery {
 /// Panics at the first duplicate or leak. Gives the number of cases.
 pub fn run<W: World>(scenario: &Scenario<W>) -> usize {
     let faults = Faults::default();
-    Rig::run((scenario.world)(faults.clone()).provider(), faults, async |rig| {
+    let world = (scenario.world)(faults.clone());
+    Rig::run(world.provider(), faults, async |mut rig| {
+        if let Some(account) = world.account() {
+            rig.set_account(&account).await;
+        }
         let clean = Trial::lead_up(scenario, &rig, "undisturbed".into()).await;
         let run = clean.start(&scenario.last).await;
         let plan = rig.store.operation(run.id()).await.unwrap().plan;
@@ -91,19 +100,20 @@ fn cases<W: World>(plan: &Plan, undisturbed: &State, struck_elsewhere: &[&str]) 
 }
 
 /// Every fault strikes each create and delete, or else the call in the middle of the step's
-/// changes, or else its last read. A crash also follows each other change.
-fn faults_for(calls: &[Effect]) -> Vec<(usize, Effect, Fault)> {
-    let changes: Vec<_> = (0..calls.len()).filter(|call| calls[*call] != Effect::Reads).collect();
-    let has_cloud_call = calls.iter().any(|effect| matches!(effect, Effect::Creates | Effect::Deletes));
+/// changes, or else its last read. A crash also follows each other change, and each action fails.
+fn faults_for(calls: &[Call]) -> Vec<(usize, Effect, Fault)> {
+    let changes: Vec<_> = (0..calls.len()).filter(|call| calls[*call].effect != Effect::Reads).collect();
+    let has_cloud_call = calls.iter().any(|call| matches!(call.effect, Effect::Creates | Effect::Deletes));
     let main =
         changes.get(changes.len() / 2).copied().or(calls.len().checked_sub(1)).filter(|_| !has_cloud_call);
-    let faults_at = |(call, effect): (usize, Effect)| {
+    let faults_at = |(call, Call { effect, starts_action }): (usize, Call)| {
         let faults = match effect {
             Effect::Reads if Some(call) != main => Vec::new(),
             Effect::Changes if Some(call) != main => vec![Fault::CrashAfter],
             _ => Fault::that_strike(effect),
         };
-        faults.into_iter().map(move |fault| (call, effect, fault))
+        let failed_action = starts_action.then_some(Fault::FailedAction);
+        faults.into_iter().chain(failed_action).map(move |fault| (call, effect, fault))
     };
     calls.iter().copied().enumerate().flat_map(faults_at).collect()
 }
@@ -155,7 +165,11 @@ impl<'a, W: World> Trial<'a, W> {
                 }
                 assert_eq!(self.inventory().await, expected, "{name}");
                 if let Move::Apply(spec) = &self.scenario.last {
-                    assert_eq!(journal.plan_apply(spec, None).await.unwrap().steps, [], "{name}");
+                    assert_eq!(
+                        journal.plan_apply(spec, self.rig.account()).await.unwrap().steps,
+                        [],
+                        "{name}"
+                    );
                 }
             }
             Recovery::RollBack => {
@@ -178,7 +192,7 @@ impl<'a, W: World> Trial<'a, W> {
         let Rig { journal, .. } = &self.rig;
         let cluster = async || self.rig.cluster(self.scenario.cluster).await.id().clone();
         let started = match operation {
-            Move::Apply(spec) => journal.apply(spec, None, true).await,
+            Move::Apply(spec) => journal.apply(spec, self.rig.account(), true).await,
             Move::Act(start) => {
                 let actions = self.rig.observe(self.scenario.cluster).await.actions;
                 let action = actions.iter().find(|action| action.id.starts_with(start)).unwrap();

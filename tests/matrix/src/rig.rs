@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use keelyard_model::{ClusterSpec, Operation, Question, Result, Secret};
-use keelyard_operations::{Journal, Observed, Provider, Subject};
+use keelyard_model::{Account, AccountId, ClusterSpec, Operation, Question, Result, Secret, Timestamp};
+use keelyard_operations::{AccountFields, Journal, Observed, Provider, Subject};
 use keelyard_store::{ClusterRecord, Store};
 
 use crate::Faults;
@@ -16,6 +16,7 @@ pub struct Rig {
     pub journal: Journal,
     pub store: Store,
     watched: Arc<Watched>,
+    account: Option<AccountId>,
 }
 
 impl Rig {
@@ -32,20 +33,41 @@ impl Rig {
     /// The same store, for another provider.
     pub(crate) fn around(&self, provider: Arc<dyn Provider>, faults: Faults) -> Self {
         let clocks = self.watched.clocks.clone();
-        Self::new(self.store.clone(), Watched { provider, faults, clocks, seen: Arc::default() })
+        let watched = Watched { provider, faults, clocks, seen: Arc::default() };
+        Self { account: self.account(), ..Self::new(self.store.clone(), watched) }
     }
 
     fn new(store: Store, watched: Watched) -> Self {
         let (host, watched): (Arc<Seen>, _) = (watched.seen.clone(), Arc::new(watched));
-        Self { journal: Journal::new(store.clone(), vec![watched.clone()], host), store, watched }
+        Self {
+            journal: Journal::new(store.clone(), vec![watched.clone()], host),
+            store,
+            watched,
+            account: None,
+        }
+    }
+
+    /// Stores the account "test", or replaces its fields. Clusters are then created with it.
+    pub async fn set_account(&mut self, fields: &AccountFields) {
+        let id = self.account.get_or_insert_with(AccountId::random).clone();
+        let provider = self.watched.info().id;
+        let account = Account { id, name: "test".into(), provider, created_at: Timestamp::now() };
+        let mut change = self.store.change().await.unwrap();
+        change.save_account(&account, Some(fields)).await.unwrap();
+        change.commit().await.unwrap();
+    }
+
+    pub fn account(&self) -> Option<AccountId> {
+        self.account.clone()
     }
 
     /// Validates, plans and runs. `None` if there is nothing to do.
     pub async fn apply(&self, spec: &ClusterSpec) -> Result<Option<Operation>> {
-        if let Some(fault) = self.watched.validate(spec, None).await?.into_iter().next() {
+        let fields = self.journal.account_fields(self.account.as_ref()).await?;
+        if let Some(fault) = self.watched.validate(spec, fields.as_ref()).await?.into_iter().next() {
             return Err(fault);
         }
-        match self.journal.apply(spec, None, true).await? {
+        match self.journal.apply(spec, self.account(), true).await? {
             Some(run) => run.finish().await.map(Some),
             None => Ok(None),
         }
@@ -64,6 +86,11 @@ impl Rig {
         let (_, subject) = self.journal.subject(&self.cluster(name).await).await.unwrap();
         let Watched { provider, clocks, .. } = &*self.watched;
         clocks.in_paused_time(call(&**provider, &self.watched.subject(&subject))).await
+    }
+
+    /// As `call`, for what is about no cluster.
+    pub async fn ask<T>(&self, call: impl AsyncFnOnce(&dyn Provider) -> T) -> T {
+        self.watched.clocks.in_paused_time(call(&*self.watched.provider)).await
     }
 
     pub async fn let_pass(&self, time: Duration) {

@@ -9,7 +9,7 @@ use keelyard_model::{
     ClusterId, ClusterSpec, Error, FormPage, Plan, Progress, ProviderInfo, Question, Result, Secret, Step,
 };
 use keelyard_operations::{
-    AccountFields, ClusterVault, Goal, Host, Limits, Observed, Provider, StepContext, Subject,
+    AccountFields, Cloud, ClusterVault, Goal, Host, Limits, Memory, Observed, Provider, StepContext, Subject,
 };
 use serde_json::Value;
 
@@ -63,6 +63,19 @@ impl Provider for Watched {
         Limits { step_interval: Duration::ZERO, retry_delay: Duration::ZERO, ..self.provider.limits() }
     }
 
+    async fn check_account(&self, account: &AccountFields) -> Result<()> {
+        self.clocks.in_paused_time(self.provider.check_account(account)).await
+    }
+
+    /// Its calls stay on the caller's clock, so make them through `Rig::call` or `Rig::ask`.
+    fn cloud(&self) -> Option<&dyn Cloud> {
+        self.provider.cloud()
+    }
+
+    async fn pass_on_account(&self, subject: &Subject) -> Result<bool> {
+        self.clocks.in_paused_time(self.provider.pass_on_account(&self.subject(subject))).await
+    }
+
     async fn form(&self, draft: &ClusterSpec, account: Option<&AccountFields>) -> Result<Vec<FormPage>> {
         self.clocks.in_paused_time(self.provider.form(draft, account)).await
     }
@@ -77,6 +90,15 @@ impl Provider for Watched {
 
     fn plan(&self, subject: &Subject, goal: &Goal, observed: &Observed) -> Result<Plan> {
         self.provider.plan(subject, goal, observed)
+    }
+
+    fn spec_after(
+        &self,
+        subject: &Subject,
+        action: &str,
+        observed: &Observed,
+    ) -> Result<Option<ClusterSpec>> {
+        self.provider.spec_after(subject, action, observed)
     }
 
     async fn run_step(&self, step: &Step, context: &dyn StepContext) -> Result<Value> {
@@ -106,6 +128,10 @@ impl StepContext for Context<'_> {
 
     fn output(&self, step: &str) -> Option<Value> {
         self.journal.output(step)
+    }
+
+    fn memory(&self) -> Memory {
+        self.journal.memory()
     }
 
     async fn report(&self, progress: Progress) {

@@ -170,7 +170,7 @@ fn machines_that_were_deleted_at_the_cloud_are_replaced_or_forgotten() {
     in_world(World::cloud, async |lab| {
         lab.apply(&cloud_spec(3, 1)).await;
         let is_gone = |name: &str| name.starts_with("lab-servers-1.") || name.starts_with("lab-workers-1.");
-        lab.world.state().things.retain(|thing| !is_gone(&thing.id));
+        lab.world.things().retain(|thing| !is_gone(&thing.id));
         lab.world.state().machines.retain(|address, _| !is_gone(address));
         lab.put("nodes/by-hand", json!({"metadata": {"name": "by-hand"}}));
         lab.apply(&cloud_spec(3, 0)).await;

@@ -44,7 +44,7 @@ fn a_cloud_keeps_its_data_volumes_and_needs_no_machine_to_answer() {
     in_world(World::cloud, async |lab| {
         lab.apply(&cloud_spec(1, 1)).await;
         let volume = Thing::of(lab.rig.cluster("lab").await.id(), "volume");
-        lab.world.state().things.push(volume);
+        lab.world.things().push(volume);
         lab.world.state().machines.values_mut().for_each(|machine| machine.is_off = true);
         succeeded(lab.destroy(false).await);
         let left =

@@ -51,12 +51,18 @@ impl Thing {
 impl World {
     async fn listed(&self, subject: &Subject) -> Result<Vec<Thing>> {
         let cluster = Some(subject.id.clone());
-        self.call(Effect::Reads, move |state, _| {
+        self.call(Effect::Reads, move |world, _| {
             let now = Instant::now();
             let shows = |thing: &&Thing| {
                 thing.listed_from <= Some(now) && thing.deleted_from.is_none_or(|then| now < then)
             };
-            Ok(state.things.iter().filter(|thing| thing.cluster == cluster).filter(shows).cloned().collect())
+            Ok(world
+                .things()
+                .iter()
+                .filter(|thing| thing.cluster == cluster)
+                .filter(shows)
+                .cloned()
+                .collect())
         })
         .await
     }
@@ -64,21 +70,21 @@ impl World {
     async fn find_or_create(&self, subject: &Subject, name: &str, slot: Option<Slot>) -> Result<()> {
         if let Some(found) = self.listed(subject).await?.into_iter().find(|thing| thing.name == name) {
             return self
-                .call(Effect::Changes, move |state, _| {
-                    state.things.iter_mut().rfind(|thing| thing.id == found.id).unwrap().slot = slot;
+                .call(Effect::Changes, move |world, _| {
+                    world.things().iter_mut().rfind(|thing| thing.id == found.id).unwrap().slot = slot;
                     Ok(())
                 })
                 .await;
         }
         let (mut thing, is_cloud) = (Thing { slot, ..Thing::of(&subject.id, name) }, self.is_cloud);
-        self.call(if is_cloud { Effect::Creates } else { Effect::Changes }, move |state, lag| {
+        self.call(if is_cloud { Effect::Creates } else { Effect::Changes }, move |world, lag| {
             if is_cloud {
-                thing.id = format!("{}.{}.test", thing.name, state.next_serial());
+                thing.id = format!("{}.{}.test", thing.name, world.state().next_serial());
                 if thing.slot.is_some() {
-                    state.wipe(&thing.id);
+                    world.state().wipe(&thing.id);
                 }
             }
-            state.things.push(Thing { listed_from: Some(Instant::now() + lag), ..thing });
+            world.things().push(Thing { listed_from: Some(Instant::now() + lag), ..thing });
             Ok(())
         })
         .await
@@ -86,11 +92,12 @@ impl World {
 
     async fn delete(&self, id: String) -> Result<()> {
         let is_cloud = self.is_cloud;
-        self.call(if is_cloud { Effect::Deletes } else { Effect::Changes }, move |state, lag| {
-            let thing = state.things.iter_mut().rfind(|thing| thing.id == id).unwrap();
+        self.call(if is_cloud { Effect::Deletes } else { Effect::Changes }, move |world, lag| {
+            let mut things = world.things();
+            let thing = things.iter_mut().rfind(|thing| thing.id == id).unwrap();
             thing.deleted_from.get_or_insert(Instant::now() + lag);
             if is_cloud {
-                state.machines.remove(&id);
+                world.state().machines.remove(&id);
             }
             Ok(())
         })

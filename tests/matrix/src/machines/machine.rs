@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
-use super::{Etcd, State};
+use super::{Etcd, Keys, State};
 
 const NO_SERVER: &str = "no server there has the token's CA";
 
@@ -13,7 +14,12 @@ pub struct Machine {
     pub serial: usize,
     pub boots: usize,
     pub is_off: bool,
+    /// Its sshd listens from then on.
+    pub booted_at: Option<Instant>,
+    /// Without them, it lets every route in.
+    pub keys: Option<Keys>,
     pub has_new_host_key: bool,
+    pub is_cut_off_from_internet: bool,
     /// Its Node still says Ready, but its kubelet is not heard from.
     pub is_mute: bool,
     /// Lines that override the probe's own.
@@ -29,6 +35,9 @@ pub struct Machine {
     pub is_enabled: bool,
     /// The version that runs.
     pub running: Option<String>,
+    /// When its service became active, or will.
+    pub active_at: Option<Instant>,
+    pub is_starting: bool,
     pub failure: Option<String>,
     /// The one whose certificates, and on a server whose data, it has.
     pub etcd: Option<usize>,
@@ -65,8 +74,38 @@ impl Machine {
 }
 
 impl State {
-    /// A worker that finds no server keeps trying, so it comes up with the next.
     pub fn start(&mut self, address: &str) {
+        let machine = self.machines.get_mut(address).unwrap();
+        if machine.running.is_none() && !machine.is_starting {
+            let delay = if machine.is_server { self.delays.server_start } else { self.delays.agent_start };
+            machine.active_at =
+                Some(delay).filter(|delay| !delay.is_zero()).map(|delay| Instant::now() + delay);
+            machine.is_starting = machine.active_at.is_some();
+        }
+        if !machine.is_starting {
+            self.finish_start(address);
+        }
+    }
+
+    pub fn reboot(&mut self, address: &str) {
+        let machine = self.machines.get_mut(address).unwrap();
+        (machine.running, machine.boots) = (None, machine.boots + 1);
+        if machine.is_enabled {
+            self.start(address);
+        }
+    }
+
+    pub(super) fn finish_starts(&mut self) {
+        let is_due = |machine: &Machine| machine.is_starting && machine.active_at <= Some(Instant::now());
+        while let Some((address, machine)) = self.machines.iter_mut().find(|(_, machine)| is_due(machine)) {
+            machine.is_starting = false;
+            let address = address.clone();
+            self.finish_start(&address);
+        }
+    }
+
+    /// A worker that finds no server keeps trying, so it comes up with the next.
+    fn finish_start(&mut self, address: &str) {
         let waits = |machine: &Machine| {
             !machine.is_server && machine.is_enabled && machine.failure.as_deref() == Some(NO_SERVER)
         };
@@ -80,13 +119,13 @@ impl State {
     fn try_to_start(&mut self, address: &str) {
         let mut machine = self.machines[address].clone();
         if machine.running.is_none() {
-            machine.failure = self.bring_up(&mut machine).err();
+            machine.failure = self.bring_up(address, &mut machine).err();
             machine.running = machine.program.clone().filter(|_| machine.failure.is_none());
             self.machines.insert(address.into(), machine);
         }
     }
 
-    fn bring_up(&mut self, machine: &mut Machine) -> Result<(), String> {
+    fn bring_up(&mut self, address: &str, machine: &mut Machine) -> Result<(), String> {
         if machine.program.is_none() || machine.program.as_deref() == machine.fails_at {
             return Err(format!("fatal: cannot start with the token {}", machine.setting("token")));
         }
@@ -109,7 +148,7 @@ impl State {
                 });
                 self.etcds.len() - 1
             }
-            _ => self.join(machine)?,
+            _ => self.join(address, machine)?,
         };
         machine.etcd = Some(index);
         let objects = &mut self.etcds[index].objects;
@@ -132,8 +171,8 @@ impl State {
         Ok(())
     }
 
-    fn join(&mut self, machine: &Machine) -> Result<usize, String> {
-        let mut servers = self.servers_at(machine.setting("server")).into_iter();
+    fn join(&mut self, address: &str, machine: &Machine) -> Result<usize, String> {
+        let mut servers = self.servers_at(Some(address), machine.setting("server")).into_iter();
         let has_its_ca =
             |index: &usize| machine.setting("token").starts_with(&format!("K10{}::", self.etcds[*index].ca));
         let index = servers.find(has_its_ca).ok_or(NO_SERVER)?;

@@ -4,34 +4,28 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use keelyard_k3s::Shell;
-use keelyard_matrix::Effect;
-use keelyard_model::{Error, ErrorCode, Result, TerminalSize};
+use keelyard_model::{Error, Result, TerminalSize};
 use keelyard_operations::Terminal;
 use keelyard_ssh::{Output, Route};
 use serde_json::json;
 
-use super::api::checksum;
-use super::{Etcd, Machine, State, World};
+use super::mirror::checksum;
+use super::{Etcd, Keys, Machine, Machines, State};
+use crate::Effect;
 
 #[async_trait]
-impl Shell for World {
+impl Shell for Machines {
     async fn run(&self, route: &Route, script: &str, input: &[u8], _: Duration, _: usize) -> Result<Output> {
-        let (host, script) = (route.target.host.clone(), script.to_owned());
+        let (route, script) = (route.clone(), script.to_owned());
         let input = String::from_utf8(input.into()).unwrap();
         let line = script.lines().last().unwrap().replace('\'', "");
-        let reads = line.starts_with("probe") || line.starts_with("read_");
-        self.call(if reads { Effect::Reads } else { Effect::Changes }, move |state, _| {
-            let address = state.aliases.get(&host).unwrap_or(&host).clone();
-            if state.machines.get(&address).is_none_or(|machine| machine.is_off) {
-                return Err(Error::new(
-                    ErrorCode::Unavailable,
-                    format!("{host} does not answer."),
-                    "Start it.",
-                ));
-            }
-            if state.machines[&address].has_new_host_key {
-                return Err(Error::new(ErrorCode::Untrusted, "Its host key has changed.", "Find out why."));
-            }
+        let reads = ["probe", "read_", "await_"].iter().any(|start| line.starts_with(start));
+        self.spend(|delays| delays.login).await;
+        if line.starts_with("install_k3s") {
+            self.spend(|delays| delays.install).await;
+        }
+        self.call(if reads { Effect::Reads } else { Effect::Changes }, move |state| {
+            let address = state.log_in(&route)?;
             let words: Vec<_> = line.split(' ').collect();
             state.scripts.push(script);
             state.calls.extend((!reads).then(|| format!("{} {}", words[0], words[2])));
@@ -51,6 +45,7 @@ impl Shell for World {
 impl State {
     fn run(&mut self, address: &str, words: &[&str], input: &str) -> Result<String, String> {
         let [function, cluster, node, unit, arguments @ ..] = words else { panic!("{words:?}") };
+        let serial = self.next_serial();
         let machine = self.machines.get_mut(address).unwrap();
         let owner = Some((cluster.to_string(), node.to_string()));
         let is_ours = machine.owner == owner;
@@ -59,6 +54,21 @@ impl State {
             ("probe", []) => return Ok(probe(machine, cluster)),
             ("read_log", [_]) => {
                 return Ok(format!("starting\n{}\n", machine.failure.as_deref().unwrap_or("ready")));
+            }
+            ("await_boot", _) => {}
+            ("stage_host_key", []) => {
+                let keys = machine.keys.as_mut().unwrap();
+                return Ok(format!("{}\n", keys.staged.get_or_insert_with(|| Keys::invent(serial))));
+            }
+            ("activate_host_key", [kind, key, ..]) => {
+                let (keys, line) = (machine.keys.as_mut().unwrap(), format!("{kind} {key}"));
+                if keys.host != line {
+                    keys.host =
+                        keys.staged.take_if(|staged| *staged == line).ok_or("That key is not staged.")?;
+                }
+            }
+            ("install_k3s", _) if machine.is_cut_off_from_internet => {
+                return Err("curl: (7) Network is unreachable".into());
             }
             ("install_k3s", [url, sha256, afresh]) => {
                 assert!(
@@ -96,12 +106,7 @@ impl State {
                 (machine.running, machine.renewals) = (None, machine.renewals + 1)
             }
             ("reboot_machine", [boot]) if *boot != boot_id(machine) => {}
-            ("reboot_machine", [_]) => {
-                (machine.running, machine.boots) = (None, machine.boots + 1);
-                if machine.is_enabled {
-                    self.start(address);
-                }
-            }
+            ("reboot_machine", [_]) => self.reboot(address),
             ("read_admin", []) => {
                 let ca = &self.etcds[machine.etcd.ok_or("no such file")?].ca;
                 let user = json!({"client-certificate-data": format!("certificate-{}", machine.renewals), "client-key-data": format!("key-{ca}")});
@@ -146,6 +151,7 @@ fn probe(machine: &Machine, cluster: &str) -> String {
     match &machine.owner {
         Some((owner, node)) if owner == cluster => {
             let idle = if machine.failure.is_some() { "failed" } else { "inactive" };
+            let idle = if machine.is_starting { "activating" } else { idle };
             let service = if machine.running.is_some() { "active" } else { idle };
             lines.push(format!("node={node}\ngeneration={}\nservice={service}", machine.generation));
             lines.extend(machine.program.iter().map(|version| format!("version={version}")));

@@ -1,17 +1,17 @@
-//! The Kubernetes API with k3s's member controller, and the release mirror.
+//! The Kubernetes API with k3s's member controller.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use async_trait::async_trait;
 use http::{Method, Request, StatusCode};
 use keelyard_k3s::Web;
-use keelyard_matrix::Effect;
 use keelyard_model::{Error, ErrorCode, Result, Secret};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
+use tokio::time::Instant;
 
-use super::{MIRROR, Machine, STABLE_ADDRESS, State, World};
+use super::{Machine, Machines, State, objects};
+use crate::Effect;
 
 /// Small, so that every list of nodes has several pages.
 const PAGE: usize = 3;
@@ -26,10 +26,6 @@ pub struct Etcd {
     pub objects: BTreeMap<String, Value>,
 }
 
-pub fn checksum(url: &str) -> String {
-    hex::encode(Sha256::digest(url))
-}
-
 pub fn describe_node(node: &Value) -> String {
     let taints: Vec<_> =
         node["spec"]["taints"].as_array().into_iter().flatten().map(|taint| &taint["key"]).collect();
@@ -39,7 +35,7 @@ pub fn describe_node(node: &Value) -> String {
 }
 
 #[async_trait]
-impl Web for World {
+impl Web for Machines {
     async fn kubernetes(
         &self,
         kubeconfig: &Secret,
@@ -48,8 +44,9 @@ impl Web for World {
         let cluster =
             serde_json::from_str::<Value>(kubeconfig.expose()).unwrap()["clusters"][0]["cluster"].take();
         let effect = if request.method() == Method::GET { Effect::Reads } else { Effect::Changes };
-        self.call(effect, move |state, _| {
-            let mut servers = state.servers_at(cluster["server"].as_str().unwrap()).into_iter();
+        self.spend(|delays| delays.request).await;
+        self.call(effect, move |state| {
+            let mut servers = state.servers_at(None, cluster["server"].as_str().unwrap()).into_iter();
             let index = servers.find(|index| cluster["certificate-authority-data"] == state.etcds[*index].ca);
             let silent = || Error::new(ErrorCode::Unavailable, "The connection was refused.", "Wait.");
             Ok(state.serve(index.ok_or_else(silent)?, &request))
@@ -58,38 +55,22 @@ impl Web for World {
     }
 
     async fn fetch(&self, url: &str) -> Result<Option<String>> {
-        let mut state = self.state();
-        state.fetches += 1;
-        let path = url.strip_prefix(MIRROR).unwrap_or_else(|| panic!("{url} is not at the mirror"));
-        if state.channels.is_empty() {
-            return Err(Error::new(ErrorCode::Unavailable, "The mirror is down.", "Wait."));
-        }
-        if path == "/v1-release/channels" {
-            let channels = state.channels.iter().map(|(id, latest)| json!({"id": id, "latest": latest}));
-            return Ok(Some(
-                json!({"data": Vec::from_iter(channels.chain([json!({"id": "v1.99"})]))}).to_string(),
-            ));
-        }
-        let (folder, list) = url.rsplit_once('/').unwrap();
-        let program = if list == "sha256sum-amd64.txt" { "k3s" } else { "k3s-arm64" };
-        let line = |file: &str| format!("{}  {file}\n", checksum(&format!("{folder}/{file}")));
-        Ok((!folder.contains(".99")).then(|| line("k3s-airgap-images.tar") + &line(program)))
+        self.state().fetch(url)
     }
 }
 
 impl State {
     /// The etcd clusters, with quorum, of the servers that the address leads to and that are certified for it.
-    pub fn servers_at(&self, url: &str) -> Vec<usize> {
+    pub fn servers_at(&self, from: Option<&str>, url: &str) -> Vec<usize> {
         let host = url.strip_prefix("https://").and_then(|url| url.strip_suffix(":6443")).unwrap_or_default();
-        let is_there = |(address, machine): &(&String, &Machine)| {
-            let is_certified =
-                machine.config["tls-san"].as_array().is_some_and(|names| names.contains(&json!(host)));
-            is_certified && (host == STABLE_ADDRESS || host == *address)
+        let is_certified = |machine: &&Machine| {
+            machine.config["tls-san"].as_array().is_some_and(|names| names.contains(&json!(host)))
         };
-        let serving = |(_, machine): (_, &Machine)| machine.etcd.filter(|index| machine.serves(*index));
-        self.machines
+        let serving = |machine: &Machine| machine.etcd.filter(|index| machine.serves(*index));
+        self.leads_to(from, host, 6443)
             .iter()
-            .filter(is_there)
+            .filter_map(|key| self.machines.get(key))
+            .filter(is_certified)
             .filter_map(serving)
             .filter(|index| self.has_quorum(*index))
             .collect()
@@ -109,13 +90,30 @@ impl State {
     }
 
     fn is_up(&self, index: usize, node: &str) -> bool {
-        self.machines.values().any(|machine| machine.serves(index) && machine.node() == node)
+        self.kubelet(index, node).is_some()
+    }
+
+    fn kubelet(&self, index: usize, node: &str) -> Option<&Machine> {
+        self.machines.values().find(|machine| machine.serves(index) && machine.node() == node)
+    }
+
+    fn heartbeat(&mut self, index: usize, node: &str) -> u128 {
+        let period = self.delays.heartbeat.as_millis();
+        match self.kubelet(index, node).filter(|machine| !machine.is_mute).map(|machine| machine.active_at) {
+            None => 0,
+            Some(Some(since)) if period > 0 => 1 + since.elapsed().as_millis() / period,
+            Some(_) => self.next_serial() as u128,
+        }
     }
 
     fn object(&self, index: usize, path: &str) -> Option<Value> {
         let mut object = self.etcds[index].objects.get(path)?.clone();
         if let Some(node) = path.strip_prefix("/api/v1/nodes/") {
-            let status = if self.is_up(index, node) { "True" } else { "Unknown" };
+            let status = match self.kubelet(index, node).map(|machine| machine.active_at) {
+                None => "Unknown",
+                Some(Some(since)) if Instant::now() < since + self.delays.join => "False",
+                Some(_) => "True",
+            };
             object["status"]["conditions"] = json!([{"type": "Ready", "status": status}]);
         }
         Some(object)
@@ -124,14 +122,14 @@ impl State {
     fn serve(&mut self, index: usize, request: &Request<Vec<u8>>) -> (StatusCode, Value) {
         let (full_path, body) =
             (request.uri().path(), serde_json::from_slice(request.body()).unwrap_or(Value::Null));
-        if let Some(query) = request.uri().query() {
+        if let Some(query) = request.uri().query().filter(|_| request.method() == Method::GET) {
             return (StatusCode::OK, self.list(index, full_path, query));
         }
         if let Some((_, node)) = full_path.split_once("/kube-node-lease/leases/") {
-            let is_heard = self.is_up(index, node)
-                && !self.machines.values().any(|machine| machine.is_mute && machine.node() == node);
-            let renewed = if is_heard { self.next_serial() } else { 0 };
-            return (StatusCode::OK, json!({"spec": {"renewTime": renewed.to_string()}}));
+            return (StatusCode::OK, json!({"spec": {"renewTime": self.heartbeat(index, node).to_string()}}));
+        }
+        if request.method() == Method::POST && !full_path.ends_with("/eviction") {
+            return self.etcds[index].create(full_path, body);
         }
         let path = full_path.trim_end_matches("/eviction");
         let Some(mut object) = self.object(index, path) else { return (StatusCode::NOT_FOUND, Value::Null) };
@@ -148,7 +146,7 @@ impl State {
             }
             object["metadata"]["annotations"]["etcd.k3s.cattle.io/removed-node-name"] = json!(node);
         }
-        let objects = &mut self.etcds[index].objects;
+        let stored = &mut self.etcds[index].objects;
         match (request.method().as_str(), object["budget"].as_str()) {
             ("GET", _) => {}
             ("POST", Some(budget)) => {
@@ -157,10 +155,10 @@ impl State {
                 let causes = json!([{"reason": "DisruptionBudget", "message": message}]);
                 return (StatusCode::TOO_MANY_REQUESTS, json!({"details": {"causes": causes}}));
             }
-            ("POST" | "DELETE", _) => drop(objects.remove(path)),
+            ("POST" | "DELETE", _) => drop(stored.remove(path)),
             _ => {
-                merge(&mut object, &body);
-                objects.insert(path.into(), object.clone());
+                objects::patch(&mut object, &body);
+                stored.insert(path.into(), object.clone());
             }
         }
         (StatusCode::OK, object)
@@ -180,15 +178,5 @@ impl State {
         let paths: Vec<_> = listed.map(|(path, _)| path).take(PAGE).collect();
         let items: Vec<_> = paths.iter().filter_map(|path| self.object(index, path)).collect();
         json!({"metadata": {"continue": paths.get(PAGE - 1)}, "items": items})
-    }
-}
-
-fn merge(object: &mut Value, patch: &Value) {
-    let Some(fields) = patch.as_object() else { return *object = patch.clone() };
-    for (key, value) in fields {
-        match object.as_object_mut() {
-            Some(object) if value.is_null() => drop(object.shift_remove(key)),
-            _ => merge(&mut object[key], value),
-        }
     }
 }
