@@ -3,50 +3,68 @@ import { useState } from "react";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { ErrorNotice } from "../components/Notice";
-import { toast } from "../components/Toasts";
-import { useProviders } from "../create/providers";
-import { useCommand } from "../ipc";
+import { toast, toastError } from "../components/Toasts";
+import { type ProviderInfo, type RegistryEntry, useCommand } from "../ipc";
 import { AccountDialog } from "./AccountDialog";
 
-type Props = { name: string; providerId: string | null; inUse: boolean };
+type Props = { name: string; provider: ProviderInfo | undefined; users: RegistryEntry[] };
 
-/** What can be done to an account from its row in the vault. */
-export function AccountButtons({ name, providerId, inUse }: Props) {
-  const provider = useProviders().data?.find(({ id }) => id === providerId);
+export function AccountButtons({ name, provider, users }: Props) {
   const [dialog, setDialog] = useState<"replace" | "remove" | null>(null);
   const close = () => setDialog(null);
-  const remove = useCommand("account_remove", { onSuccess: close });
+  const test = useCommand("account_test", {
+    onSuccess: () => toast(`${name} passed the test`),
+    onError: (error) => toastError({ ...error, message: `${name}: ${error.message}` }),
+  });
   return (
     <div className="row tight end">
-      {!inUse && (
-        <Button small icon={Trash2} aria-label={`Remove ${name}`} onClick={() => setDialog("remove")} />
-      )}
-      <Button small onClick={() => setDialog("replace")}>
+      <Button small busy={test.isPending} onClick={() => test.mutate({ name })}>
+        Test
+      </Button>
+      <Button small disabled={!provider} onClick={() => setDialog("replace")}>
         Replace…
       </Button>
+      <Button small icon={Trash2} aria-label={`Remove ${name}`} onClick={() => setDialog("remove")} />
       {dialog === "replace" && provider && (
         <AccountDialog
-          provider={provider}
+          providers={[provider]}
           replacing={name}
           onSaved={() => toast(`Saved ${name}`)}
           onClose={close}
         />
       )}
-      {dialog === "remove" && (
-        <Dialog
-          title={`Remove ${name}?`}
-          onClose={close}
-          onSubmit={() => remove.mutate({ name })}
-          actions={
-            <Button type="submit" variant="danger" busy={remove.isPending}>
-              Remove
-            </Button>
-          }
-        >
-          <p>Its credential is deleted from the vault. No cluster uses it.</p>
-          <ErrorNotice error={remove.error} />
-        </Dialog>
-      )}
+      {dialog === "remove" && <RemoveDialog name={name} users={users} onClose={close} />}
     </div>
+  );
+}
+
+function RemoveDialog({ name, users, onClose }: Omit<Props, "provider"> & { onClose: () => void }) {
+  const remove = useCommand("account_remove", { onSuccess: onClose });
+  if (users.length > 0) {
+    return (
+      <Dialog title={`${name} is in use`} dismiss="Done" onClose={onClose}>
+        <p className="breaks">
+          It cannot be removed while these need it: {users.map((user) => user.name).join(", ")}. Destroy or
+          detach them first.
+        </p>
+      </Dialog>
+    );
+  }
+  return (
+    <Dialog
+      title={`Remove ${name}?`}
+      onClose={onClose}
+      onSubmit={() => remove.mutate({ name })}
+      actions={
+        <Button type="submit" variant="danger" busy={remove.isPending}>
+          Remove
+        </Button>
+      }
+    >
+      <p>
+        Its credential is deleted from the vault. No cluster uses it, and nothing at the provider is touched.
+      </p>
+      <ErrorNotice error={remove.error} />
+    </Dialog>
   );
 }

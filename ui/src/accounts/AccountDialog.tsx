@@ -1,57 +1,132 @@
 import { useState } from "react";
+import { outdateCloud } from "../cloud/queries";
 import { Button } from "../components/Button";
+import { Radios, Select } from "../components/Choices";
 import { Dialog } from "../components/Dialog";
-import { errorAt, errorBeyond, Field, TextField, VERBATIM } from "../components/Field";
-import { ErrorNotice } from "../components/Notice";
-import { toastError } from "../components/Toasts";
+import { errorAt, errorBeyond, Field, TextField } from "../components/Field";
+import { ErrorNotice, Notice } from "../components/Notice";
 import { SpecField } from "../create/SpecField";
-import { type Account, type AppError, type Field as FieldInfo, type ProviderInfo, useCommand } from "../ipc";
+import { type Account, type AccountSaved, type ProviderInfo, useCommand, useReply } from "../ipc";
+import { PassedOn } from "./PassedOn";
+import { SecretFileField } from "./SecretFileField";
+import "./accounts.css";
+
+const TYPED = "";
 
 type Props = {
-  provider: ProviderInfo;
+  /** Those to choose from. */
+  providers: ProviderInfo[];
   /** The account whose credential is replaced. Without it, one is added. */
   replacing?: string;
   onSaved: (account: Account) => void;
   onClose: () => void;
 };
 
-export function AccountDialog({ provider, replacing, onSaved, onClose }: Props) {
-  const [name, setName] = useState(replacing ?? "");
+const wasPassedOn = ({ updated, failed }: AccountSaved) => updated.length + failed.length > 0;
+
+export function AccountDialog({ providers, replacing, onSaved, onClose }: Props) {
+  const [provider, setProvider] = useState(providers.find(({ isCloud }) => isCloud) ?? providers[0]);
+  const [typedName, setTypedName] = useState(replacing ?? null);
+  const [source, setSource] = useState(TYPED);
   const [fields, setFields] = useState<Record<string, string>>({});
   const [files, setFiles] = useState<Record<string, string | null>>({});
+  const sources = useReply(
+    "account_found",
+    { provider: provider?.id ?? "" },
+    { enabled: provider?.isCloud === true, fresh: true },
+  );
   const save = useCommand("account_save", {
-    onSuccess: (account) => {
-      onSaved(account);
+    onSuccess: (saved) => {
+      outdateCloud();
+      if (wasPassedOn(saved)) return;
+      onSaved(saved.account);
       onClose();
     },
   });
-  const keys = provider.accountFields.map(({ key }) => key);
-  const picked = keys.filter((key) => files[key]);
+  if (!provider) return null;
+  if (save.data && wasPassedOn(save.data)) return <PassedOn saved={save.data} onClose={onClose} />;
+
+  const found = sources.data?.find((each) => each.source === source);
+  const name = typedName ?? found?.name ?? "";
+  const asked = found ? [] : provider.accountFields;
+  const keys = asked.map(({ key }) => key);
   const set = (key: string, value: unknown) => setFields({ ...fields, [key]: String(value ?? "") });
 
+  function changeProvider(id: string) {
+    // What was typed for one provider must never be sent to another.
+    setProvider(providers.find((each) => each.id === id));
+    setSource(TYPED);
+    setFields({});
+    setFiles({});
+    save.reset();
+  }
+
+  const request = {
+    name,
+    provider: provider.id,
+    fields: found ? {} : fields,
+    picked: keys.filter((key) => files[key]),
+    found: found?.source ?? null,
+    replace: Boolean(replacing),
+  };
   return (
     <Dialog
       title={replacing ? `Replace the credential of ${replacing}` : "Add an account"}
       onClose={onClose}
-      onSubmit={() =>
-        save.mutate({ name, provider: provider.id, fields, picked, replace: Boolean(replacing) })
-      }
+      onSubmit={() => save.mutate(request)}
       actions={
         <Button type="submit" variant="primary" busy={save.isPending}>
           Save account
         </Button>
       }
     >
-      {!replacing && (
+      {providers.length > 1 && (
+        <Field label="Provider">
+          {(control) => (
+            <Select
+              {...control}
+              options={providers.map(({ id, title }) => ({ value: id, label: title }))}
+              value={provider.id}
+              onChange={changeProvider}
+            />
+          )}
+        </Field>
+      )}
+      {replacing ? (
+        <p className="muted">It is tested first. Every field is replaced, so fill in all that you need.</p>
+      ) : (
         <TextField
           label="Account name"
-          help="Specs refer to it by this name. What you enter below goes into the vault."
+          help="Specs refer to it by this name. Its credential is tested, then goes into the vault."
           value={name}
           error={errorAt(save.error, "name")}
-          onChange={setName}
+          onChange={setTypedName}
         />
       )}
-      {provider.accountFields.map((field) => {
+      {sources.error && (
+        <Notice tone="warn" title={sources.error.message}>
+          {sources.error.action}
+        </Notice>
+      )}
+      {Boolean(sources.data?.length) && (
+        <div className="sources">
+          <Radios
+            label="Credential"
+            look="cards"
+            options={[
+              ...(sources.data ?? []).map(({ source }) => ({
+                value: source,
+                label: source,
+                detail: "Found on this computer",
+              })),
+              { value: TYPED, label: "Type one in" },
+            ]}
+            value={source}
+            onChange={setSource}
+          />
+        </div>
+      )}
+      {asked.map((field) => {
         const { key } = field;
         const shared = { field, value: fields[key] ?? "", error: errorAt(save.error, key) };
         return field.control.kind === "secret-file" ? (
@@ -71,49 +146,5 @@ export function AccountDialog({ provider, replacing, onSaved, onClose }: Props) 
       })}
       <ErrorNotice error={errorBeyond(save.error, replacing ? keys : ["name", ...keys])} />
     </Dialog>
-  );
-}
-
-type SecretFileProps = {
-  field: FieldInfo;
-  value: string;
-  file: string | null;
-  error: AppError | null;
-  onChange: (text: string) => void;
-  onFile: (path: string | null) => void;
-};
-
-/** A chosen file is read by Rust, so its content never reaches the page. */
-function SecretFileField({ field, value, file, error, onChange, onFile }: SecretFileProps) {
-  const pick = useCommand("account_pick_file", {
-    onSuccess: (path) => path && onFile(path),
-    onError: toastError,
-  });
-  return (
-    <Field label={field.label} help={field.help} error={error}>
-      {(control) => (
-        <div className="row">
-          {file ? (
-            <input {...control} className="input" readOnly value={file} />
-          ) : (
-            <textarea
-              {...control}
-              {...VERBATIM}
-              className="input concealed"
-              rows={2}
-              placeholder="Paste it here"
-              value={value}
-              onChange={(event) => onChange(event.target.value)}
-            />
-          )}
-          <Button
-            busy={pick.isPending}
-            onClick={() => (file ? onFile(null) : pick.mutate({ key: field.key }))}
-          >
-            {file ? "Clear" : "Choose file…"}
-          </Button>
-        </div>
-      )}
-    </Field>
   );
 }

@@ -49,7 +49,7 @@ export function AccountField({ provider, value, error, fixed, onChange }: Props)
       </Field>
       {adding && (
         <AccountDialog
-          provider={provider}
+          providers={[provider]}
           onSaved={({ name }) => onChange(name)}
           onClose={() => setAdding(false)}
         />

@@ -1,3 +1,4 @@
+import { Info } from "lucide-react";
 import { Component, type ReactNode } from "react";
 import { Button } from "../components/Button";
 import { ErrorNotice, Waiting } from "../components/Notice";
@@ -37,7 +38,18 @@ function StartUp() {
       </div>
     );
   }
-  return vault.data.unlocked ? <Shell /> : <VaultGate status={vault.data} />;
+  const notice = info.data?.notice;
+  return (
+    <div className="frame">
+      {notice && (
+        <p className="banner" role="note" title={notice}>
+          <Info />
+          <span className="clip">{notice}</span>
+        </p>
+      )}
+      {vault.data.unlocked ? <Shell /> : <VaultGate status={vault.data} />}
+    </div>
+  );
 }
 
 class CrashBoundary extends Component<{ children: ReactNode }, { error: AppError | null }> {

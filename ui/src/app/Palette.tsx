@@ -2,6 +2,7 @@ import {
   Activity,
   Boxes,
   ClipboardPaste,
+  Cloud,
   FlaskConical,
   Lock,
   type LucideIcon,
@@ -27,6 +28,7 @@ const go = (route: Route) => () => navigate(route);
 const ENTRIES: Entry[] = [
   ["Fleet", Boxes, go({ screen: "fleet" })],
   ["Operations", Activity, go({ screen: "operations" })],
+  ["Accounts", Cloud, go({ screen: "accounts" })],
   ["Vault", ShieldCheck, go({ screen: "vault" })],
   ["Connect a cluster", Plug, go({ screen: "connect" })],
   ["Paste a kubeconfig", ClipboardPaste, go({ screen: "connect", source: "paste" })],

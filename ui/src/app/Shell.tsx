@@ -1,5 +1,6 @@
 import { FileDown } from "lucide-react";
 import { useEffect, useState } from "react";
+import { Accounts } from "../accounts/Accounts";
 import { ClusterPage } from "../cluster/ClusterPage";
 import { SignInHost } from "../cluster/SignInDialog";
 import { toastError } from "../components/Toasts";
@@ -56,6 +57,8 @@ function Screen() {
       return <ClusterPage key={route.id} {...route} />;
     case "operations":
       return <Operations {...route} />;
+    case "accounts":
+      return <Accounts {...route} />;
     case "vault":
       return <Vault />;
   }

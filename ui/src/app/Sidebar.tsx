@@ -1,4 +1,14 @@
-import { Activity, Boxes, CircleAlert, type LucideIcon, Plug, Plus, Search, ShieldCheck } from "lucide-react";
+import {
+  Activity,
+  Boxes,
+  CircleAlert,
+  Cloud,
+  type LucideIcon,
+  Plug,
+  Plus,
+  Search,
+  ShieldCheck,
+} from "lucide-react";
 import type { ReactNode } from "react";
 import { healthLook, Name, State, Tag } from "../components/Badges";
 import { Spinner } from "../components/Button";
@@ -46,6 +56,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
           </Tag>
         )}
       </Item>
+      <Item icon={Cloud} title="Accounts" to={{ screen: "accounts" }} />
       <Item icon={ShieldCheck} title="Vault" to={{ screen: "vault" }} />
       <div className="sidebar-clusters">
         {total > 0 && <h2 className="group-title">Clusters</h2>}

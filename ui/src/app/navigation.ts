@@ -2,7 +2,7 @@ import { useSyncExternalStore } from "react";
 import type { ClusterId, ClusterSpec, CredentialUser, Import, OperationId } from "../ipc";
 import { Signal } from "../lib/signal";
 
-export type ClusterTab = "overview" | "machines" | "namespaces" | "settings";
+export type ClusterTab = "overview" | "machines" | "cloud" | "namespaces" | "settings";
 
 export type Route =
   | { screen: "fleet" }
@@ -10,11 +10,12 @@ export type Route =
   | {
       screen: "create";
       retry?: ClusterSpec;
-      edit?: { id: ClusterId; spec: ClusterSpec };
+      edit?: { id: ClusterId; spec: ClusterSpec; startAt?: string; from?: ClusterTab };
       operation?: OperationId;
     }
   | { screen: "cluster"; id: ClusterId; tab?: ClusterTab }
   | { screen: "operations"; id?: OperationId }
+  | { screen: "accounts"; name?: string; found?: string }
   | { screen: "vault" };
 
 const changed = new Signal();

@@ -1,5 +1,6 @@
 import { FileDiff, History } from "lucide-react";
 import { navigate } from "../app/navigation";
+import { LockedOut } from "../cloud/LockedOut";
 import { Ago, healthLook } from "../components/Badges";
 import { Button } from "../components/Button";
 import { Notice } from "../components/Notice";
@@ -18,6 +19,7 @@ export function Banners({ cluster, status }: { cluster: Cluster; status: Cluster
     <>
       <OpenOperation cluster={cluster} />
       {status && status.health !== "healthy" && <Unhealthy cluster={cluster} status={status} />}
+      <LockedOut cluster={cluster} from="overview" />
       {cluster.source?.changed && (
         <Notice
           tone="warn"
@@ -61,12 +63,12 @@ function Unhealthy({ cluster, status }: { cluster: Cluster; status: ClusterStatu
 }
 
 function Wake({ cluster }: { cluster: Cluster }) {
-  return useProviderActions(cluster).data?.map((action) => (
+  return useProviderActions(cluster).actions.map((action) => (
     <ActionButton key={action.id} small cluster={cluster} action={action} />
   ));
 }
 
-function OpenOperation({ cluster }: { cluster: Cluster }) {
+export function OpenOperation({ cluster }: { cluster: Cluster }) {
   const open = useOpenOperation(cluster.id);
   if (!open) return null;
   return (

@@ -2,6 +2,7 @@ import { ExternalLink, SquareTerminal } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { useState } from "react";
 import { type ClusterTab, navigate, type Route } from "../app/navigation";
+import { CloudTab } from "../cloud/CloudTab";
 import { ClusterIcon, healthLook, State, Tag } from "../components/Badges";
 import { Button } from "../components/Button";
 import { Loaded } from "../components/Notice";
@@ -9,7 +10,9 @@ import { Page } from "../components/Page";
 import { toastError } from "../components/Toasts";
 import { type Cluster, call, useReply, useStatus } from "../ipc";
 import { displayName } from "../lib/format";
+import { AttachedGroups } from "../machines/AttachedGroups";
 import { Machines } from "../machines/Machines";
+import { Pools } from "../machines/Pools";
 import { Banners } from "./Banners";
 import { KubectlDialog } from "./KubectlDialog";
 import { Namespaces } from "./Namespaces";
@@ -36,8 +39,10 @@ export function ClusterPage({ id, tab = "overview" }: Extract<Route, { screen: "
 function Shown({ cluster, tab }: { cluster: Cluster; tab: ClusterTab }) {
   const status = useStatus(cluster);
   const [kubectl, setKubectl] = useState(false);
-  const { id, dashboardUrl: url } = cluster;
+  const { id, cloud, dashboardUrl: url } = cluster;
   const spec = useReply("cluster_spec", { id }, { enabled: cluster.provider !== null }).data;
+  // It may have been detached meanwhile.
+  const isGone = !cloud && (tab === "cloud" || (tab === "machines" && cluster.provider === null));
   return (
     <Page
       title={displayName(cluster)}
@@ -67,12 +72,13 @@ function Shown({ cluster, tab }: { cluster: Cluster; tab: ClusterTab }) {
     >
       <Tabs.Root
         className="step"
-        value={tab}
+        value={isGone ? "overview" : tab}
         onValueChange={(next) => navigate({ screen: "cluster", id, tab: next as ClusterTab })}
       >
         <Tabs.List className="tabs" aria-label="Cluster">
           <Tabs.Trigger value="overview">Overview</Tabs.Trigger>
-          {spec?.pools && <Tabs.Trigger value="machines">Machines</Tabs.Trigger>}
+          {(spec?.pools || cloud) && <Tabs.Trigger value="machines">Machines</Tabs.Trigger>}
+          {cloud && <Tabs.Trigger value="cloud">Cloud</Tabs.Trigger>}
           <Tabs.Trigger value="namespaces">Namespaces</Tabs.Trigger>
           <Tabs.Trigger value="settings">Settings</Tabs.Trigger>
         </Tabs.List>
@@ -81,7 +87,12 @@ function Shown({ cluster, tab }: { cluster: Cluster; tab: ClusterTab }) {
           <Overview cluster={cluster} status={status} />
         </Tabs.Content>
         <Tabs.Content value="machines" className="page-body">
-          {spec && <Machines cluster={cluster} spec={spec} />}
+          {spec &&
+            (cloud ? <Pools cluster={cluster} spec={spec} /> : <Machines cluster={cluster} spec={spec} />)}
+          {cloud?.found && <AttachedGroups cluster={cluster} />}
+        </Tabs.Content>
+        <Tabs.Content value="cloud" className="page-body">
+          {cloud && <CloudTab cluster={cluster} link={cloud} spec={spec} />}
         </Tabs.Content>
         <Tabs.Content value="namespaces" className="page-body fill">
           <Namespaces cluster={cluster} status={status} />

@@ -1,14 +1,17 @@
 import { useState } from "react";
 import { navigate } from "../app/navigation";
+import { useCloudView } from "../cloud/queries";
 import { Button } from "../components/Button";
 import { Checkbox } from "../components/Choices";
 import { Dialog } from "../components/Dialog";
-import { TextField } from "../components/Field";
 import { ErrorNotice, Loaded } from "../components/Notice";
-import { type Cluster, type Plan, useCommand, useReply } from "../ipc";
+import { TypedName } from "../components/TypedName";
+import { type CloudResource, type Cluster, type Plan, useCommand, useReply } from "../ipc";
 import { PlanNotes, ResourceList } from "../operations/ResourceList";
 
-export function DestroyDialog({ cluster: { id, name }, onClose }: { cluster: Cluster; onClose: () => void }) {
+export function DestroyDialog({ cluster, onClose }: { cluster: Cluster; onClose: () => void }) {
+  const { id, name } = cluster;
+  const prices = useCloudView(cluster).data?.resources;
   const [deleteVolumes, setDeleteVolumes] = useState(false);
   const [typed, setTyped] = useState("");
   const plan = useReply(
@@ -37,40 +40,36 @@ export function DestroyDialog({ cluster: { id, name }, onClose }: { cluster: Clu
       }
     >
       <Loaded query={plan} waiting="Asking the provider what exists…">
-        {(loaded) => <Losses plan={loaded} />}
+        {(loaded) => <Losses plan={loaded} prices={prices} />}
       </Loaded>
       {(deleteVolumes || plan.data?.keeps.some(({ holdsData }) => holdsData)) && (
         <Checkbox checked={deleteVolumes} onChange={setDeleteVolumes}>
           Also delete the data volumes
         </Checkbox>
       )}
-      <TextField
-        label="Type the cluster's name to confirm"
-        help={
-          <>
-            This cannot be undone. Its name is <code>{name}</code>.
-          </>
-        }
-        value={typed}
-        onChange={setTyped}
-      />
+      <TypedName name={name} value={typed} onChange={setTyped} />
       <ErrorNotice error={destroy.error} />
     </Dialog>
   );
 }
 
-function Losses({ plan }: { plan: Plan }) {
+function Losses({ plan, prices }: { plan: Plan; prices: CloudResource[] | undefined }) {
   return (
     <>
       {plan.removes.length === 0 && (
         <p>The provider lists nothing to remove, so only Keelyard's record of it goes.</p>
       )}
-      <ResourceList title="Will be removed" resources={plan.removes.filter(({ holdsData }) => !holdsData)} />
       <ResourceList
+        prices={prices}
+        title="Will be removed"
+        resources={plan.removes.filter(({ holdsData }) => !holdsData)}
+      />
+      <ResourceList
+        prices={prices}
         title="Data that will be lost"
         resources={plan.removes.filter(({ holdsData }) => holdsData)}
       />
-      <ResourceList title="Will be kept" resources={plan.keeps} />
+      <ResourceList prices={prices} title="Will be kept" resources={plan.keeps} />
       <PlanNotes notes={plan.notes} />
     </>
   );

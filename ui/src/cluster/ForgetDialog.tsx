@@ -1,4 +1,5 @@
 import { navigate } from "../app/navigation";
+import { outdateCloud } from "../cloud/queries";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { ErrorNotice, Notice } from "../components/Notice";
@@ -11,6 +12,7 @@ export function ForgetDialog({ cluster, onClose }: { cluster: Cluster; onClose: 
     onSuccess: () => {
       toast(`Forgot ${displayName(cluster)}`);
       navigate({ screen: "fleet" });
+      outdateCloud();
     },
   });
   return (

@@ -2,7 +2,9 @@ import { Lock } from "lucide-react";
 import { Ago, LabelTags, Tag } from "../components/Badges";
 import { Notice } from "../components/Notice";
 import { Fact, Section } from "../components/Page";
+import { Price } from "../components/Price";
 import { useProviderTitle } from "../create/providers";
+import { CostAge } from "../fleet/Cost";
 import type { Cluster, ClusterStatus } from "../ipc";
 import { gapOf, isAnswering } from "../lib/status";
 import { CredentialKind, Expiry } from "../vault/Credential";
@@ -63,7 +65,7 @@ function Pods({ cluster, namespace }: { cluster: Cluster; namespace: string }) {
 }
 
 function Details({ cluster, status }: Props) {
-  const { endpoint, source } = cluster;
+  const { endpoint, source, cloud } = cluster;
   const missing = (text: string) => <span className="faint">{text}</span>;
   const tags = (names: string[]) =>
     names.length > 0 ? names.map((name) => <Tag key={name}>{name}</Tag>) : missing("None");
@@ -72,6 +74,15 @@ function Details({ cluster, status }: Props) {
       <dl className="card facts">
         <Fact title="Name">{cluster.name}</Fact>
         <Fact title="Provider">{useProviderTitle(cluster)}</Fact>
+        {cloud && (
+          <>
+            <Fact title="Account">{cloud.account}</Fact>
+            <Fact title="Cost">
+              <Price money={cloud.monthly} perMonth />
+              <CostAge link={cloud} />
+            </Fact>
+          </>
+        )}
         <Fact title="API address">
           {endpoint?.server ?? missing("Not known yet")}
           {endpoint?.insecure && (

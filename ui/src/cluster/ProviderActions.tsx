@@ -1,22 +1,24 @@
-import { useQuery } from "@tanstack/react-query";
 import { useState } from "react";
 import { navigate } from "../app/navigation";
+import { useInventory } from "../cloud/queries";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Loaded } from "../components/Notice";
 import { toast, toastError } from "../components/Toasts";
-import { type Cluster, type ClusterAction, replyOptions, useCommand, useReply } from "../ipc";
+import { type ActionTarget, type Cluster, type ClusterAction, useCommand, useReply } from "../ipc";
 import { PlanSteps } from "../operations/PlanSteps";
 import { PlanNotes, ResourceList } from "../operations/ResourceList";
 
 /** Those that are about the whole cluster. */
-export function useProviderActions({ id, provider }: Cluster) {
-  return useQuery({
-    ...replyOptions("cluster_actions", { id }),
-    enabled: provider !== null,
-    select: (actions) => actions.filter(({ target }) => !target),
-  });
+export function useProviderActions(cluster: Cluster) {
+  const query = useInventory(cluster);
+  return { query, actions: (query.data?.actions ?? []).filter(({ target }) => !target) };
 }
+
+export const actionsOn = (
+  actions: ClusterAction[] | undefined,
+  { kind, name }: ActionTarget,
+): ClusterAction[] => (actions ?? []).filter(({ target }) => target?.kind === kind && target.name === name);
 
 type Props = { cluster: Cluster; action: ClusterAction };
 

@@ -77,14 +77,14 @@ export function Settings({ cluster }: { cluster: Cluster }) {
 }
 
 function Actions({ cluster }: { cluster: Cluster }) {
-  const query = useProviderActions(cluster);
+  const { query, actions } = useProviderActions(cluster);
   const title = useProviderTitle(cluster);
-  if (query.data?.length === 0) return null;
+  if (query.isSuccess && actions.length === 0) return null;
   return (
     <Section title={title}>
       <div className="provider-actions">
         <Loaded query={query}>
-          {(actions) => (
+          {() => (
             <div className="card divided">
               {actions.map((action) => (
                 <Setting

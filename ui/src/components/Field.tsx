@@ -81,6 +81,39 @@ export function TextField({ label, help, error, ...input }: FieldProps & InputPr
   );
 }
 
+type LinesProps = FieldProps & { value: string; placeholder?: string; onChange: (text: string) => void };
+
+export function LinesField({ label, help, error, onChange, ...rest }: LinesProps) {
+  return (
+    <Field label={label} help={help} error={error}>
+      {(control) => (
+        <textarea
+          {...control}
+          {...VERBATIM}
+          {...rest}
+          className="input"
+          rows={4}
+          onChange={(event) => onChange(event.target.value)}
+        />
+      )}
+    </Field>
+  );
+}
+
+type CountProps = FieldProps & { value: number | undefined; onChange: (value: number | undefined) => void };
+
+/** Takes digits only, since a spec has no room for any other count. */
+export function CountField({ value, onChange, ...rest }: CountProps) {
+  return (
+    <TextField
+      {...rest}
+      inputMode="numeric"
+      value={String(value ?? "")}
+      onChange={(text) => /^\d{0,4}$/.test(text.trim()) && onChange(text.trim() ? Number(text) : undefined)}
+    />
+  );
+}
+
 export function LabelsField(props: Omit<FieldProps, "label"> & InputProps & { label?: string }) {
   return (
     <TextField

@@ -50,7 +50,7 @@ export function Table({ label, columns, count, rowHeight, row, onRange }: Props)
   );
 }
 
-function TableHead({ columns }: { columns: Column[] }) {
+export function TableHead({ columns }: { columns: Column[] }) {
   return (
     <thead>
       <tr>

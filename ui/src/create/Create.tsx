@@ -30,7 +30,7 @@ export function Create({ retry, edit, operation }: Extract<Route, { screen: "cre
   });
 
   function leave() {
-    if (edit) navigate({ screen: "cluster", id: edit.id, tab: "machines" });
+    if (edit) navigate({ screen: "cluster", id: edit.id, tab: edit.from ?? "machines" });
     else if (retry) navigate({ screen: "operations" });
     else setChoosing(true);
   }
@@ -57,6 +57,7 @@ export function Create({ retry, edit, operation }: Extract<Route, { screen: "cre
               provider={provider}
               initial={draft}
               purpose={edit ? "edit" : retry ? "retry" : "create"}
+              startAt={edit?.startAt}
               shown={!choosing && provider === chosen}
               onLeave={leave}
             />

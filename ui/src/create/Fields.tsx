@@ -8,7 +8,7 @@ import { SpecField } from "./SpecField";
 import { isWithin, pageOfFault, valueAt } from "./spec";
 import type { useDraft } from "./useDraft";
 
-const isPools = ({ control }: Field) => control.kind === "host-pools";
+const isPools = ({ control }: Field) => control.kind === "host-pools" || control.kind === "machine-pools";
 
 type Props = { provider: ProviderInfo; draft: ReturnType<typeof useDraft>; page: number; isNew: boolean };
 
@@ -16,14 +16,16 @@ type Props = { provider: ProviderInfo; draft: ReturnType<typeof useDraft>; page:
 export function Fields({ provider, draft, page, isNew }: Props) {
   const form = useRef<HTMLDivElement>(null);
   const fields = draft.pages[page]?.fields ?? [];
-  const faultAt = (key: string) => draft.faults.find(({ field }) => field === key) ?? null;
+  const faultAt = (key: string) => draft.faults.find(({ field }) => isWithin(field, key)) ?? null;
   const keys = ["name", "labels", "account", ...fields.map(({ key }) => key)];
   const unplaced = draft.faults.filter(
     (fault) => pageOfFault(fault, draft.pages) === page && !keys.some((key) => isWithin(fault.field, key)),
   );
   // The page may be longer than the window.
   useEffect(() => {
-    if (draft.checks > 0) form.current?.querySelector("[role=alert]")?.scrollIntoView({ block: "center" });
+    if (draft.checks === 0) return;
+    form.current?.querySelector<HTMLElement>("[aria-invalid=true]")?.focus({ preventScroll: true });
+    form.current?.querySelector("[role=alert]")?.scrollIntoView({ block: "center" });
   }, [draft.checks]);
   return (
     <div ref={form} className={`${fields.some(isPools) ? "medium" : "narrow"} stack loose`}>

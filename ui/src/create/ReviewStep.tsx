@@ -1,3 +1,4 @@
+import { ReviewPrice } from "../cloud/ReviewPrice";
 import { CodeBlock } from "../components/Code";
 import { Section } from "../components/Page";
 import type { ProviderInfo, Review } from "../ipc";
@@ -5,11 +6,13 @@ import { PlanSteps } from "../operations/PlanSteps";
 import { PlanNotes, ResourceList } from "../operations/ResourceList";
 import { Caveats } from "./ProviderStep";
 
-type Props = { provider: ProviderInfo; review: Review; isNew: boolean };
+type Props = { provider: ProviderInfo; review: Review; isNew: boolean; isChange: boolean };
 
-export function ReviewStep({ provider, review: { plan, yaml }, isNew }: Props) {
+export function ReviewStep({ provider, review, isNew, isChange }: Props) {
+  const { plan, yaml } = review;
   return (
     <>
+      <ReviewPrice review={review} isChange={isChange} itemised />
       {isNew && <Caveats provider={provider} />}
       <PlanNotes notes={plan.notes.filter((note) => !provider.caveats.includes(note))} />
       <ResourceList title="Will be removed" resources={plan.removes} />

@@ -1,6 +1,8 @@
+import { useState } from "react";
 import { Checkbox, Select } from "../components/Choices";
-import { Field, FieldError, TextField } from "../components/Field";
+import { Field, FieldError, type FieldProps, LinesField, TextField } from "../components/Field";
 import type { AppError, Field as FieldInfo } from "../ipc";
+import { words } from "./pools";
 import { numberOrText } from "./spec";
 
 type Props = { field: FieldInfo; value: unknown; error: AppError | null; onChange: (value: unknown) => void };
@@ -23,6 +25,9 @@ export function SpecField({ field, value, error, onChange }: Props) {
   }
   if (control.kind === "choice") {
     const chosen = control.choices.find((choice) => choice.value === effective);
+    // A value that is no longer on offer is still what the spec says.
+    const held = !chosen && typeof value === "string" ? [{ value, label: value }] : [];
+    const options = [...held, ...control.choices];
     return (
       <Field
         label={label}
@@ -30,22 +35,49 @@ export function SpecField({ field, value, error, onChange }: Props) {
         error={error}
       >
         {(props) => (
-          <Select {...props} options={control.choices} value={chosen?.value ?? null} onChange={onChange} />
+          <Select
+            {...props}
+            options={options}
+            disabled={options.length === 0}
+            value={(chosen ?? held[0])?.value ?? null}
+            onChange={onChange}
+          />
         )}
       </Field>
     );
   }
   const placeholder = ("placeholder" in control ? control.placeholder : null) ?? field.default;
+  const shared = { label, help, error, placeholder: placeholder?.toString() };
+  if (control.kind === "list") return <ListField {...shared} value={value} onChange={onChange} />;
+  if (control.kind === "lines") {
+    return (
+      <LinesField {...shared} value={String(value ?? "")} onChange={(text) => onChange(text || undefined)} />
+    );
+  }
   return (
     <TextField
-      label={label}
-      help={help}
-      error={error}
+      {...shared}
       type={control.kind === "secret" || control.kind === "secret-file" ? "password" : "text"}
       inputMode={control.kind === "number" ? "numeric" : undefined}
-      placeholder={placeholder?.toString()}
       value={String(value ?? "")}
       onChange={(text) => onChange(control.kind === "number" ? numberOrText(text) : text || undefined)}
+    />
+  );
+}
+
+type ListProps = FieldProps & Pick<Props, "value" | "onChange"> & { placeholder?: string };
+
+function ListField({ value, onChange, ...rest }: ListProps) {
+  const [typed, setTyped] = useState<string | null>(null);
+  return (
+    <TextField
+      {...rest}
+      value={typed ?? [value ?? []].flat().join(", ")}
+      onChange={(text) => {
+        setTyped(text);
+        const items = words(text);
+        onChange(items.length > 0 ? items : undefined);
+      }}
     />
   );
 }

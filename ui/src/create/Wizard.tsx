@@ -1,16 +1,26 @@
 import { useState } from "react";
 import { navigateLater } from "../app/navigation";
+import { outdateCloud } from "../cloud/queries";
 import { Button } from "../components/Button";
 import { Form } from "../components/Field";
 import { ErrorNotice } from "../components/Notice";
 import { Page } from "../components/Page";
 import { toast } from "../components/Toasts";
-import { type ClusterSpec, call, type ProviderInfo, type Review, useAction } from "../ipc";
+import {
+  type AppError,
+  asAppError,
+  type ClusterSpec,
+  call,
+  type ProviderInfo,
+  type Review,
+  useAction,
+} from "../ipc";
 import { useDebounced } from "../lib/hooks";
 import { Fields } from "./Fields";
 import { ReviewStep } from "./ReviewStep";
+import { RunningPrice } from "./RunningPrice";
 import { Steps } from "./Steps";
-import { pageOfFault } from "./spec";
+import { pageOfFault, pageOfField } from "./spec";
 import { useDraft } from "./useDraft";
 
 const CONFIRM = { create: "Create cluster", retry: "Apply and retry", edit: "Apply changes" };
@@ -20,33 +30,39 @@ type Props = {
   initial: ClusterSpec;
   /** Unless it is to create, the name says which cluster is meant. */
   purpose: keyof typeof CONFIRM;
+  /** The key of the field whose page it opens on. */
+  startAt?: string;
   shown: boolean;
   onLeave: () => void;
 };
 
 /** The pages after the choice of a provider. It keeps its draft while it is not shown. */
-export function Wizard({ provider, initial, purpose, shown, onLeave }: Props) {
+export function Wizard({ provider, initial, purpose, startAt, shown, onLeave }: Props) {
   const isNew = purpose === "create";
   const draft = useDraft(initial, isNew);
   const { pages } = draft;
-  const [wantedPage, setPage] = useState(0);
+  const [wantedPage, setPage] = useState<number | null>(null);
   const [reviewed, setReviewed] = useState<{ spec: ClusterSpec; review: Review } | null>(null);
-  const page = Math.min(wantedPage, pages.length - 1);
+  const page = Math.min(wantedPage ?? pageOfField(startAt ?? null, pages) ?? 0, pages.length - 1);
   // The second half of a double click on "Continue" must not agree to a plan that nobody has seen.
   const justReviewed = useDebounced(reviewed, 500) !== reviewed && reviewed !== null;
+
+  function showFaults(faults: AppError[]) {
+    draft.showFaults(faults);
+    if (faults.length === 0) return;
+    setReviewed(null);
+    setPage(Math.min(...faults.map((fault) => pageOfFault(fault, pages))));
+  }
 
   /** Shows the first page, up to this one, that has a fault. Gives the spec if there is none. */
   async function checkUpTo(last: number): Promise<ClusterSpec | null> {
     const { checked, found } = await draft.check();
     const due = found.filter((fault) => pageOfFault(fault, pages) <= last);
-    draft.showFaults(due);
-    if (due.length === 0) return checked;
-    setReviewed(null);
-    setPage(Math.min(...due.map((fault) => pageOfFault(fault, pages))));
-    return null;
+    showFaults(due);
+    return due.length === 0 ? checked : null;
   }
 
-  const next = useAction(async () => {
+  async function advance() {
     const go = navigateLater();
     // Checked once more before applying: a cluster of this name, made meanwhile, would be changed.
     const spec = await checkUpTo(page);
@@ -57,9 +73,22 @@ export function Wizard({ provider, initial, purpose, shown, onLeave }: Props) {
       spec: reviewed.spec,
       removes: reviewed.review.plan.removes,
     });
-    if (!operation) toast(`${spec.name} already matches this spec`);
+    if (!operation) {
+      toast(`${spec.name} already matches this spec`);
+      // The spec may be stored all the same, with other bounds for a pool.
+      outdateCloud();
+    }
     go(operation ? { screen: "create", operation } : { screen: "fleet" });
-  });
+  }
+
+  // Some faults, such as a type that is out of stock, are only found by planning.
+  const next = useAction(() =>
+    advance().catch((cause) => {
+      const error = asAppError(cause);
+      if (pageOfField(error.field, pages) === null) throw error;
+      showFaults([error]);
+    }),
+  );
 
   function back() {
     next.reset();
@@ -76,21 +105,31 @@ export function Wizard({ provider, initial, purpose, shown, onLeave }: Props) {
       actions={<Steps pages={pages} at={reviewed ? "review" : page} />}
     >
       <Form className="step" onSubmit={() => next.mutate()}>
-        <div className="page-body">
+        <div key={reviewed ? "review" : page} className="page-body">
           {reviewed ? (
-            <ReviewStep provider={provider} review={reviewed.review} isNew={isNew} />
+            <ReviewStep
+              provider={provider}
+              review={reviewed.review}
+              isNew={isNew}
+              isChange={purpose === "edit"}
+            />
           ) : (
             <Fields provider={provider} draft={draft} page={page} isNew={isNew} />
           )}
-          <ErrorNotice error={next.error} />
         </div>
+        {next.error && (
+          <div className="above-footer">
+            <ErrorNotice error={next.error} />
+          </div>
+        )}
         <footer className="page-footer">
           <Button onClick={back}>Back</Button>
           <span className="grow" />
+          {provider.isCloud && <RunningPrice spec={draft.spec} />}
           <Button
             type="submit"
             variant={reviewed?.review.plan.removes.length ? "danger" : "primary"}
-            disabled={!draft.form.data || justReviewed}
+            disabled={!draft.isCurrent || justReviewed}
             busy={next.isPending}
           >
             {!reviewed ? "Continue" : CONFIRM[purpose]}

@@ -1,17 +1,17 @@
-import type { AppError, ClusterSpec, FormPage } from "../ipc";
+import type { AppError, ClusterSpec, FormPage, Pool } from "../ipc";
 
 type Tree = Record<string, unknown>;
 
 const asTree = (value: unknown): Tree => (typeof value === "object" && value !== null ? (value as Tree) : {});
 
 /** `key` is a path such as `settings.port`. */
-export function valueAt(spec: ClusterSpec, key: string): unknown {
+export function valueAt(spec: ClusterSpec | Pool, key: string): unknown {
   return key.split(".").reduce<unknown>((value, part) => asTree(value)[part], spec);
 }
 
 /** An undefined value removes the key, so that the provider's default applies. */
-export function withValue(spec: ClusterSpec, key: string, value: unknown): ClusterSpec {
-  return put(spec, key.split("."), value) as ClusterSpec;
+export function withValue<Spec extends ClusterSpec | Pool>(spec: Spec, key: string, value: unknown): Spec {
+  return put(spec, key.split("."), value) as Spec;
 }
 
 function put(tree: Tree, [head = "", ...rest]: string[], value: unknown): Tree {
@@ -31,9 +31,14 @@ export function numberOrText(text: string): number | string | undefined {
 /** Whether a fault's field is this key, or a part of it such as `pools.0.hosts`. */
 export const isWithin = (field: string | null, key: string): boolean => `${field}.`.startsWith(`${key}.`);
 
-/** The page on which a fault can be mended. One that names no field belongs to the last. */
-export function pageOfFault({ field }: AppError, pages: FormPage[]): number {
+/** Null if no page has that field. */
+export function pageOfField(field: string | null, pages: FormPage[]): number | null {
   if (field === "name" || field === "labels" || field === "account") return 0;
   const index = pages.findIndex(({ fields }) => fields.some(({ key }) => isWithin(field, key)));
-  return index >= 0 ? index : Math.max(pages.length - 1, 0);
+  return index >= 0 ? index : null;
+}
+
+/** The page on which a fault can be mended. One that names no field belongs to the last. */
+export function pageOfFault({ field }: AppError, pages: FormPage[]): number {
+  return pageOfField(field, pages) ?? Math.max(pages.length - 1, 0);
 }

@@ -1,22 +1,29 @@
 import { useState } from "react";
-import { type AppError, asAppError, type ClusterSpec, call, type FormPage, useReply } from "../ipc";
-import { useDebounced } from "../lib/hooks";
+import { type AppError, asAppError, type ClusterSpec, call } from "../ipc";
 import { editedLabels, formatLabels } from "../lib/labels";
-import { isWithin, withValue } from "./spec";
+import { isWithin, valueAt, withValue } from "./spec";
+import { withSuggestions } from "./suggestions";
+import { useForm } from "./useForm";
 
 /** A spec that is being filled in, with its provider's pages and the faults last found in it. */
 export function useDraft(initial: ClusterSpec, isNew: boolean) {
   const [spec, setSpec] = useState(initial);
+  const [edited, setEdited] = useState<ReadonlySet<string>>(new Set());
   const [labels, setLabels] = useState(formatLabels(initial.labels ?? {}));
   const [faults, setFaults] = useState<AppError[]>([]);
   const [checks, setChecks] = useState(0);
-  // Choices can depend on earlier answers, so the pages are asked for again once typing pauses.
-  const form = useReply("provider_form", { spec: useDebounced(spec, 400) }, { keepPrevious: true });
-  const pages: FormPage[] = form.data?.length ? form.data : [{ title: "Cluster", fields: [] }];
+  const { query: form, pages, isCurrent } = useForm(spec);
+
+  const [followed, setFollowed] = useState<unknown>(null);
+  if (isCurrent && pages !== followed) {
+    setFollowed(pages);
+    setSpec(withSuggestions(spec, pages, (key) => edited.has(key) || valueAt(initial, key) !== undefined));
+  }
 
   function set(key: string, value: unknown) {
     if (key === "labels") setLabels(String(value));
     else setSpec((current) => withValue(current, key, value));
+    setEdited((keys) => new Set(keys).add(key));
     setFaults(faults.filter(({ field }) => !isWithin(field, key)));
   }
 
@@ -38,5 +45,5 @@ export function useDraft(initial: ClusterSpec, isNew: boolean) {
     setChecks((count) => count + 1);
   }
 
-  return { spec, labels, faults, checks, form, pages, set, showFaults, check };
+  return { spec, labels, faults, checks, form, pages, isCurrent, set, showFaults, check };
 }

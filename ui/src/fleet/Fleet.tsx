@@ -9,7 +9,8 @@ import { Table } from "../components/Table";
 import { ALL_CLUSTERS, type ClusterOrder, type ClusterQuery } from "../ipc";
 import { count, formatNumber } from "../lib/format";
 import { Attention } from "./Attention";
-import { COLUMNS, FleetRow } from "./FleetRow";
+import { FleetTotal, useFleetCost } from "./Cost";
+import { COLUMNS, COLUMNS_WITH_COST, FleetRow } from "./FleetRow";
 import { Forgotten } from "./Forgotten";
 import { LabelFilter } from "./LabelFilter";
 import { useClusterPages } from "./useClusterPages";
@@ -27,6 +28,8 @@ let lastQuery = ALL_CLUSTERS;
 export function Fleet({ total }: { total: number }) {
   const [query, setQuery] = useState(lastQuery);
   const pages = useClusterPages(query);
+  const cost = useFleetCost();
+  const withCost = Boolean(cost?.clusters);
   const filtered = query.text.trim() !== "" || query.labels.length > 0 || query.attention;
 
   function change(part: Partial<ClusterQuery>) {
@@ -42,9 +45,12 @@ export function Fleet({ total }: { total: number }) {
     <Page
       title="Fleet"
       beside={
-        <span className="muted" role="status">
-          {shown + count(total, "cluster")}
-        </span>
+        <>
+          <span className="muted" role="status">
+            {shown + count(total, "cluster")}
+          </span>
+          {cost && <FleetTotal cost={cost} />}
+        </>
       }
       actions={
         <>
@@ -89,11 +95,11 @@ export function Fleet({ total }: { total: number }) {
           <Table
             key={JSON.stringify(query)}
             label="Clusters"
-            columns={COLUMNS}
+            columns={withCost ? COLUMNS_WITH_COST : COLUMNS}
             count={pages.total ?? 0}
             rowHeight={52}
             onRange={pages.onRange}
-            row={(index) => <FleetRow cluster={pages.clusterAt(index)} />}
+            row={(index) => <FleetRow cluster={pages.clusterAt(index)} withCost={withCost} />}
           />
         )}
         <Forgotten />

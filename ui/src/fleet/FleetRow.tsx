@@ -10,6 +10,7 @@ import { useNow } from "../lib/hooks";
 import { formatLabels } from "../lib/labels";
 import { gapOf, nodeTotal, staleSince, withoutAddress } from "../lib/status";
 import { operationLook, useOpenOperation } from "../operations/states";
+import { CostCell } from "./Cost";
 
 export const COLUMNS: Column[] = [
   { title: "Cluster" },
@@ -20,19 +21,30 @@ export const COLUMNS: Column[] = [
   { title: "Memory", width: "13.5%" },
 ];
 
+/** For a fleet that has a cluster at a cloud. */
+export const COLUMNS_WITH_COST: Column[] = [
+  { title: "Cluster" },
+  { title: "Health", width: "18%" },
+  { title: "Version", width: "100px" },
+  { title: "Nodes ready", width: "88px" },
+  { title: "CPU", width: "11.5%" },
+  { title: "Memory", width: "11.5%" },
+  { title: "A month", width: "96px", numeric: true },
+];
+
 /** Without a cluster, the blank row that stands in while its page loads. */
-export function FleetRow({ cluster }: { cluster: Cluster | undefined }) {
-  if (cluster) return <ClusterRow cluster={cluster} />;
+export function FleetRow({ cluster, withCost }: { cluster: Cluster | undefined; withCost: boolean }) {
+  if (cluster) return <ClusterRow cluster={cluster} withCost={withCost} />;
   return (
     <tr>
-      <td colSpan={COLUMNS.length} className="faint">
+      <td colSpan={(withCost ? COLUMNS_WITH_COST : COLUMNS).length} className="faint">
         Loading…
       </td>
     </tr>
   );
 }
 
-function ClusterRow({ cluster }: { cluster: Cluster }) {
+function ClusterRow({ cluster, withCost }: { cluster: Cluster; withCost: boolean }) {
   const status = useStatus(cluster);
   const now = useNow();
   const stale = status && staleSince(status, now);
@@ -75,6 +87,7 @@ function ClusterRow({ cluster }: { cluster: Cluster }) {
           No figures yet
         </td>
       )}
+      {withCost && <CostCell link={cluster.cloud} />}
     </tr>
   );
 }

@@ -1,11 +1,14 @@
 import { Undo2 } from "lucide-react";
+import { outdateCloud } from "../cloud/queries";
 import { Ago } from "../components/Badges";
 import { Button } from "../components/Button";
 import { Section } from "../components/Page";
+import { Price } from "../components/Price";
 import { toast, toastError } from "../components/Toasts";
 import { useProviderTitle } from "../create/providers";
 import { type Cluster, useCommand, useReply } from "../ipc";
 import { displayName } from "../lib/format";
+import { CostAge } from "./Cost";
 
 export function Forgotten() {
   const clusters = useReply("cluster_forgotten", {}).data;
@@ -26,7 +29,10 @@ export function Forgotten() {
 
 function Item({ cluster }: { cluster: Cluster }) {
   const restore = useCommand("cluster_restore", {
-    onSuccess: (restored) => toast(`Restored ${displayName(restored)}`),
+    onSuccess: (restored) => {
+      toast(`Restored ${displayName(restored)}`);
+      outdateCloud();
+    },
     onError: toastError,
   });
   return (
@@ -35,6 +41,12 @@ function Item({ cluster }: { cluster: Cluster }) {
       <span className="muted grow clip">
         {useProviderTitle(cluster)} · forgotten {cluster.forgottenAt && <Ago at={cluster.forgottenAt} />}
       </span>
+      {cluster.cloud && (
+        <>
+          <CostAge link={cluster.cloud} />
+          <Price money={cluster.cloud.monthly} perMonth />
+        </>
+      )}
       <Button small icon={Undo2} busy={restore.isPending} onClick={() => restore.mutate({ id: cluster.id })}>
         Restore
       </Button>

@@ -1,6 +1,14 @@
 export { asAppError, call, invalid } from "./call";
 export { onAppEvent, useAppEvent } from "./events";
 export type * from "./generated";
-export { ALL_CLUSTERS, queryClient, replyOptions, useAction, useCommand, useReply } from "./queries";
+export {
+  ALL_CLUSTERS,
+  CATALOGUE_FRESH_MS,
+  queryClient,
+  replyOptions,
+  useAction,
+  useCommand,
+  useReply,
+} from "./queries";
 export { useStatus } from "./statuses";
-export { useSync } from "./sync";
+export { refresh, useSync } from "./sync";

@@ -17,6 +17,10 @@ export const ALL_CLUSTERS: ClusterQuery = {
   limit: null,
 };
 
+/** A cloud counts requests by the hour, so what it said is not asked again for this long, unless told to. */
+export const CLOUD_FRESH_MS = 2 * 60_000;
+export const CATALOGUE_FRESH_MS = 5 * 60_000;
+
 export const queryClient = new QueryClient({
   defaultOptions: {
     // Rust answers with or without a network, and does its own retrying.
@@ -36,6 +40,8 @@ type ReplyOptions = {
   keepPrevious?: boolean;
   /** Forget the reply once it is off screen, because a decision rests on it. */
   fresh?: boolean;
+  /** Asks a cloud: coming back to the screen soon does not ask again. */
+  costly?: boolean;
   /** For what no event announces. */
   pollMs?: number;
 };
@@ -48,6 +54,7 @@ export function useReply<C extends Command>(command: C, args: Args<C>, options: 
     enabled: options.enabled,
     refetchInterval: options.pollMs,
     ...(options.keepPrevious && { placeholderData: keepPreviousData }),
+    ...(options.costly && { staleTime: CLOUD_FRESH_MS }),
     ...(options.fresh && { gcTime: 0 }),
   });
 }

@@ -1,6 +1,7 @@
 import { QueryClient, QueryObserver } from "@tanstack/react-query";
 import { expect, test, vi } from "vitest";
-import { refresher } from "./sync";
+import type { Operation } from "./generated";
+import { followOperations, refresher } from "./sync";
 
 /** A query on screen whose replies are read when asked for, and arrive when the test says. */
 function watched() {
@@ -35,4 +36,27 @@ test("a single change during the first fetch is not lost", async () => {
   rust.replies[1]?.();
   await round;
   expect(client.getQueryData(["list"])).toBe("new");
+});
+
+test("a cloud is asked again once for each operation that comes to rest, and for nothing else", () => {
+  const client = new QueryClient();
+  const asked: string[] = [];
+  followOperations(client, (queryKey) => asked.push(JSON.stringify(queryKey)));
+  const list = (...operations: Array<Partial<Operation>>) => {
+    asked.length = 0;
+    client.setQueryData(["operation_list", {}], operations);
+    return asked.filter((key) => key.includes("cluster_cloud"));
+  };
+  const old = { id: "1", clusterId: "a", state: "succeeded", finishedAt: "t1" } as const;
+  const running = { id: "2", clusterId: "b", state: "running", finishedAt: null } as const;
+  const failed = { ...running, state: "failed", finishedAt: "t2" } as const;
+  const ofB = ['["cluster_cloud",{"id":"b"}]'];
+
+  expect(list(old)).toEqual([]);
+  expect(list(running, old)).toEqual([]);
+  expect(list({ ...running, title: "a step further" }, old)).toEqual([]);
+  expect(list(failed, old)).toEqual(ofB);
+  expect(list({ ...failed, title: "renamed" }, old)).toEqual([]);
+  // Retried, and failed again, between two readings.
+  expect(list({ ...failed, finishedAt: "t3" }, old)).toEqual(ofB);
 });

@@ -1,12 +1,13 @@
 import { type QueryClient, type QueryKey, useQuery } from "@tanstack/react-query";
 import { asAppError, type Command } from "./call";
 import { onAppEvent, subscribe } from "./events";
-import type { AppEvent } from "./generated";
+import type { AppEvent, ClusterId, Operation } from "./generated";
 import { queryClient } from "./queries";
 import { recordStatuses } from "./statuses";
 
 const PAUSE_MS = 200;
 
+// Nothing here may ask a cloud or a machine: reading a cloud view changes the registry, so it would never end.
 const OUTDATED_BY: Partial<Record<AppEvent["kind"], Command[]>> = {
   "registry-changed": [
     "cluster_list",
@@ -15,10 +16,9 @@ const OUTDATED_BY: Partial<Record<AppEvent["kind"], Command[]>> = {
     "cluster_forgotten",
     "vault_credentials",
     "account_list",
+    "account_clusters",
     "cluster_spec",
-    // These ask the machines. An operation's end changes the registry too.
-    "cluster_actions",
-    "cluster_inventory",
+    "fleet_cost",
   ],
   "operations-changed": ["operation_list", "operation_get"],
   "vault-changed": ["vault_status", "vault_credentials"],
@@ -42,6 +42,33 @@ export function refresher(client: QueryClient): (queryKey: QueryKey) => Promise<
   };
 }
 
+export const refresh = refresher(queryClient);
+
+/** The clusters on which an operation has come to rest between two readings of the list. */
+export function settledClusters(before: Operation[], after: Operation[]): Set<ClusterId> {
+  const mark = ({ id, state, finishedAt }: Operation) => `${id} ${state} ${finishedAt}`;
+  const known = new Set(before.map(mark));
+  const atRest = after.filter(({ state }) => state !== "running" && state !== "rolling-back");
+  return new Set(atRest.filter((each) => !known.has(mark(each))).map(({ clusterId }) => clusterId));
+}
+
+/** What asks a cloud or a machine is asked again once an operation has changed the answer. */
+export function followOperations(client: QueryClient, again: (queryKey: QueryKey) => unknown): void {
+  let seen: Operation[] | undefined;
+  client.getQueryCache().subscribe(({ query }) => {
+    const operations =
+      query.queryKey[0] === "operation_list" && (query.state.data as Operation[] | undefined);
+    if (!operations || operations === seen) return;
+    const settled = settledClusters(seen ?? operations, operations);
+    seen = operations;
+    for (const id of settled) {
+      again(["cluster_inventory", { id }]);
+      again(["cluster_cloud", { id }]);
+    }
+    if (settled.size > 0) again(["account_survey"]);
+  });
+}
+
 /** Once it has succeeded, every reply on screen is kept up to date. */
 export function useSync() {
   const queryFn = () =>
@@ -53,7 +80,7 @@ export function useSync() {
 }
 
 function startSync(): Promise<void> {
-  const refresh = refresher(queryClient);
+  followOperations(queryClient, refresh);
   onAppEvent((event) => {
     for (const command of OUTDATED_BY[event.kind] ?? []) refresh([command]);
     if (event.kind !== "statuses") return;

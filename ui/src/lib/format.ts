@@ -20,6 +20,8 @@ export function count(value: number, noun: string): string {
   return `${formatNumber(value)} ${noun}${value === 1 ? "" : "s"}`;
 }
 
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
 export function formatCores(millis: number): string {
   return (millis < 10_000 ? THOUSANDTHS : TENTHS).format(millis / 1000);
 }

@@ -1,21 +1,15 @@
 import { CircleCheck, Pencil, RefreshCw, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { navigate } from "../app/navigation";
-import { ActionButton } from "../cluster/ProviderActions";
+import { useInventory } from "../cloud/queries";
+import { ActionButton, actionsOn } from "../cluster/ProviderActions";
 import { Ago, type Look, State } from "../components/Badges";
 import { Button } from "../components/Button";
 import { Loaded, Notice } from "../components/Notice";
 import { Section } from "../components/Page";
 import { type Column, Table } from "../components/Table";
-import { ROLES } from "../create/PoolsField";
-import {
-  type Cluster,
-  type ClusterAction,
-  type ClusterSpec,
-  type Inventory,
-  type Machine,
-  useReply,
-} from "../ipc";
+import { ROLES } from "../create/pools";
+import type { Cluster, ClusterSpec, Inventory, Machine } from "../ipc";
 import { count } from "../lib/format";
 import { LogDialog } from "./LogDialog";
 import { Snapshots } from "./Snapshots";
@@ -33,7 +27,7 @@ const WELL: Look = { word: "Running", icon: CircleCheck, tone: "good" };
 const UNWELL: Look = { word: "Problem", icon: TriangleAlert, tone: "warn" };
 
 export function Machines({ cluster, spec }: { cluster: Cluster; spec: ClusterSpec }) {
-  const query = useReply("cluster_inventory", { id: cluster.id });
+  const query = useInventory(cluster);
   const actions = (
     <>
       <Button small icon={RefreshCw} busy={query.isFetching} onClick={() => query.refetch()}>
@@ -73,8 +67,6 @@ function MachineTable({
 }) {
   const [open, setOpen] = useState<{ view: "log" | "terminal"; machine: string } | null>(null);
   const close = () => setOpen(null);
-  const isAbout = (name: string) => (action: ClusterAction) =>
-    action.target?.kind === "machine" && action.target.name === name;
   const row = ({
     name,
     address,
@@ -105,7 +97,7 @@ function MachineTable({
       </td>
       <td>
         <div className="row tight end">
-          {actions.filter(isAbout(name)).map((action) => (
+          {actionsOn(actions, { kind: "machine", name }).map((action) => (
             <ActionButton key={action.id} small cluster={cluster} action={action} />
           ))}
           <Button small onClick={() => setOpen({ view: "log", machine: name })}>

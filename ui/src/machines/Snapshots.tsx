@@ -1,5 +1,5 @@
 import { useState } from "react";
-import { ActionButton, ActionDialog } from "../cluster/ProviderActions";
+import { ActionButton, ActionDialog, actionsOn } from "../cluster/ProviderActions";
 import { Ago } from "../components/Badges";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
@@ -7,15 +7,7 @@ import { ErrorNotice } from "../components/Notice";
 import { Section } from "../components/Page";
 import { type Column, Table } from "../components/Table";
 import { toast, toastError } from "../components/Toasts";
-import {
-  type Cluster,
-  type ClusterAction,
-  call,
-  type EtcdSnapshot,
-  type Inventory,
-  useAction,
-  useCommand,
-} from "../ipc";
+import { type Cluster, call, type EtcdSnapshot, type Inventory, useAction, useCommand } from "../ipc";
 import { formatBytes } from "../lib/format";
 import { KeyField, useFileLock } from "../vault/FileLock";
 
@@ -26,9 +18,6 @@ const COLUMNS: Column[] = [
   { title: "", width: "226px" },
 ];
 const TAKE = "snapshot";
-
-const isAbout = (name: string) => (action: ClusterAction) =>
-  action.target?.kind === "snapshot" && action.target.name === name;
 
 export function Snapshots({
   cluster,
@@ -57,7 +46,7 @@ export function Snapshots({
           <Button small onClick={() => setDownloading(name)}>
             Download…
           </Button>
-          {actions.filter(isAbout(name)).map((action) => (
+          {actionsOn(actions, { kind: "snapshot", name }).map((action) => (
             <ActionButton key={action.id} small cluster={cluster} action={action} />
           ))}
         </div>
@@ -129,7 +118,7 @@ function UploadDialog({ cluster, path, onClose }: DialogProps & { path: string }
   const [key, setKey] = useState("");
   const upload = useAction(async () => {
     const name = await call("snapshot_upload", { id: cluster.id, key });
-    return (await call("cluster_actions", { id: cluster.id })).find(isAbout(name));
+    return actionsOn(await call("cluster_actions", { id: cluster.id }), { kind: "snapshot", name })[0];
   });
   if (upload.data) return <ActionDialog cluster={cluster} action={upload.data} onClose={onClose} />;
   return (

@@ -7,6 +7,7 @@ import { Dialog } from "../components/Dialog";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { call, type Operation, useAction, useCommand } from "../ipc";
 import { formatDuration } from "../lib/format";
+import { BackupOffer } from "../vault/BackupOffer";
 import { ResourceList } from "./ResourceList";
 import { operationLook } from "./states";
 import { Timeline } from "./Timeline";
@@ -68,6 +69,7 @@ export function OperationDetail({ operation }: { operation: Operation }) {
         </div>
       )}
       <ErrorNotice error={steer.error} />
+      {kind === "create" && <BackupOffer operation={operation} />}
       <Timeline operation={operation} />
       <ResourceList title="Still there" resources={leftovers} />
       {swept && kind !== "change" && kind !== "action" && leftovers.length === 0 && (

@@ -1,22 +1,35 @@
 import { Tag } from "../components/Badges";
 import { Notice } from "../components/Notice";
 import { Section } from "../components/Page";
-import type { Resource } from "../ipc";
+import type { CloudResource, Resource } from "../ipc";
+import { formatMoney, formatTotal } from "../lib/money";
 
-export function ResourceList({ title, resources }: { title: string; resources: Resource[] }) {
+type Props = { title: string; resources: Resource[]; prices?: CloudResource[] };
+
+/** What is billed comes first. */
+export function ResourceList({ title, resources, prices }: Props) {
   if (resources.length === 0) return null;
+  const priceOf = ({ kind, id }: Resource) =>
+    prices?.find((each) => each.kind === kind && each.id === id)?.monthly ?? null;
+  const billed = resources.filter((resource) => resource.billed);
+  const total = formatTotal(billed.map(priceOf));
+  const note =
+    billed.length > 0 && `${billed.length} of ${resources.length} billed${total ? `, ${total} a month` : ""}`;
   return (
-    <Section title={title}>
-      <ul className="card divided rows" aria-label={title}>
-        {resources.map(({ kind, id, name, billed }) => (
-          <li key={`${kind}/${id}`} className="row selectable">
-            <span className="grow breaks" title={id}>
-              {name}
-            </span>
-            {billed && <Tag tone="warn">Billed</Tag>}
-            <span className="muted">{kind}</span>
-          </li>
-        ))}
+    <Section title={title} note={note}>
+      <ul className="card divided rows resource-list" aria-label={title}>
+        {[...billed, ...resources.filter((resource) => !resource.billed)].map((resource) => {
+          const { kind, id, name } = resource;
+          const price = priceOf(resource);
+          return (
+            <li key={`${kind}/${id}`} className="row selectable">
+              <span className="grow breaks" title={id}>
+                {name} <span className="muted resource-kind">{kind}</span>
+              </span>
+              {resource.billed && <Tag tone="warn">{price ? `Billed ${formatMoney(price)}` : "Billed"}</Tag>}
+            </li>
+          );
+        })}
       </ul>
     </Section>
   );

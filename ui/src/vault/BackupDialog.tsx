@@ -14,7 +14,7 @@ const SCOPES: Option<"all" | "chosen">[] = [
   { value: "chosen", label: "Chosen clusters" },
 ];
 
-export function BackupDialog({ onClose }: { onClose: () => void }) {
+export function BackupDialog({ onClose, onSaved = onClose }: { onClose: () => void; onSaved?: () => void }) {
   const [scope, setScope] = useState<"all" | "chosen">("all");
   const [chosen, setChosen] = useState(new Set<ClusterId>());
   const lock = useFileLock();
@@ -26,7 +26,7 @@ export function BackupDialog({ onClose }: { onClose: () => void }) {
     });
     if (path === null) return;
     toast("Saved the backup", path);
-    onClose();
+    onSaved();
   });
 
   return (

@@ -1,6 +1,5 @@
 import { KeyRound } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import { AccountButtons } from "../accounts/AccountButtons";
 import { navigate } from "../app/navigation";
 import { replaceKubeconfig } from "../cluster/Remedies";
 import { Button, LinkButton } from "../components/Button";
@@ -14,7 +13,7 @@ const COLUMNS: Column[] = [
   { title: "Kind", width: "27%" },
   { title: "Used by" },
   { title: "Expires", width: "25%" },
-  { title: "", width: "132px" },
+  { title: "", width: "150px" },
 ];
 
 export function Credentials() {
@@ -42,8 +41,9 @@ export function Credentials() {
 }
 
 function Row({ credential }: { credential: StoredCredential }) {
+  const { account } = credential;
   const [first, ...others] = credential.users;
-  const subject = credential.account ?? credential.subject;
+  const subject = account ?? credential.subject;
   const rest = others.map(({ name }) => name).join(", ");
   return (
     <tr>
@@ -71,14 +71,12 @@ function Row({ credential }: { credential: StoredCredential }) {
         <Expiry credential={credential} />
       </td>
       <td className="numeric">
-        {credential.account === null ? (
+        {account === null ? (
           <Replace users={credential.users} />
         ) : (
-          <AccountButtons
-            name={credential.account}
-            providerId={credential.subject}
-            inUse={first !== undefined}
-          />
+          <Button small onClick={() => navigate({ screen: "accounts", name: account })}>
+            Show in Accounts
+          </Button>
         )}
       </td>
     </tr>

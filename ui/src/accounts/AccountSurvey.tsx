@@ -1,0 +1,117 @@
+import { CircleCheck } from "lucide-react";
+import { navigate } from "../app/navigation";
+import { AskAgain } from "../cloud/AskAgain";
+import { ResourceTable } from "../cloud/ResourceTable";
+import { State } from "../components/Badges";
+import { Button } from "../components/Button";
+import { Loaded } from "../components/Notice";
+import { Section } from "../components/Page";
+import { Price } from "../components/Price";
+import { type Column, TableHead } from "../components/Table";
+import { type FoundCluster, type Survey, useReply } from "../ipc";
+import { formatNumber } from "../lib/format";
+import { FoundButton } from "./FoundButton";
+
+const COLUMNS: Column[] = [
+  { title: "Cluster" },
+  { title: "Made by", width: "16%" },
+  { title: "Machines", width: "76px", numeric: true },
+  { title: "A month", width: "130px", numeric: true },
+  { title: "", width: "160px" },
+];
+
+export const useSurvey = (name: string) => useReply("account_survey", { name }, { costly: true });
+
+/** All that a cloud account is billed for. */
+export function AccountSurvey({ account }: { account: string }) {
+  const query = useSurvey(account);
+  return (
+    <>
+      <Section title="Clusters found" note={`in ${account}`} actions={<AskAgain queries={[query]} />}>
+        <Loaded query={query} waiting="Asking the cloud…">
+          {({ clusters }) =>
+            clusters.length === 0 ? (
+              <p className="card padded muted">Nothing in it carries the mark of a cluster.</p>
+            ) : (
+              <div className="card table accounts">
+                <table aria-label="Clusters found">
+                  <TableHead columns={COLUMNS} />
+                  <tbody>
+                    {clusters.map((found) => (
+                      <Row key={found.id} account={account} found={found} />
+                    ))}
+                  </tbody>
+                </table>
+              </div>
+            )
+          }
+        </Loaded>
+      </Section>
+      {query.isSuccess && <Unclaimed survey={query.data} />}
+    </>
+  );
+}
+
+function standing({ entry, madeAs }: FoundCluster): string {
+  if (!entry) return madeAs ? "Not known on this computer" : "Not on the fleet";
+  if (entry.forgotten) return "Forgotten, still billed";
+  return entry.id === madeAs ? "On the fleet" : `Attached to ${entry.name}`;
+}
+
+function Row({ account, found }: { account: string; found: FoundCluster }) {
+  const { id, name, tool, machines, monthly, entry } = found;
+  return (
+    <tr>
+      <td>
+        <div className="strong clip selectable" title={name}>
+          {name}
+        </div>
+        <div className="sub clip">{standing(found)}</div>
+      </td>
+      <td title={tool}>{tool}</td>
+      <td className="numeric">{formatNumber(machines)}</td>
+      <td className="numeric">
+        <Price money={monthly} />
+      </td>
+      <td>
+        <div className="row tight end">
+          {(!entry || entry.forgotten) && (
+            <Button small onClick={() => navigate({ screen: "accounts", name: account, found: id })}>
+              View
+            </Button>
+          )}
+          <FoundButton small account={account} found={found} />
+        </div>
+      </td>
+    </tr>
+  );
+}
+
+function Unclaimed({ survey: { unclaimed, unclaimedMonthly, priceNote } }: { survey: Survey }) {
+  const title = "Billed, but in no cluster";
+  return (
+    <Section
+      title={title}
+      actions={
+        unclaimed.length > 0 && (
+          <span className="strong">
+            <Price money={unclaimedMonthly} perMonth />
+          </span>
+        )
+      }
+    >
+      {unclaimed.length > 0 ? (
+        <ResourceTable label={title} resources={unclaimed} />
+      ) : (
+        <div className="card padded">
+          <State look={{ word: "Nothing", icon: CircleCheck, tone: "good" }} />
+        </div>
+      )}
+      <p className="sub">
+        {unclaimed.length > 0 &&
+          "Keelyard never deletes these. Use the cloud's console for what you do not need. "}
+        {priceNote}
+      </p>
+    </Section>
+  );
+}

@@ -1,0 +1,36 @@
+import { CircleCheck, CircleX } from "lucide-react";
+import { State } from "../components/Badges";
+import { Dialog } from "../components/Dialog";
+import type { AccountSaved } from "../ipc";
+
+/** What became of the copies of a replaced credential that clusters hold. */
+export function PassedOn({ saved, onClose }: { saved: AccountSaved; onClose: () => void }) {
+  const { account, updated, failed } = saved;
+  return (
+    <Dialog title={`Replaced the credential of ${account.name}`} dismiss="Done" onClose={onClose}>
+      <p>
+        These clusters keep a copy of it in a Secret.
+        {failed.length > 0 && " Where that failed, apply the cluster's spec before you revoke the old one."}
+      </p>
+      <ul className="card divided rows" aria-label="Secrets">
+        {failed.map(([name, { message, action }]) => (
+          <li key={name}>
+            <div className="row">
+              <span className="strong grow clip">{name}</span>
+              <State look={{ word: "Not updated", icon: CircleX, tone: "bad" }} />
+            </div>
+            <p className="sub selectable breaks">
+              {message} {action}
+            </p>
+          </li>
+        ))}
+        {updated.map((name) => (
+          <li key={name} className="row">
+            <span className="strong grow clip">{name}</span>
+            <State look={{ word: "Updated", icon: CircleCheck, tone: "good" }} />
+          </li>
+        ))}
+      </ul>
+    </Dialog>
+  );
+}

@@ -1,0 +1,46 @@
+import type { ReactNode } from "react";
+import { Price } from "../components/Price";
+import type { Review } from "../ipc";
+import { formatChange, NO_PRICE, signOf } from "../lib/money";
+import { PriceItems } from "./PriceItems";
+
+type Props = { review: Review; isChange: boolean; itemised: boolean };
+
+/** What agreeing to a plan will cost. */
+export function ReviewPrice({
+  review: { estimate, monthlyBefore, monthlyChange },
+  isChange,
+  itemised,
+}: Props) {
+  if (!estimate) return null;
+  return (
+    <section className="card review-price" aria-label="Monthly price">
+      <dl>
+        {isChange && (
+          <Figure title="Now">
+            <Price money={monthlyBefore} />
+          </Figure>
+        )}
+        <Figure title={isChange ? "Afterwards" : "Monthly price"}>
+          <Price money={estimate.monthly} />
+        </Figure>
+        {isChange && (
+          <Figure title="Difference a month">
+            {!monthlyChange && <span className="faint">{NO_PRICE}</span>}
+            {monthlyChange && (signOf(monthlyChange) === 0 ? "None" : formatChange(monthlyChange))}
+          </Figure>
+        )}
+      </dl>
+      {itemised && <PriceItems estimate={estimate} />}
+    </section>
+  );
+}
+
+function Figure({ title, children }: { title: string; children: ReactNode }) {
+  return (
+    <div>
+      <dt className="sub">{title}</dt>
+      <dd className="large-figure">{children}</dd>
+    </div>
+  );
+}

@@ -1,0 +1,55 @@
+import { History } from "lucide-react";
+import { Ago } from "../components/Badges";
+import { type CloudLink, type FleetCost, useReply } from "../ipc";
+import { count } from "../lib/format";
+import { useNow } from "../lib/hooks";
+import { formatMoney, NO_PRICE } from "../lib/money";
+
+/** Costs are read about once an hour. */
+const STALE_AFTER_MS = 2 * 3_600_000;
+
+export const useFleetCost = () => useReply("fleet_cost", {}).data;
+
+/** When the cost was read, if that is long ago. */
+export function CostAge({ link: { checkedAt } }: { link: CloudLink }) {
+  const now = useNow();
+  if (!checkedAt || now - Date.parse(checkedAt) <= STALE_AFTER_MS) return null;
+  return (
+    <span className="sub age">
+      <History />
+      <span className="unseen">Cost read </span>
+      <Ago at={checkedAt} />
+    </span>
+  );
+}
+
+export function CostCell({ link }: { link: CloudLink | null }) {
+  if (!link) {
+    return (
+      <td className="numeric faint" title="It is attached to no cloud account.">
+        –
+      </td>
+    );
+  }
+  return (
+    <td className="numeric cost">
+      {link.monthly ? formatMoney(link.monthly) : <span className="sub">{NO_PRICE}</span>}
+      <CostAge link={link} />
+    </td>
+  );
+}
+
+export function FleetTotal({ cost: { monthly, unpriced } }: { cost: FleetCost }) {
+  if (monthly.length === 0) return null;
+  return (
+    <span
+      className="muted clip"
+      role="status"
+      aria-label="Fleet cost"
+      title="Forgotten clusters are included."
+    >
+      <span className="figure">{monthly.map(formatMoney).join(" + ")}</span> a month
+      {unpriced > 0 && `, and ${count(unpriced, "cluster")} without a price`}
+    </span>
+  );
+}

@@ -1,0 +1,122 @@
+import { Pencil } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { navigate } from "../app/navigation";
+import { AskAgain } from "../cloud/AskAgain";
+import { Groups } from "../cloud/Groups";
+import { LockedOut } from "../cloud/LockedOut";
+import { useCloudView, useInventory } from "../cloud/queries";
+import { OpenOperation } from "../cluster/Banners";
+import { ActionDialog, actionsOn } from "../cluster/ProviderActions";
+import { Button } from "../components/Button";
+import { Menu, type MenuItem } from "../components/Menu";
+import { Loaded, Notice } from "../components/Notice";
+import { Section } from "../components/Page";
+import {
+  type ActionTarget,
+  type Cluster,
+  type ClusterSpec,
+  type Instance,
+  type InstanceGroup,
+  type Machine,
+  useReply,
+} from "../ipc";
+import { count } from "../lib/format";
+import { LogDialog } from "./LogDialog";
+import { ScaleDialog } from "./ScaleDialog";
+import { Snapshots } from "./Snapshots";
+import { TerminalDialog } from "./TerminalDialog";
+
+/** The machines of a cluster that was created at a cloud. The cloud's word shows first: they may be silent. */
+export function Pools({ cluster, spec }: { cluster: Cluster; spec: ClusterSpec }) {
+  const { id } = cluster;
+  const view = useCloudView(cluster);
+  const inventory = useInventory(cluster);
+  const nodes = useReply("cluster_nodes", { id }).data;
+  const [dialog, setDialog] = useState<ReactNode>(null);
+  const close = () => setDialog(null);
+  const machines = inventory.data?.machines;
+
+  const itemsFor = (target: ActionTarget): MenuItem[] =>
+    actionsOn(inventory.data?.actions, target).map((action) => ({
+      title: `${action.title}…`,
+      run: () => setDialog(<ActionDialog cluster={cluster} action={action} onClose={close} />),
+    }));
+
+  function groupActions({ name, isStray }: InstanceGroup) {
+    const pool = isStray ? undefined : spec.pools?.find((each) => each.name === name);
+    if (!pool) return null;
+    return (
+      <>
+        <Button small onClick={() => setDialog(<ScaleDialog spec={spec} pool={pool} onClose={close} />)}>
+          Scale…
+        </Button>
+        <Menu
+          label={`More for ${name}`}
+          items={[{ title: "Edit…", run: edit }, ...itemsFor({ kind: "pool", name })]}
+        />
+      </>
+    );
+  }
+
+  function instanceActions({ name }: Instance) {
+    const access: MenuItem[] = [
+      { title: "Log", run: () => setDialog(<LogDialog id={id} machine={name} onClose={close} />) },
+      { title: "Terminal", run: () => setDialog(<TerminalDialog id={id} machine={name} onClose={close} />) },
+    ];
+    const isOurs = machines?.some((machine) => machine.name === name) ?? true;
+    return (
+      <Menu
+        label={`More for ${name}`}
+        items={[...(isOurs ? access : []), ...itemsFor({ kind: "machine", name })]}
+      />
+    );
+  }
+
+  const edit = () => navigate({ screen: "create", edit: { id, spec, startAt: "pools" } });
+  return (
+    <>
+      <OpenOperation cluster={cluster} />
+      <LockedOut cluster={cluster} from="machines" />
+      <Section
+        title="Pools"
+        note={inventory.isFetching && view.isSuccess && "Asking the machines…"}
+        actions={
+          <>
+            <AskAgain queries={[view, inventory]} />
+            <Button small icon={Pencil} onClick={edit}>
+              Edit pools and version
+            </Button>
+          </>
+        }
+      >
+        <Loaded query={view} waiting="Asking the cloud…">
+          {({ groups }) => (
+            <>
+              {inventory.isError && <Loaded query={inventory}>{() => null}</Loaded>}
+              <Problems machines={machines ?? []} />
+              <Groups {...{ groups, nodes, machines, groupActions, instanceActions }} />
+            </>
+          )}
+        </Loaded>
+      </Section>
+      {inventory.data && <Snapshots cluster={cluster} inventory={inventory.data} />}
+      {dialog}
+    </>
+  );
+}
+
+function Problems({ machines }: { machines: Machine[] }) {
+  const unwell = machines.filter(({ problem }) => problem);
+  if (unwell.length === 0) return null;
+  return (
+    <Notice tone="warn" title={`${count(unwell.length, "machine")} with a problem`}>
+      <ul className="short-list">
+        {unwell.map(({ name, problem }) => (
+          <li key={name}>
+            <span className="strong">{name}</span>: {problem}
+          </li>
+        ))}
+      </ul>
+    </Notice>
+  );
+}
