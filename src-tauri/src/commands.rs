@@ -14,7 +14,8 @@ const ENCRYPTED_FILE: &str = "encrypted file";
 impl Commands for Shell {
     async fn app_info(&self) -> Result<AppInfo> {
         let data_folder = self.app().await?.folder().display().to_string();
-        Ok(AppInfo { version: env!("CARGO_PKG_VERSION").into(), data_folder })
+        let notice = std::env::var("KEELYARD_NOTICE").ok().filter(|notice| !notice.trim().is_empty());
+        Ok(AppInfo { version: env!("CARGO_PKG_VERSION").into(), data_folder, notice })
     }
 
     async fn link_open(&self, url: String) -> Result<()> {
@@ -127,6 +128,10 @@ impl Commands for Shell {
 
     async fn cluster_list(&self, query: ClusterQuery) -> Result<ClusterPage> {
         self.app().await?.clusters(&query).await
+    }
+
+    async fn fleet_cost(&self) -> Result<FleetCost> {
+        self.app().await?.fleet_cost().await
     }
 
     async fn cluster_labels(&self) -> Result<Vec<String>> {
@@ -283,13 +288,63 @@ impl Commands for Shell {
         provider: String,
         fields: BTreeMap<String, Secret>,
         picked: Vec<String>,
+        found: Option<String>,
         replace: bool,
-    ) -> Result<Account> {
+    ) -> Result<AccountSaved> {
+        let app = self.app().await?;
+        if let Some(source) = found {
+            return app.submit_account(app.draft_from(&name, &provider, &source).await?, replace).await;
+        }
         let mut files = BTreeMap::new();
         for key in picked {
             files.insert(key.clone(), self.picked(&key).await?);
         }
-        self.app().await?.save_account(AccountDraft { name, provider, fields, files }, replace).await
+        app.submit_account(AccountDraft { name, provider, fields, files }, replace).await
+    }
+
+    async fn account_found(&self, provider: String) -> Result<Vec<AccountSource>> {
+        self.app().await?.account_sources(&provider).await
+    }
+
+    async fn account_test(&self, name: String) -> Result<()> {
+        self.app().await?.test_account(&name).await
+    }
+
+    async fn account_clusters(&self, name: String) -> Result<Vec<RegistryEntry>> {
+        self.app().await?.account_clusters(&name).await
+    }
+
+    async fn account_survey(&self, name: String) -> Result<Survey> {
+        self.app().await?.survey(&name).await
+    }
+
+    async fn account_view(&self, name: String, found: String) -> Result<CloudView> {
+        self.app().await?.found_view(&name, &found).await
+    }
+
+    async fn spec_estimate(&self, spec: ClusterSpec) -> Result<Option<Estimate>> {
+        self.app().await?.estimate(&spec).await
+    }
+
+    async fn cluster_cloud(&self, id: ClusterId) -> Result<CloudView> {
+        self.app().await?.cloud_view(&id).await
+    }
+
+    async fn cluster_attach(&self, id: ClusterId, account: String, found: String) -> Result<()> {
+        self.app().await?.attach(&id, &account, &found).await
+    }
+
+    async fn cluster_detach(&self, id: ClusterId) -> Result<()> {
+        self.app().await?.detach(&id).await
+    }
+
+    async fn cluster_delete_instances(
+        &self,
+        id: ClusterId,
+        instances: Vec<String>,
+        typed_name: String,
+    ) -> Result<()> {
+        self.app().await?.delete_instances(&id, &instances, &typed_name).await
     }
 
     async fn account_remove(&self, name: String) -> Result<()> {

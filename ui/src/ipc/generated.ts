@@ -4,7 +4,29 @@ export type Account = { id: AccountId, name: string, provider: string, createdAt
 
 export type AccountId = string;
 
-export type ActionTarget = { "kind": "machine", "name": string } | { "kind": "snapshot", "name": string };
+/**
+ * An account that was saved, and the names of the clusters that held a copy of its old credential.
+ */
+export type AccountSaved = { account: Account, updated: Array<string>, 
+/**
+ * These may still hold the old one. Their next apply mends that.
+ */
+failed: Array<[string, AppError]>, };
+
+/**
+ * A credential that a cloud's own tools have left on this computer, without its secrets.
+ */
+export type AccountSource = { 
+/**
+ * Where it is from, such as the name of a variable.
+ */
+source: string, 
+/**
+ * A suggestion for the account's name.
+ */
+name: string, };
+
+export type ActionTarget = { "kind": "machine", "name": string } | { "kind": "pool", "name": string } | { "kind": "snapshot", "name": string };
 
 /**
  * A failure with its cause and the next step. Its text never holds a secret.
@@ -25,7 +47,11 @@ field: string | null, };
 
 export type AppEvent = { "kind": "statuses", statuses: Array<[ClusterId, ClusterStatus]>, } | { "kind": "registry-changed" } | { "kind": "operations-changed" } | { "kind": "vault-changed" } | { "kind": "plugin-output", subject: string, line: string, } | { "kind": "dragging", over: boolean, } | { "kind": "dropped", import: Import, } | { "kind": "drop-failed", error: AppError, };
 
-export type AppInfo = { version: string, dataFolder: string, };
+export type AppInfo = { version: string, dataFolder: string, 
+/**
+ * From `KEELYARD_NOTICE`, to be shown as a banner.
+ */
+notice: string | null, };
 
 /**
  * Who can open a backup.
@@ -63,6 +89,71 @@ suggested: ClusterDetails, existing: Existing | null, };
 
 export type Choice = { value: string, label: string, detail: string | null, };
 
+/**
+ * Where a cluster is billed.
+ */
+export type CloudLink = { 
+/**
+ * The account's name.
+ */
+account: string, 
+/**
+ * The id of the `FoundCluster` that a connected cluster is attached to.
+ */
+found: string | null, 
+/**
+ * The last known cost; `checkedAt` gives its age.
+ */
+monthly: Money | null, checkedAt: string | null, };
+
+export type CloudResource = { 
+/**
+ * A noun, such as "server" or "load balancer".
+ */
+kind: string, 
+/**
+ * Unique within its kind.
+ */
+id: string, name: string, 
+/**
+ * A few words, such as its type and address.
+ */
+detail: string, 
+/**
+ * One that is billed and has no `monthly` has no known price.
+ */
+billed: boolean, monthly: Money | null, 
+/**
+ * The spec accounts for it, as it does not for a volume that a controller made.
+ */
+followsSpec: boolean, createdAt: string | null, };
+
+/**
+ * One cluster's part of an account.
+ */
+export type CloudView = { 
+/**
+ * Kind by kind, and newest first within a kind.
+ */
+resources: Array<CloudResource>, monthly: Money | null, 
+/**
+ * What the prices include and leave out, in full sentences.
+ */
+priceNote: string, apiAddress: string | null, 
+/**
+ * Why there is no address, such as that the balancer is not public.
+ */
+apiNote: string | null, groups: Array<InstanceGroup>, 
+/**
+ * How it differs from its spec, a sentence each.
+ */
+drift: Array<string>, 
+/**
+ * Another tool made the cluster, and its machines may be deleted from here. Those of a cluster
+ * that Keelyard created are deleted by its actions.
+ */
+deletesInstances: boolean, };
+
 export type Cluster = { id: ClusterId, 
 /**
  * How it is reached. Missing while the cluster is being created.
@@ -76,6 +167,10 @@ provider: string | null,
  * What the provider says about it, as title and text.
  */
 facts: { [key in string]: string }, 
+/**
+ * Missing unless it was created at a cloud, or is attached to one.
+ */
+cloud: CloudLink | null, 
 /**
  * The kubeconfig file that it was imported from.
  */
@@ -216,7 +311,15 @@ exec: boolean,
  */
 files: boolean, };
 
-export type Control = { "kind": "text", placeholder: string | null, } | { "kind": "secret" } | { "kind": "secret-file" } | { "kind": "host-pools" } | { "kind": "number", min: number, max: number, placeholder: string | null, } | { "kind": "toggle" } | { "kind": "choice", choices: Array<Choice>, };
+export type Control = { "kind": "text", placeholder: string | null, } | { "kind": "secret" } | { "kind": "secret-file" } | { "kind": "host-pools" } | { "kind": "machine-pools", types: Array<MachineType>, 
+/**
+ * What else a pool can set. Their keys start at the pool, as in `settings.image`.
+ */
+fields: Array<Field>, 
+/**
+ * What a draft without pools starts with.
+ */
+suggested: Array<Pool>, } | { "kind": "lines", placeholder: string | null, } | { "kind": "list", placeholder: string | null, } | { "kind": "number", min: number, max: number, placeholder: string | null, } | { "kind": "toggle" } | { "kind": "choice", choices: Array<Choice>, };
 
 export type CredentialKind = "none" | "token" | "client-certificate" | "password" | "exec-plugin" | "oidc" | "cloud-account";
 
@@ -245,6 +348,15 @@ insecure: boolean, credential: CredentialSummary, };
  * What kind of failure this is. Callers branch on the code, never on the text.
  */
 export type ErrorCode = "invalid" | "not-found" | "conflict" | "unauthorized" | "forbidden" | "untrusted" | "unavailable" | "timed-out" | "quota" | "needs-sign-in" | "needs-consent" | "vault-locked" | "keychain-unavailable" | "vault-key-lost" | "storage" | "cancelled" | "internal";
+
+/**
+ * What a spec would cost.
+ */
+export type Estimate = { items: Array<PriceItem>, monthly: Money | null, 
+/**
+ * What the prices include and leave out, in full sentences.
+ */
+note: string, };
 
 export type EtcdSnapshot = { name: string, 
 /**
@@ -276,14 +388,46 @@ export type Field = {
  */
 key: string, label: string, help: string | null, required: boolean, 
 /**
- * What the provider uses when the spec has no value.
+ * What the provider uses when the spec has no value. For a required field it is only a
+ * suggestion, which the wizard writes into the spec.
  */
 default: string | number | boolean | null, control: Control, };
+
+/**
+ * The last known costs of all clusters at clouds, the forgotten ones included.
+ */
+export type FleetCost = { 
+/**
+ * A sum for each currency.
+ */
+monthly: Array<Money>, clusters: number, 
+/**
+ * How many of those have no known cost, and so are in no sum.
+ */
+unpriced: number, };
 
 /**
  * One page of the wizard.
  */
 export type FormPage = { title: string, fields: Array<Field>, };
+
+export type FoundCluster = { 
+/**
+ * Unique in the account, such as `kops/shop.example.com`.
+ */
+id: string, name: string, 
+/**
+ * What made it, such as "Keelyard" or "kops".
+ */
+tool: string, 
+/**
+ * The id that it is marked with, if Keelyard made it, here or on another computer.
+ */
+madeAs: ClusterId | null, machines: number, apiAddress: string | null, monthly: Money | null, 
+/**
+ * The provider leaves this empty.
+ */
+entry: RegistryEntry | null, };
 
 /**
  * The result of a successful connection test.
@@ -320,6 +464,33 @@ export type ImportOutcome = { key: number, cluster: Cluster | null, error: AppEr
 
 export type ImportTarget = { "kind": "new", details: ClusterDetails, } | { "kind": "replace", id: ClusterId, };
 
+export type Instance = { id: string, 
+/**
+ * As in `ActionTarget::Machine`.
+ */
+name: string, 
+/**
+ * In the cloud's own word, such as "running" or "off".
+ */
+state: string, role: Role | null, machineType: string, privateAddress: string | null, publicAddress: string | null, 
+/**
+ * Missing where that cannot be told.
+ */
+needsUpdate: boolean | null, 
+/**
+ * The provider leaves this as `Unknown`.
+ */
+node: NodeMatch, };
+
+/**
+ * A pool, or another tool's group of machines.
+ */
+export type InstanceGroup = { name: string, role: Role | null, machineType: string | null, min: number | null, target: number | null, max: number | null, 
+/**
+ * It gathers the machines that carry the cluster's mark but belong to no known pool.
+ */
+isStray: boolean, instances: Array<Instance>, };
+
 /**
  * What a created cluster consists of now, and what can be done to it.
  */
@@ -339,6 +510,26 @@ name: string, pool: string, role: Role, address: string, architecture: string | 
  */
 problem: string | null, certificatesExpireAt: string | null, };
 
+export type MachineType = { name: string, cores: number, memoryGb: number, diskGb: number, 
+/**
+ * A few words, such as "Shared x86".
+ */
+detail: string, monthly: Money | null, 
+/**
+ * Why it cannot be ordered now, in a few words.
+ */
+unavailable: string | null, };
+
+export type Money = { 
+/**
+ * Exact, and so a string in JSON.
+ */
+amount: string, 
+/**
+ * An ISO 4217 code.
+ */
+currency: string, };
+
 export type NamespaceOutcome = "created" | "already-exists";
 
 export type NamespaceView = { namespace: string, cpuMillis: Usage, memoryBytes: Usage, pods: Usage, gpus: Usage, };
@@ -350,6 +541,8 @@ export type Node = { name: string, controlPlane: boolean, ready: boolean, cordon
 problems: Array<string>, kubeletVersion: string | null, address: string | null, createdAt: string | null, cpuMillis: Usage, memoryBytes: Usage, pods: Usage, gpus: Usage, };
 
 export type NodeCounts = { controlPlane: number | null, workers: number | null, ready: number | null, };
+
+export type NodeMatch = { "kind": "unknown" } | { "kind": "missing" } | { "kind": "found", name: string, ready: boolean, };
 
 export type Operation = { id: OperationId, clusterId: ClusterId, clusterName: string, kind: OperationKind, 
 /**
@@ -388,7 +581,11 @@ export type Pool = { name: string, role: Role,
 /**
  * Machines that the user already has, as `host`, `user@host` or `user@host:port`.
  */
-hosts?: Array<string>, count?: number, machineType?: string, 
+hosts?: Array<string>, count?: number, 
+/**
+ * Bounds on `count`, which no spec or action may cross.
+ */
+min?: number, max?: number, machineType?: string, 
 /**
  * Put on the pool's nodes.
  */
@@ -396,7 +593,17 @@ labels?: { [key in string]: string },
 /**
  * As kubectl takes them: `key=value:NoSchedule`.
  */
-taints?: Array<string>, };
+taints?: Array<string>, 
+/**
+ * What only this provider understands.
+ */
+settings?: Record<string, unknown>, };
+
+export type PriceItem = { title: string, quantity: number, 
+/**
+ * For the whole quantity.
+ */
+monthly: Money | null, };
 
 /**
  * Bytes moved so far.
@@ -423,7 +630,11 @@ forTryingOut: boolean, highAvailability: boolean, upgrades: boolean,
 /**
  * Its clusters can be switched off, so a silent one may be merely stopped.
  */
-stops: boolean, };
+stops: boolean, 
+/**
+ * Its accounts are billed, and can be looked into: it gives estimates, cloud views and surveys.
+ */
+isCloud: boolean, };
 
 /**
  * Asks whether to go on. A no cancels the operation.
@@ -437,6 +648,11 @@ agree: string,
  * The plan said as much, so agreeing to the plan in advance answers it. Never so for a host key.
  */
 foreseen: boolean, };
+
+/**
+ * The cluster in the registry that a found one was created as, or is attached to.
+ */
+export type RegistryEntry = { id: ClusterId, name: string, forgotten: boolean, };
 
 /**
  * Something that exists at a provider for a cluster.
@@ -475,7 +691,20 @@ export type Review = { plan: Plan,
 /**
  * The spec, as `keelyard apply` takes it.
  */
-yaml: string, };
+yaml: string, 
+/**
+ * Missing where the provider bills nothing. If prices could not be had, it has no total, and its
+ * note says why.
+ */
+estimate: Estimate | null, 
+/**
+ * What the resources that follow the spec cost now. Missing for a new cluster.
+ */
+monthlyBefore: Money | null, 
+/**
+ * The estimate less `monthlyBefore`.
+ */
+monthlyChange: Money | null, };
 
 export type Role = "control-plane" | "worker";
 
@@ -529,6 +758,15 @@ account: string | null, users: Array<CredentialUser>, kind: CredentialKind,
  * A certificate's or token's subject, or a plugin's program name.
  */
 subject: string | null, expiresAt: string | null, };
+
+/**
+ * A whole account, sorted by cluster.
+ */
+export type Survey = { clusters: Array<FoundCluster>, 
+/**
+ * Billed, but in no cluster.
+ */
+unclaimed: Array<CloudResource>, unclaimedMonthly: Money | null, priceNote: string, };
 
 /**
  * Objects in the columns that kubectl shows.
@@ -623,6 +861,8 @@ export type Commands = {
   /** Drops the import's secrets from memory. */
   import_close: { args: { id: ImportId }; reply: null };
   cluster_list: { args: { query: ClusterQuery }; reply: ClusterPage };
+  /** Asks no cloud. */
+  fleet_cost: { args: Record<string, never>; reply: FleetCost };
   /** Every `key=value` in use. */
   cluster_labels: { args: Record<string, never>; reply: Array<string> };
   cluster_get: { args: { id: ClusterId }; reply: Cluster };
@@ -653,14 +893,24 @@ export type Commands = {
   account_list: { args: Record<string, never>; reply: Array<Account> };
   /** Chooses the file for a `secret-file` field of the next `account_save`. Null if dismissed. */
   account_pick_file: { args: { key: string }; reply: string | null };
-  /** Checks it with its provider first. `picked` names the fields whose file was chosen. */
-  account_save: { args: { name: string; provider: string; fields: { [key in string]: Secret }; picked: Array<string>; replace: boolean }; reply: Account };
+  /** The credentials that the provider's own tools have left on this computer. Asks no server. */
+  account_found: { args: { provider: string }; reply: Array<AccountSource> };
+  /** Checks it with its provider first. `picked` names the fields whose file was chosen. With `found`, a source from `account_found`, all fields come from there. */
+  account_save: { args: { name: string; provider: string; fields: { [key in string]: Secret }; picked: Array<string>; found: string | null; replace: boolean }; reply: AccountSaved };
+  account_test: { args: { name: string }; reply: null };
   account_remove: { args: { name: string }; reply: null };
+  /** The clusters that were created with it or are attached to it. Asks nobody. */
+  account_clusters: { args: { name: string }; reply: Array<RegistryEntry> };
+  account_survey: { args: { name: string }; reply: Survey };
+  /** Of one of the survey's clusters, by its id there. */
+  account_view: { args: { name: string; found: string }; reply: CloudView };
   provider_list: { args: Record<string, never>; reply: Array<ProviderInfo> };
   /** The provider's wizard pages for a draft. The name is not among the fields. */
   provider_form: { args: { spec: ClusterSpec }; reply: Array<FormPage> };
   /** Every fault of a draft, with its field. For a new cluster, a name that is taken is one. */
   spec_faults: { args: { spec: ClusterSpec; is_new: boolean }; reply: Array<AppError> };
+  /** Takes a half-filled draft too. Null where the provider bills nothing, or no account is chosen. */
+  spec_estimate: { args: { spec: ClusterSpec }; reply: Estimate | null };
   spec_review: { args: { spec: ClusterSpec }; reply: Review };
   /** Creates or changes the cluster of that name; also "Edit and retry". Null if there is nothing to do. Refused if it would remove more than `removes`, which the review showed. */
   spec_apply: { args: { spec: ClusterSpec; removes: Array<Resource> }; reply: OperationId | null };
@@ -675,6 +925,13 @@ export type Commands = {
   cluster_destroy_plan: { args: { id: ClusterId; delete_volumes: boolean }; reply: Plan };
   /** `typed_name` must be the cluster's name. */
   cluster_destroy: { args: { id: ClusterId; typed_name: string; delete_volumes: boolean }; reply: OperationId };
+  /** Also stores the cost, so `registry-changed` may follow. */
+  cluster_cloud: { args: { id: ClusterId }; reply: CloudView };
+  /** Links a connected cluster to one of the account's survey, by its id there. */
+  cluster_attach: { args: { id: ClusterId; account: string; found: string }; reply: null };
+  cluster_detach: { args: { id: ClusterId }; reply: null };
+  /** Where the view has `deletesInstances`. Takes their ids; `typed_name` must be the cluster's name. */
+  cluster_delete_instances: { args: { id: ClusterId; instances: Array<string>; typed_name: string }; reply: null };
   machine_log: { args: { id: ClusterId; machine: string; lines: number }; reply: string };
   terminal_open: { args: { id: ClusterId; machine: string; size: TerminalSize }; reply: TerminalId };
   /** Waits for the next output. Null once the session has ended. */

@@ -5,11 +5,13 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use keelyard_model::{
-    Account, AccountId, Control, Error, ErrorCode, Field, MAX_DOCUMENT_BYTES, Result, Secret, Timestamp,
-    read_document, text, validate_name,
+    Account, AccountId, AccountSaved, AccountSource, Control, Error, ErrorCode, Field, MAX_DOCUMENT_BYTES,
+    RegistryEntry, Result, Secret, Timestamp, read_document, text, validate_name,
 };
 use keelyard_operations::AccountFields;
+use keelyard_store::ClusterRecord;
 
+use crate::cloud::{cloud_of, entry};
 use crate::{App, blocking, read_limited};
 
 pub struct AccountDraft {
@@ -93,9 +95,38 @@ impl App {
         self.store.accounts().await
     }
 
-    /// Checks it with its provider first. With `replace`, the account of that name gets these fields
-    /// and keeps its clusters.
+    /// The credentials that a cloud's own tools have left on this computer. Asks no server.
+    pub async fn account_sources(&self, provider: &str) -> Result<Vec<AccountSource>> {
+        let provider = self.journal.provider(provider)?;
+        let Some(cloud) = provider.cloud() else { return Ok(Vec::new()) };
+        let found = cloud.found_accounts().await?.into_iter();
+        Ok(found.map(|found| AccountSource { source: found.source, name: found.name }).collect())
+    }
+
+    /// With the fields of one of `account_sources`.
+    pub async fn draft_from(&self, name: &str, provider: &str, source: &str) -> Result<AccountDraft> {
+        let found = cloud_of(&*self.journal.provider(provider)?)?.found_accounts().await?;
+        let Some(chosen) = found.iter().find(|found| found.source == source) else {
+            let sources: Vec<_> = found.iter().map(|found| format!("\"{}\"", found.source)).collect();
+            let action = match sources.is_empty() {
+                true => "None was found anywhere else either, so give the account's fields.".into(),
+                false => format!("Choose one of {}.", sources.join(", ")),
+            };
+            // Not quoted: it may be a token, given where its source was meant.
+            return Err(Error::new(ErrorCode::NotFound, "No credential was found in that source.", action));
+        };
+        let fields = chosen.fields.clone();
+        Ok(AccountDraft { name: name.into(), provider: provider.into(), fields, files: BTreeMap::new() })
+    }
+
+    /// As `submit_account`, for a caller that does not report on clusters.
     pub async fn save_account(&self, draft: AccountDraft, replace: bool) -> Result<Account> {
+        Ok(self.submit_account(draft, replace).await?.account)
+    }
+
+    /// Checks it with its provider first. With `replace`, the account of that name gets these fields
+    /// and keeps its clusters, whose own controllers get them too.
+    pub async fn submit_account(&self, draft: AccountDraft, replace: bool) -> Result<AccountSaved> {
         let (name, provider_id) = (draft.name.trim().to_owned(), draft.provider.clone());
         validate_name(&name)?;
         let provider = self.journal.provider(&provider_id)?;
@@ -122,9 +153,24 @@ impl App {
         }
         let fields = blocking(move || draft.resolve(&known)).await??;
         provider.check_account(&fields).await?;
+        if replace && provider.cloud().is_some() {
+            self.check_same_project(&account, &fields).await?;
+        }
         let mut change = self.store.change().await?;
         change.save_account(&account, Some(&fields)).await?;
-        change.commit().await.map(|()| account)
+        change.commit().await?;
+        self.pass_on(account).await
+    }
+
+    /// Proves the stored credential again.
+    pub async fn test_account(&self, name: &str) -> Result<()> {
+        let account = self.account_named(name).await?;
+        self.journal.provider(&account.provider)?.check_account(&self.fields_of(&account).await?).await
+    }
+
+    /// The clusters that were created with it or are attached to it. Asks nobody.
+    pub async fn account_clusters(&self, name: &str) -> Result<Vec<RegistryEntry>> {
+        Ok(self.users_of(&self.account_named(name).await?).await?.iter().map(entry).collect())
     }
 
     pub async fn remove_account(&self, name: &str) -> Result<()> {
@@ -132,6 +178,18 @@ impl App {
         let mut change = self.store.change().await?;
         change.delete_account(&account.id).await?;
         change.commit().await
+    }
+
+    /// By name, the forgotten ones included.
+    pub(crate) async fn users_of(&self, account: &Account) -> Result<Vec<ClusterRecord>> {
+        let mut records = self.store.clusters().await?;
+        records.retain(|record| record.account.as_ref() == Some(&account.id));
+        records.sort_by(|a, b| a.name().cmp(b.name()));
+        Ok(records)
+    }
+
+    pub(crate) async fn fields_of(&self, account: &Account) -> Result<AccountFields> {
+        Ok(self.journal.account_fields(Some(&account.id)).await?.unwrap_or_default())
     }
 
     pub(crate) async fn account_named(&self, name: &str) -> Result<Account> {

@@ -41,8 +41,13 @@ impl App {
     }
 
     pub async fn review(&self, spec: &ClusterSpec) -> Result<Review> {
-        let plan = self.journal.plan_apply(spec, self.validated(spec).await?).await?;
-        Ok(Review { plan, yaml: spec.to_yaml()? })
+        let (plan, quote) = tokio::try_join!(self.plan(spec), async { Ok(self.quote(spec).await) })?;
+        Ok(Review { plan, yaml: spec.to_yaml()?, quote })
+    }
+
+    /// What `apply` would do.
+    pub async fn plan(&self, spec: &ClusterSpec) -> Result<Plan> {
+        self.journal.plan_apply(spec, self.validated(spec).await?).await
     }
 
     /// Creates, changes or resumes. `None` if there is nothing to do.
@@ -60,7 +65,7 @@ impl App {
         spec: &ClusterSpec,
         shown: &[Resource],
     ) -> Result<Option<OperationId>> {
-        let removes = self.review(spec).await?.plan.removes;
+        let removes = self.plan(spec).await?.removes;
         if let Some(unseen) = removes.iter().find(|resource| !shown.contains(resource)) {
             let message = format!("The plan has changed, and would now also remove {}.", unseen.name);
             return Err(Error::conflict(message, "Go back, and review it again."));
@@ -121,6 +126,12 @@ impl App {
         Ok(!self.runs.is_empty() && self.operations().await?.iter().any(is_moving))
     }
 
+    /// Waits until this process's operations have ended, and what their clusters now cost is stored.
+    pub async fn settle(&self) {
+        self.runs.close();
+        self.runs.wait().await;
+    }
+
     pub async fn operations(&self) -> Result<Vec<Operation>> {
         self.journal.operations().await
     }
@@ -153,7 +164,7 @@ impl App {
         }
     }
 
-    async fn account_of(&self, spec: &ClusterSpec) -> Result<Option<AccountId>> {
+    pub(crate) async fn account_of(&self, spec: &ClusterSpec) -> Result<Option<AccountId>> {
         // A provider that needs none says so itself if the spec names one.
         if self.journal.provider(&spec.provider)?.info().account_fields.is_empty() {
             return Ok(None);
@@ -171,9 +182,12 @@ impl App {
     fn start(&self, run: Run) -> OperationId {
         let id = run.id().clone();
         tracing::info!(operation = %id, "operation started");
-        self.runs.spawn(async {
-            if let Err(error) = run.finish().await {
-                tracing::error!(%error, "an operation's outcome was not stored");
+        let app = self.clone();
+        self.runs.spawn(async move {
+            match run.finish().await {
+                // Whatever its outcome, it may have made or deleted something.
+                Ok(operation) => drop(app.refresh_cost(&operation.cluster_id).await),
+                Err(error) => tracing::error!(%error, "an operation's outcome was not stored"),
             }
         });
         id

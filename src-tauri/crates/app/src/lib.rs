@@ -3,6 +3,7 @@
 mod access;
 mod accounts;
 mod backup;
+mod cloud;
 mod creating;
 mod envelope;
 mod import;
@@ -11,6 +12,7 @@ mod live;
 mod logs;
 mod machines;
 mod registry;
+mod replacing;
 mod search;
 mod settings;
 mod sign_in;
@@ -25,7 +27,7 @@ use std::time::Duration;
 pub use accounts::AccountDraft;
 pub use import::read_limited;
 pub use keelyard_access::{Interaction, MAX_KUBECONFIG_BYTES};
-use keelyard_model::{AppEvent, Error, Result};
+use keelyard_model::{AppEvent, Error, ErrorCode, Result};
 pub use keelyard_monitor::Scope;
 use keelyard_operations::Journal;
 pub use keelyard_providers::install_kubernetes_programs;
@@ -94,6 +96,14 @@ impl App {
 /// No guarded value here is left half-changed by a panic, so poisoning says nothing.
 fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// `who` starts the sentence that says that it did not answer.
+async fn within<T>(patience: Duration, who: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
+    tokio::time::timeout(patience, work).await.unwrap_or_else(|_| {
+        let message = format!("{who} did not answer within {} seconds.", patience.as_secs());
+        Err(Error::new(ErrorCode::TimedOut, message, "Check the network, then try again."))
+    })
 }
 
 /// Runs file or CPU work off the async threads.

@@ -13,13 +13,16 @@ use crate::{App, search};
 impl App {
     pub async fn clusters(&self, query: &ClusterQuery) -> Result<ClusterPage> {
         let records = self.records().await?;
-        search::page(records.into_iter().map(|record| self.live.overlay(record.cluster)).collect(), query)
+        search::page(
+            records.into_iter().map(|record| self.live.overlay(self.listed(record))).collect(),
+            query,
+        )
     }
 
     /// Created clusters that were forgotten, and may still be running and billed.
     pub async fn forgotten(&self) -> Result<Vec<Cluster>> {
         let records = self.store.clusters().await?.into_iter();
-        Ok(records.filter(ClusterRecord::is_forgotten).map(|record| record.cluster).collect())
+        Ok(records.filter(ClusterRecord::is_forgotten).map(|record| self.listed(record)).collect())
     }
 
     /// Every `key=value` in use.
@@ -29,13 +32,13 @@ impl App {
     }
 
     pub async fn cluster(&self, id: &ClusterId) -> Result<Cluster> {
-        Ok(self.live.overlay(self.store.cluster(id).await?.cluster))
+        Ok(self.live.overlay(self.listed(self.store.cluster(id).await?)))
     }
 
     /// Only the exact name will do, because the caller may be about to destroy it.
     pub async fn cluster_named(&self, name: &str) -> Result<Cluster> {
         if let Some(record) = self.store.cluster_named(name).await? {
-            return Ok(record.cluster);
+            return Ok(self.listed(record));
         }
         let similar = self
             .clusters(&ClusterQuery { text: name.into(), limit: Some(1), ..ClusterQuery::default() })
@@ -125,7 +128,12 @@ impl App {
         record.cluster.updated_at = Timestamp::now();
         change.save_cluster(&record).await?;
         change.commit().await?;
-        Ok(self.live.overlay(record.cluster))
+        Ok(self.live.overlay(self.listed(record)))
+    }
+
+    /// The store cannot tell a cloud's account from one that is only a way to log in.
+    pub(crate) fn listed(&self, record: ClusterRecord) -> Cluster {
+        if self.is_at_cloud(&record) { record.cluster } else { Cluster { cloud: None, ..record.cluster } }
     }
 }
 

@@ -13,6 +13,8 @@ use ts_rs::TS;
 pub struct AppInfo {
     pub version: String,
     pub data_folder: String,
+    /// From `KEELYARD_NOTICE`, to be shown as a banner.
+    pub notice: Option<String>,
 }
 
 crate::declare::commands! {
@@ -61,6 +63,8 @@ crate::declare::commands! {
     import_close(id: ImportId) -> ();
 
     cluster_list(query: ClusterQuery) -> ClusterPage;
+    /// Asks no cloud.
+    fleet_cost() -> FleetCost;
     /// Every `key=value` in use.
     cluster_labels() -> Vec<String>;
     cluster_get(id: ClusterId) -> Cluster;
@@ -93,15 +97,26 @@ crate::declare::commands! {
     account_list() -> Vec<Account>;
     /// Chooses the file for a `secret-file` field of the next `account_save`. Null if dismissed.
     account_pick_file(key: String) -> Option<String>;
-    /// Checks it with its provider first. `picked` names the fields whose file was chosen.
-    account_save(name: String, provider: String, fields: BTreeMap<String, Secret>, picked: Vec<String>, replace: bool) -> Account;
+    /// The credentials that the provider's own tools have left on this computer. Asks no server.
+    account_found(provider: String) -> Vec<AccountSource>;
+    /// Checks it with its provider first. `picked` names the fields whose file was chosen. With `found`,
+    /// a source from `account_found`, all fields come from there.
+    account_save(name: String, provider: String, fields: BTreeMap<String, Secret>, picked: Vec<String>, found: Option<String>, replace: bool) -> AccountSaved;
+    account_test(name: String) -> ();
     account_remove(name: String) -> ();
+    /// The clusters that were created with it or are attached to it. Asks nobody.
+    account_clusters(name: String) -> Vec<RegistryEntry>;
+    account_survey(name: String) -> Survey;
+    /// Of one of the survey's clusters, by its id there.
+    account_view(name: String, found: String) -> CloudView;
 
     provider_list() -> Vec<ProviderInfo>;
     /// The provider's wizard pages for a draft. The name is not among the fields.
     provider_form(spec: ClusterSpec) -> Vec<FormPage>;
     /// Every fault of a draft, with its field. For a new cluster, a name that is taken is one.
     spec_faults(spec: ClusterSpec, is_new: bool) -> Vec<Error>;
+    /// Takes a half-filled draft too. Null where the provider bills nothing, or no account is chosen.
+    spec_estimate(spec: ClusterSpec) -> Option<Estimate>;
     spec_review(spec: ClusterSpec) -> Review;
     /// Creates or changes the cluster of that name; also "Edit and retry". Null if there is nothing to do.
     /// Refused if it would remove more than `removes`, which the review showed.
@@ -117,6 +132,14 @@ crate::declare::commands! {
     cluster_destroy_plan(id: ClusterId, delete_volumes: bool) -> Plan;
     /// `typed_name` must be the cluster's name.
     cluster_destroy(id: ClusterId, typed_name: String, delete_volumes: bool) -> OperationId;
+
+    /// Also stores the cost, so `registry-changed` may follow.
+    cluster_cloud(id: ClusterId) -> CloudView;
+    /// Links a connected cluster to one of the account's survey, by its id there.
+    cluster_attach(id: ClusterId, account: String, found: String) -> ();
+    cluster_detach(id: ClusterId) -> ();
+    /// Where the view has `deletesInstances`. Takes their ids; `typed_name` must be the cluster's name.
+    cluster_delete_instances(id: ClusterId, instances: Vec<String>, typed_name: String) -> ();
 
     machine_log(id: ClusterId, machine: String, lines: u32) -> String;
     terminal_open(id: ClusterId, machine: String, size: TerminalSize) -> TerminalId;

@@ -6,7 +6,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{ClusterId, ClusterStatus, CredentialSummary, Error, Labels, Result, text, validate_labels};
+use crate::{
+    Account, ClusterId, ClusterStatus, CredentialSummary, Error, Labels, Money, Result, text, validate_labels,
+};
 
 pub const MAX_NAME_LENGTH: usize = 253;
 
@@ -37,6 +39,9 @@ pub struct Cluster {
     pub provider: Option<String>,
     /// What the provider says about it, as title and text.
     pub facts: BTreeMap<String, String>,
+    /// Missing unless it was created at a cloud, or is attached to one.
+    #[serde(default)]
+    pub cloud: Option<CloudLink>,
     /// The kubeconfig file that it was imported from.
     pub source: Option<SourceFile>,
     /// The hub is listed first and cannot be forgotten.
@@ -47,6 +52,47 @@ pub struct Cluster {
     pub updated_at: Timestamp,
     /// Set on a created cluster that was forgotten, and so may still be running and billed.
     pub forgotten_at: Option<Timestamp>,
+}
+
+/// Where a cluster is billed.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct CloudLink {
+    /// The account's name.
+    pub account: String,
+    /// The id of the `FoundCluster` that a connected cluster is attached to.
+    pub found: Option<String>,
+    /// The last known cost; `checkedAt` gives its age.
+    pub monthly: Option<Money>,
+    pub checked_at: Option<Timestamp>,
+}
+
+/// The last known costs of all clusters at clouds, the forgotten ones included.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct FleetCost {
+    /// A sum for each currency.
+    pub monthly: Vec<Money>,
+    pub clusters: usize,
+    /// How many of those have no known cost, and so are in no sum.
+    pub unpriced: usize,
+}
+
+/// A credential that a cloud's own tools have left on this computer, without its secrets.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct AccountSource {
+    /// Where it is from, such as the name of a variable.
+    pub source: String,
+    /// A suggestion for the account's name.
+    pub name: String,
+}
+
+/// An account that was saved, and the names of the clusters that held a copy of its old credential.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct AccountSaved {
+    pub account: Account,
+    pub updated: Vec<String>,
+    /// These may still hold the old one. Their next apply mends that.
+    pub failed: Vec<(String, Error)>,
 }
 
 /// What a kubeconfig says that is no secret.

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
+use crate::{Estimate, Money};
+
 /// Stored with each plan. A release runs no plan of a higher version.
 pub const PLAN_VERSION: u32 = 1;
 
@@ -78,4 +80,19 @@ pub struct Review {
     pub plan: Plan,
     /// The spec, as `keelyard apply` takes it.
     pub yaml: String,
+    #[serde(flatten)]
+    pub quote: Quote,
+}
+
+/// What applying a spec does to the bill.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Quote {
+    /// Missing where the provider bills nothing. If prices could not be had, it has no total, and its
+    /// note says why.
+    pub estimate: Option<Estimate>,
+    /// What the resources that follow the spec cost now. Missing for a new cluster.
+    pub monthly_before: Option<Money>,
+    /// The estimate less `monthlyBefore`.
+    pub monthly_change: Option<Money>,
 }

@@ -22,6 +22,6 @@ mod view;
 
 pub use live::watch;
 pub use namespace::create_namespace;
-pub use once::status_now;
+pub use once::{nodes_now, status_now};
 pub use table::{Scope, table};
 pub use view::Snapshot;

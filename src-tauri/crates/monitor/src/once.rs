@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use futures::FutureExt;
 use keelyard_access::Connection;
-use keelyard_model::{ClusterStatus, Result, Timestamp};
+use keelyard_model::{ClusterStatus, Node, Result, Timestamp};
 use tokio::time::sleep;
 
 use crate::feed::{self, Store};
@@ -58,6 +58,12 @@ pub async fn status_now(connection: &Connection) -> ClusterStatus {
         Some((_, error)) if needs_the_user(error) => ClusterStatus::from(error),
         _ => view.snapshot(Timestamp::now()).status,
     }
+}
+
+/// With nothing requested or used, as no pod is read.
+pub async fn nodes_now(connection: &Connection) -> Result<Vec<Node>> {
+    let (rows, _) = read::within(LIST_DEADLINE, feed::list::<nodes::Nodes>(connection, nodes::PATH)).await?;
+    Ok(rows.0.into_values().map(|row| row.node).collect())
 }
 
 async fn list<S: Store>(connection: &Connection, path: Result<String>) -> Reading<S> {

@@ -70,20 +70,35 @@ impl Change {
         Ok(())
     }
 
-    /// Refused while any cluster, even a forgotten one, was created with it.
+    /// Refused while any cluster, even a forgotten one, was created with it or is attached to it.
     pub async fn delete_account(&mut self, id: &AccountId) -> Result<()> {
-        let query = sqlx::query_scalar("SELECT name FROM clusters WHERE account_id = ? ORDER BY name");
-        let users: Vec<String> =
+        let query =
+            sqlx::query_as("SELECT name, found IS NOT NULL FROM clusters WHERE account_id = ? ORDER BY name");
+        let users: Vec<(String, bool)> =
             query.bind(id.as_str()).fetch_all(&mut *self.transaction).await.explained()?;
         if !users.is_empty() {
-            return Err(Error::conflict(
-                format!("The account is in use by {}.", users.join(", ")),
-                "Destroy those clusters first; restore any that are forgotten to do so.",
-            ));
+            return Err(in_use(&users));
         }
         let query = sqlx::query("DELETE FROM accounts WHERE id = ?").bind(id.as_str());
         query.execute(&mut *self.transaction).await.explained()?;
         self.touched.registry = 1;
         Ok(())
     }
+}
+
+/// Each user is a cluster's name, and whether it is only attached.
+fn in_use(users: &[(String, bool)]) -> Error {
+    let names = |wanted: fn(bool) -> bool| {
+        let chosen = users.iter().filter(|(_, attached)| wanted(*attached));
+        chosen.map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ")
+    };
+    let (created, attached) = (names(|attached| !attached), names(|attached| attached));
+    let action = match (created.is_empty(), attached.is_empty()) {
+        (_, true) => "Destroy those clusters first; restore any that are forgotten to do so.".into(),
+        (true, _) => format!("First detach {attached}."),
+        _ => {
+            format!("First detach {attached} and destroy {created}; restore any that are forgotten to do so.")
+        }
+    };
+    Error::conflict(format!("The account is in use by {}.", names(|_| true)), action)
 }

@@ -10,20 +10,29 @@ use sqlx::{Row, SqliteExecutor};
 
 use crate::columns::{Columns, text};
 use crate::errors::Explain;
-use crate::{Change, Store};
+use crate::{Change, Store, cloud_links};
 
 macro_rules! select {
     ($rest:literal) => {
-        concat!("SELECT clusters.*, status FROM clusters LEFT JOIN statuses ON cluster_id = id ", $rest)
+        concat!(
+            "SELECT clusters.*, status, monthly, checked_at,
+                 (SELECT name FROM accounts WHERE accounts.id = account_id) AS account_name
+             FROM clusters
+             LEFT JOIN statuses ON statuses.cluster_id = id
+             LEFT JOIN costs ON costs.cluster_id = id ",
+            $rest
+        )
     };
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ClusterRecord {
-    /// Its `provider` follows `spec`, and its `status` is written by `Change::save_status` alone.
+    /// Its `provider` follows `spec`, and its `status` is written by `Change::save_status` alone. Its
+    /// `cloud` is set wherever there is an account, and is written by `attach`, `detach` and `save_cost`.
     pub cluster: Cluster,
     /// Set on a cluster that Keelyard created.
     pub spec: Option<ClusterSpec>,
+    /// The one that it was created with, or is attached to.
     pub account: Option<AccountId>,
     /// From `Store::fingerprint`: equal for clusters that share a credential.
     pub credential: Option<String>,
@@ -40,6 +49,7 @@ impl ClusterRecord {
             endpoint: None,
             provider: None,
             facts: Default::default(),
+            cloud: None,
             source: None,
             hub: false,
             status: None,
@@ -56,6 +66,11 @@ impl ClusterRecord {
 
     pub fn name(&self) -> &str {
         &self.cluster.details.name
+    }
+
+    /// The provider's id for the cluster that a connected one is attached to.
+    pub fn found(&self) -> Option<&str> {
+        self.cluster.cloud.as_ref()?.found.as_deref()
     }
 
     pub fn is_forgotten(&self) -> bool {
@@ -139,7 +154,7 @@ impl Change {
         Ok(())
     }
 
-    /// Its secrets and status go with it.
+    /// Its secrets, status and cost go with it.
     pub async fn delete_cluster(&mut self, id: &ClusterId) -> Result<()> {
         let query = sqlx::query("DELETE FROM clusters WHERE id = ?").bind(id.as_str());
         query.execute(&mut *self.transaction).await.explained()?;
@@ -187,6 +202,7 @@ fn read(row: &SqliteRow) -> Result<ClusterRecord> {
         endpoint: row.json("endpoint")?,
         provider: spec.as_ref().map(|spec| spec.provider.clone()),
         facts: row.json("facts")?,
+        cloud: cloud_links::read(row)?,
         source: row.json("source")?,
         hub: row.try_get("hub").explained()?,
         // Only a cache: one that cannot be read is as good as none.

@@ -4,6 +4,7 @@
 
 mod accounts;
 mod change;
+mod cloud_links;
 mod clusters;
 mod columns;
 mod database;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use keelyard_model::{
-    Account, AccountId, ClusterDetails, ClusterId, ClusterSpec, Error, Result, Secret, Timestamp,
+    Account, AccountId, ClusterDetails, ClusterId, ClusterSpec, Error, Money, Result, Secret, Timestamp,
 };
 use serde::{Deserialize, Serialize};
 
@@ -48,6 +48,13 @@ pub(super) struct Ownership {
     pub facts: BTreeMap<String, String>,
     pub secrets: BTreeMap<String, String>,
     pub issued_credential: Option<String>,
+    /// The cluster in `account` that a connected one is attached to.
+    #[serde(default)]
+    pub found: Option<String>,
+    #[serde(default)]
+    pub monthly: Option<Money>,
+    #[serde(default)]
+    pub monthly_checked_at: Option<Timestamp>,
 }
 
 impl Document {

@@ -70,6 +70,7 @@ impl App {
             Some(fingerprint) => SignIn::load(&self.store, fingerprint).await?.credential,
             None => None,
         };
+        let link = record.cluster.cloud.as_ref();
         Ok(Ownership {
             hub: record.cluster.hub,
             forgotten_at: record.cluster.forgotten_at,
@@ -78,6 +79,9 @@ impl App {
             facts: record.cluster.facts.clone(),
             secrets: secrets.filter(|(name, _)| name != SECRET_NAME).map(expose).collect(),
             issued_credential: issued.map(|credential| credential.to_stored().expose().to_owned()),
+            found: record.found().map(str::to_owned),
+            monthly: link.and_then(|link| link.monthly.clone()),
+            monthly_checked_at: link.and_then(|link| link.checked_at),
         })
     }
 }

@@ -7,7 +7,7 @@ use keelyard_access::{Credential, Kubeconfig};
 use keelyard_model::{Account, ClusterId, RestoreReport, Result, Secret};
 use keelyard_store::{Change, ClusterRecord};
 
-use super::document::{AccountEntry, ClusterEntry, Document};
+use super::document::{AccountEntry, ClusterEntry, Document, Ownership};
 use crate::access::{Access, Origin, SECRET_NAME};
 use crate::registry::Names;
 use crate::sign_in::SignIn;
@@ -74,12 +74,17 @@ impl App {
         if let Some(ownership) =
             entry.ownership.as_ref().filter(|ownership| ownership.spec.is_some() && record.spec.is_none())
         {
+            // A copy from a colleague may have been attached before its owner's backup came.
+            change.detach(record.id()).await?;
             record.spec.clone_from(&ownership.spec);
             record.account.clone_from(&ownership.account);
             record.cluster.facts.clone_from(&ownership.facts);
             gained = true;
         }
         change.save_cluster(record).await?;
+        if let Some(ownership) = &entry.ownership {
+            gained |= restore_cloud_link(change, record, ownership).await?;
+        }
         let (secrets, issued) =
             entry.ownership.map(|owned| (owned.secrets, owned.issued_credential)).unwrap_or_default();
         for (name, value) in secrets.into_iter().filter(|(name, _)| name != SECRET_NAME) {
@@ -111,6 +116,31 @@ impl App {
         }
         Ok(true)
     }
+}
+
+/// Says whether the record gained an attachment. One that another entry has here stays with that.
+async fn restore_cloud_link(
+    change: &mut Change,
+    record: &mut ClusterRecord,
+    owned: &Ownership,
+) -> Result<bool> {
+    let mut attached = false;
+    if let (Some(account), Some(found)) = (&owned.account, &owned.found)
+        && record.spec.is_none()
+        && record.account.is_none()
+        && change.attached_to(account, found).await?.is_none()
+    {
+        change.attach(record.id(), account, found).await?;
+        record.account = Some(account.clone());
+        attached = true;
+    }
+    let link = change.cluster(record.id()).await?.cluster.cloud;
+    if let Some(at) = owned.monthly_checked_at
+        && link.is_some_and(|link| link.checked_at.is_none() && link.found == owned.found)
+    {
+        change.save_cost(record.id(), owned.monthly.as_ref(), at).await?;
+    }
+    Ok(attached)
 }
 
 fn new_record(entry: &ClusterEntry, has_hub: bool, names: &mut Names) -> Result<ClusterRecord> {

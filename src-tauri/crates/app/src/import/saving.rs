@@ -181,7 +181,7 @@ impl App {
         {
             sign_in.save(change, &fingerprint, None).await?;
         }
-        Ok(record.cluster)
+        Ok(self.listed(record))
     }
 }
 

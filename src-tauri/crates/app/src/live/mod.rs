@@ -33,6 +33,10 @@ impl Live {
         cluster
     }
 
+    pub(crate) fn has_heard_from(&self, id: &ClusterId) -> bool {
+        locked(&self.latest).snapshots.contains_key(id)
+    }
+
     /// `cluster` gives the stored status, which stands in for the last one until there is a newer.
     fn publish(&self, cluster: &Cluster, Snapshot { status, nodes }: Snapshot) {
         let mut latest = locked(&self.latest);
@@ -70,6 +74,7 @@ impl App {
         let mut tasks = self.live.tasks.lock().await;
         tasks.spawn(supervisor::supervise(self.clone()));
         tasks.spawn(self.clone().watch_sources());
+        tasks.spawn(self.clone().keep_costs_fresh());
         Ok(())
     }
 

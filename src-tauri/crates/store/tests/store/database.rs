@@ -28,7 +28,7 @@ async fn a_damaged_or_newer_database_is_explained_and_left_as_it_is() {
     add(&store, "a", "token").await;
     store.close().await;
     let good = fs::read(&path).unwrap();
-    sql(&path, "UPDATE _sqlx_migrations SET version = 999").await;
+    sql(&path, "UPDATE _sqlx_migrations SET version = version + 999").await;
     let newer = fs::read(&path).unwrap();
     let mut last_page_ruined = good.clone();
     last_page_ruined[good.len() - 8192..good.len() - 4096].fill(0xAB);

@@ -1,0 +1,63 @@
+//! The last known monthly cost, which lets the fleet show one without asking any cloud.
+
+use std::time::Duration;
+
+use keelyard_model::{ClusterId, FleetCost, Money, Result, Timestamp};
+use keelyard_store::ClusterRecord;
+
+use crate::{App, within};
+
+const PATIENCE: Duration = Duration::from_secs(30);
+/// Each write makes the window read again, and a read may lead to a write.
+const REWRITE_AFTER: Duration = Duration::from_secs(60);
+
+impl App {
+    /// Asks no cloud, and needs no vault.
+    pub async fn fleet_cost(&self) -> Result<FleetCost> {
+        let mut cost = FleetCost::default();
+        for record in self.store.clusters().await?.into_iter().filter(|record| self.is_at_cloud(record)) {
+            cost.clusters += 1;
+            let Some(monthly) = record.cluster.cloud.and_then(|link| link.monthly) else {
+                cost.unpriced += 1;
+                continue;
+            };
+            match cost.monthly.iter_mut().find_map(|sum| Some((sum.plus(&monthly)?, sum))) {
+                Some((raised, sum)) => *sum = raised,
+                None => cost.monthly.push(monthly),
+            }
+        }
+        cost.monthly.sort_by(|a, b| a.currency.cmp(&b.currency));
+        Ok(cost)
+    }
+
+    /// Says whether the cloud answered. If not, the old figure stays, with its age.
+    pub(crate) async fn refresh_cost(&self, id: &ClusterId) -> bool {
+        let record = self.store.cluster(id).await.ok().filter(|record| self.is_at_cloud(record));
+        let Some(record) = record else { return false };
+        let read = within(PATIENCE, "The cloud", self.read_cloud(&record)).await;
+        read.inspect_err(|error| tracing::warn!(cluster = %id, code = ?error.code, "a cost was not read"))
+            .is_ok()
+    }
+
+    /// The figure is a convenience, so failing to store it fails nothing.
+    pub(super) async fn remember_cost(&self, asked: &ClusterRecord, monthly: Option<&Money>, at: Timestamp) {
+        let save = async {
+            let mut change = self.store.change().await?;
+            let now = change.cluster(asked.id()).await?;
+            let is_same_link = now.account == asked.account && now.found() == asked.found();
+            let is_news = now.cluster.cloud.is_some_and(|known| match known.checked_at {
+                Some(last) if known.monthly.as_ref() == monthly => at > last + REWRITE_AFTER,
+                // A slow read must not overwrite a later one, unless the clock has been set back since.
+                Some(last) => at > last || last > Timestamp::now(),
+                None => true,
+            });
+            if is_same_link && is_news {
+                change.save_cost(asked.id(), monthly, at).await?;
+            }
+            change.commit().await
+        };
+        if let Err(error) = save.await {
+            tracing::warn!(%error, "a cost was not stored");
+        }
+    }
+}

@@ -1,0 +1,116 @@
+//! What clusters have in cloud accounts, and what that costs.
+
+mod attaching;
+mod costs;
+mod nodes;
+mod prices;
+mod refresh;
+
+use keelyard_model::{
+    Account, CloudView, ClusterId, Error, FoundCluster, RegistryEntry, Result, Survey, Timestamp,
+};
+use keelyard_operations::{AccountFields, Cloud, Provider, Subject};
+use keelyard_store::ClusterRecord;
+
+use crate::App;
+
+impl App {
+    /// Of a cluster that was created at a cloud or is attached to one. Works while the cluster is silent.
+    pub async fn cloud_view(&self, id: &ClusterId) -> Result<CloudView> {
+        let record = self.store.cluster(id).await?;
+        let (view, nodes) = tokio::join!(self.read_cloud(&record), self.nodes_now(&record));
+        let mut view = view?;
+        if let Some(nodes) = nodes {
+            nodes::match_instances(&mut view.groups, &nodes);
+        }
+        Ok(view)
+    }
+
+    pub async fn survey(&self, account: &str) -> Result<Survey> {
+        let account = self.account_named(account).await?;
+        let provider = self.journal.provider(&account.provider)?;
+        let mut survey = cloud_of(&*provider)?.survey(&self.fields_of(&account).await?).await?;
+        let records = self.store.clusters().await?;
+        for found in &mut survey.clusters {
+            found.entry = records.iter().find(|record| stands_for(record, &account, found)).map(entry);
+        }
+        Ok(survey)
+    }
+
+    /// Of one of a survey's clusters, whether or not it is in the registry.
+    pub async fn found_view(&self, account: &str, found: &str) -> Result<CloudView> {
+        let account = self.account_named(account).await?;
+        let users = self.users_of(&account).await?;
+        if let Some(attached) = users.iter().find(|record| record.found() == Some(found)) {
+            return self.cloud_view(attached.id()).await;
+        }
+        let provider = self.journal.provider(&account.provider)?;
+        cloud_of(&*provider)?.view_found(&self.fields_of(&account).await?, found).await
+    }
+
+    /// Asks the cloud alone, and remembers the cost.
+    pub(crate) async fn read_cloud(&self, record: &ClusterRecord) -> Result<CloudView> {
+        let account = self.cloud_account(record).await?;
+        let asked_at = Timestamp::now();
+        let view = self.view_with(record, &account, &self.fields_of(&account).await?).await?;
+        self.remember_cost(record, view.monthly.as_ref(), asked_at).await;
+        Ok(view)
+    }
+
+    /// The cluster as these fields see it, which need not be the account's stored ones.
+    pub(crate) async fn view_with(
+        &self,
+        record: &ClusterRecord,
+        account: &Account,
+        fields: &AccountFields,
+    ) -> Result<CloudView> {
+        let provider = self.journal.provider(&account.provider)?;
+        let cloud = cloud_of(&*provider)?;
+        if let Some(found) = record.found() {
+            return cloud.view_found(fields, found).await;
+        }
+        // The stored fields are not read, as they may have been lost with the vault's key.
+        let (_, subject) = self.journal.subject(&ClusterRecord { account: None, ..record.clone() }).await?;
+        cloud.view(&Subject { account: Some(fields.clone()), ..subject }).await
+    }
+
+    pub(crate) fn is_at_cloud(&self, record: &ClusterRecord) -> bool {
+        match &record.spec {
+            Some(spec) => self.journal.provider(&spec.provider).is_ok_and(|found| found.cloud().is_some()),
+            None => record.found().is_some(),
+        }
+    }
+
+    async fn cloud_account(&self, record: &ClusterRecord) -> Result<Account> {
+        match &record.cluster.cloud {
+            Some(link) if self.is_at_cloud(record) => self.account_named(&link.account).await,
+            _ if record.spec.is_some() => Err(Error::conflict(
+                format!("\"{}\" was not created at a cloud, so it has no cloud resources.", record.name()),
+                "Look at its machines or its status instead.",
+            )),
+            _ => Err(Error::conflict(
+                format!("\"{}\" is not attached to a cloud account.", record.name()),
+                "Find it among the account's clusters, and attach it.",
+            )),
+        }
+    }
+}
+
+pub(crate) fn cloud_of(provider: &dyn Provider) -> Result<&dyn Cloud> {
+    provider.cloud().ok_or_else(|| {
+        let message = format!("The provider \"{}\" is not a cloud.", provider.info().id);
+        Error::invalid(message, "Only a cloud's accounts can be found or looked into.")
+    })
+}
+
+pub(crate) fn entry(record: &ClusterRecord) -> RegistryEntry {
+    RegistryEntry { id: record.id().clone(), name: record.name().into(), forgotten: record.is_forgotten() }
+}
+
+fn stands_for(record: &ClusterRecord, account: &Account, found: &FoundCluster) -> bool {
+    match record.spec {
+        // Whichever account it was created with: two may lead to one project.
+        Some(_) => found.made_as.as_ref() == Some(record.id()),
+        None => record.account.as_ref() == Some(&account.id) && record.found() == Some(&found.id),
+    }
+}
