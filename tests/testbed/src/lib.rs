@@ -17,7 +17,10 @@ mod wait;
 pub use control_plane::ControlPlane;
 pub use display::Display;
 pub use keychain::Keychain;
-pub use machines::{Architecture, Balancer, Machine, MachineOptions, Network, SshAgent};
+pub use machines::{
+    AllowRule, Architecture, Balancer, CloudBalancer, CloudMachine, CloudMachineOptions, CloudNetwork,
+    Machine, MachineOptions, Network, SshAgent, Wiring,
+};
 pub use net::{Port, SilentServer};
 pub use pki::unrelated_ca_pem;
 pub use process::{Daemon, Scratch};

@@ -6,18 +6,23 @@ use std::process::Command;
 
 /// The folder with etcd, kube-apiserver and kubectl: `KEELYARD_TOOLS`, else the cache that xtask fills.
 pub fn tools() -> PathBuf {
+    find_tools().unwrap_or_else(|complaint| panic!("{complaint}"))
+}
+
+pub(crate) fn find_tools() -> Result<PathBuf, String> {
     let folder = variable("KEELYARD_TOOLS").unwrap_or_else(|| {
         let cache = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
         cache.unwrap_or_default().join("keelyard-dev/kubernetes-1.34/bin")
     });
     for program in ["etcd", "kube-apiserver", "kubectl"] {
-        assert!(
-            folder.join(program).is_file(),
-            "{program} is not in {}: run `cargo xtask test` once, or set KEELYARD_TOOLS",
-            folder.display()
-        );
+        if !folder.join(program).is_file() {
+            let folder = folder.display();
+            return Err(format!(
+                "{program} is not in {folder}: run `cargo xtask test` once, or set KEELYARD_TOOLS"
+            ));
+        }
     }
-    folder
+    Ok(folder)
 }
 
 fn variable(name: &str) -> Option<PathBuf> {

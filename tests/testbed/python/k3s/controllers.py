@@ -3,7 +3,7 @@
 import contextlib
 import time
 
-from k3s import datastore, skew, snapshots
+from k3s import cloud_controller, datastore, skew, snapshots
 from k3s.common import SERVER, Failure, Program, log
 from k3s.kubelet import FINALIZER, LEASES, NODES, condition, condition_of, pod_path, pods_on
 
@@ -20,8 +20,8 @@ def password_secret(node_name):
 
 
 class Controllers:
-    def __init__(self, api):
-        self.api = api
+    def __init__(self, config, api):
+        self.config, self.api = config, api
         self.manager = self.own_id = None
         self.heartbeats = {}
 
@@ -54,6 +54,7 @@ class Controllers:
             try:
                 self.notice_silence(node, leases.get(node["metadata"]["name"]))
                 self.honour_removal(node["metadata"])
+                cloud_controller.initialize(self.config, self.api, node)
             except Failure as failure:
                 log(f"error syncing '{node['metadata']['name']}': {failure}", "error")
 

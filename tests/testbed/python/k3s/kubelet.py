@@ -15,6 +15,7 @@ PASSWORD = "/etc/rancher/node/password"
 NODES = "/api/v1/nodes"
 LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
 FINALIZER = "wrangler.cattle.io/node"
+UNINITIALIZED = {"key": "node.cloudprovider.kubernetes.io/uninitialized", "value": "true", "effect": "NoSchedule"}
 
 
 def fetch_certificates(config, supervisor, days=None):
@@ -91,9 +92,9 @@ class Kubelet:
             **config.labels,
         }
         metadata = {"name": config.name, "labels": labels, "finalizers": [FINALIZER]}
-        if not self.api.create(
-            NODES, {"metadata": metadata, "spec": {"taints": config.taints}, "status": self.status(False)}
-        ):
+        external = "cloud-provider=external" in (argument.lstrip("-") for argument in config["kubelet-arg"])
+        spec = {"taints": config.taints + [UNINITIALIZED] * external}
+        if not self.api.create(NODES, {"metadata": metadata, "spec": spec, "status": self.status(False)}):
             self.api.patch(f"{self.path}/status", {"status": self.status(False)})
         self.api.create(LEASES, {"metadata": {"name": config.name}, "spec": {"holderIdentity": config.name}})
 

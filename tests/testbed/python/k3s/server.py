@@ -166,7 +166,7 @@ class Server:
         cleanup.callback(self.api_server.stop)
         self.programs.append(self.api_server)
         self.api = Client(LOCAL_URL, trusting(read(f"{TLS}/server-ca.crt"), f"{TLS}/client-supervisor"))
-        self.controllers = Controllers(self.api)
+        self.controllers = Controllers(config, self.api)
         cleanup.callback(self.controllers.stop)
 
     def wait(self, what, attempt):

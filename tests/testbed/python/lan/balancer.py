@@ -1,11 +1,11 @@
-"""Forwards TCP 6443 to the next target that accepts. The targets file is read for each connection."""
+"""Forwards a TCP port to the next target that accepts. The targets file is read for each connection."""
 
 import asyncio
 import contextlib
 import itertools
 import sys
 
-PORT = 6443
+ADDRESS, TARGETS, LISTEN_PORT, TARGET_PORT = sys.argv[1:]
 turns = itertools.count()
 
 
@@ -17,12 +17,12 @@ async def copy(reader, writer):
 
 
 async def forward(reader, writer):
-    with open(sys.argv[2]) as file:
+    with open(TARGETS) as file:
         targets = file.read().split()
     first = next(turns) % max(len(targets), 1)
     for target in targets[first:] + targets[:first]:
         try:
-            far_reader, far_writer = await asyncio.wait_for(asyncio.open_connection(target, PORT), 1)
+            far_reader, far_writer = await asyncio.wait_for(asyncio.open_connection(target, TARGET_PORT), 1)
         except (OSError, asyncio.TimeoutError):
             continue
         await asyncio.gather(copy(reader, far_writer), copy(far_reader, writer))
@@ -31,7 +31,7 @@ async def forward(reader, writer):
 
 
 async def main():
-    server = await asyncio.start_server(forward, sys.argv[1], PORT)
+    server = await asyncio.start_server(forward, ADDRESS, LISTEN_PORT)
     print("ready", flush=True)
     await server.serve_forever()
 

@@ -1,14 +1,17 @@
 """A new machine's disk: the upper layer, in memory, of an overlay on the host's root."""
 
+import json
 import os
 import shutil
 import stat
 
+from cloud.layout import SEED
 from system.layout import RUN, TESTBED, run
 
 EMPTY = """root home mnt media opt srv usr/local var/log var/tmp etc/ssh etc/sudoers.d etc/profile.d
     etc/systemd/system etc/sysctl.d""".split()
-ABSENT = ["etc/rancher", "var/lib/rancher", "var/lib/kubelet", "etc/nologin", "usr/bin/systemd-run"]
+ABSENT = """etc/rancher var/lib/rancher var/lib/kubelet etc/nologin usr/bin/systemd-run usr/bin/cloud-init etc/cloud
+    var/lib/cloud""".split()
 USERS = {"root": 0, "ops": 1000, "guarded": 1001, "plain": 1002}
 SSHD_CONFIG = """Include /etc/ssh/sshd_config.d/*.conf
 HostKey /etc/ssh/ssh_host_ed25519_key
@@ -45,6 +48,8 @@ def install(folder, machine):
     hide_the_host(root)
     add_users(root, machine)
     add_programs(root, machine)
+    if "cloud" in machine:
+        add_cloud_init(root, machine["cloud"])
     write(f"{root}/etc/ssh/sshd_config", SSHD_CONFIG)
     run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", f"{root}/etc/ssh/ssh_host_ed25519_key")
     write(f"{root}/etc/hostname", f"{machine['name']}\n")
@@ -73,12 +78,12 @@ def add_users(root, machine):
     hashed = run("openssl", "passwd", "-6", "-stdin", input=machine["sudo_password"]).strip()
     passwd = "sshd:x:100:65534::/run/sshd:/usr/sbin/nologin\nnobody:x:65534:65534::/:/usr/sbin/nologin\n"
     group, shadow = "tty:x:5:\nnogroup:x:65534:\n", ""
-    for user, number in USERS.items():
+    for user, number in ({"root": 0} if "cloud" in machine else USERS).items():
         home = f"/home/{user}" if number else "/root"
         passwd += f"{user}:x:{number}:{number}::{home}:/bin/bash\n"
         group += f"{user}:x:{number}:\n"
         shadow += f"{user}:{hashed if user == 'guarded' else '*'}:19000:0:99999:7:::\n"
-        write(f"{root}{home}/.ssh/authorized_keys", machine["authorized_key"] + "\n")
+        write(f"{root}{home}/.ssh/authorized_keys", "".join(f"{key}\n" for key in machine["authorized_keys"]))
         for path, mode in (("", 0o700), ("/.ssh", 0o700), ("/.ssh/authorized_keys", 0o600)):
             os.chown(root + home + path, number, number)
             os.chmod(root + home + path, mode)
@@ -89,6 +94,14 @@ def add_users(root, machine):
     pam = "auth required pam_unix.so nodelay\naccount required pam_unix.so\nsession required pam_permit.so\n"
     for service in ("sudo", "sudo-i"):
         write(f"{root}/etc/pam.d/{service}", pam)
+
+
+def add_cloud_init(root, seed):
+    write(root + SEED, json.dumps(seed), 0o600)
+    # The mark that hides the host's own cloud-init.
+    if os.path.lexists(program := f"{root}/usr/bin/cloud-init"):
+        os.remove(program)
+    write(program, f'#!/bin/sh\nexec {RUN} cloud.status "$@"\n', 0o755)
 
 
 def add_programs(root, machine):

@@ -11,8 +11,9 @@ import subprocess
 import threading
 import time
 
+from cloud.layout import SEED
 from system import unit_file
-from system.layout import CONTROL_SOCKET, REBOOT
+from system.layout import CONTROL_SOCKET, REBOOT, RUN
 from system.service import Service
 
 SSHD = ("ssh.service", "sshd.service")
@@ -193,16 +194,30 @@ def start_sshd():
         time.sleep(0.01)
 
 
+def start_cloud_init(stage):
+    with open("/var/log/cloud-init-output.log", "a") as log:
+        return subprocess.Popen([RUN, "cloud.stages", stage], stdout=log, stderr=log)
+
+
 def main():
     server = socketserver.ThreadingUnixStreamServer(CONTROL_SOCKET, Handler)
     os.chmod(CONTROL_SOCKET, 0o666)
+    # Already, because user data may call systemctl.
+    serving = threading.Thread(target=server.serve_forever, daemon=True)
+    serving.start()
+    in_cloud = os.path.exists(SEED)
+    if in_cloud and start_cloud_init("init").wait():
+        with open("/var/log/cloud-init-output.log") as log:
+            raise SystemExit(log.read())
     for link in glob.glob(f"{unit_file.FOLDER}/multi-user.target.wants/*.service"):
         service = load(os.path.basename(link))
         if not service.file.problems:
             service.start()
     start_sshd()
     print("booted", flush=True)
-    server.serve_forever()
+    if in_cloud:
+        start_cloud_init("final").wait()
+    serving.join()
 
 
 main()

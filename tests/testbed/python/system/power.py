@@ -6,23 +6,19 @@ import subprocess
 import sys
 import time
 
+from lan import cards
 from system import disk
 from system.layout import REBOOT, run
 
 
-def plug_in(machine):
-    mac = "02:00:" + ":".join(f"{int(byte):02x}" for byte in machine["address"].split("."))
-    switch, port = str(machine["switch"]), machine["port"]
-    run("ip", "link", "add", "name", "eth0", "address", mac, "type", "veth", "peer", "name", port, "netns", switch)
+def plug_in(folder, machine):
+    if os.path.exists(firewall := f"{folder}/firewall.nft"):
+        run("nft", "-f", firewall)
     if machine["private"]:
         # With no route back, the host's ARP requests go unanswered.
-        disk.write("/proc/sys/net/ipv4/conf/eth0/arp_filter", "1")
+        disk.write("/proc/sys/net/ipv4/conf/all/arp_filter", "1")
         run("ip", "route", "add", "blackhole", machine["host"])
-    run("ip", "address", "add", f"{machine['address']}/24", "dev", "eth0")
-    for link in ("lo", "eth0"):
-        run("ip", "link", "set", link, "addrgenmode", "none", "up")
-    run("ip", "route", "add", "default", "via", machine["gateway"])
-    run("nsenter", "--target", switch, "--net", "ip", "link", "set", port, "master", "switch", "up")
+    cards.plug_in(machine["switch"], machine["cards"])
 
 
 def main(folder):
@@ -30,13 +26,16 @@ def main(folder):
         machine = json.load(file)
     if not os.path.ismount(f"{folder}/disk"):
         disk.install(folder, machine)
-    plug_in(machine)
+    plug_in(folder, machine)
     namespaces = ["--mount", "--uts", "--ipc", "--pid", "--fork", "--kill-child"]
     while True:
         ended = subprocess.run(["unshare", *namespaces, sys.argv[0], "system.boot", folder])
         disk.write(f"{folder}/pid", "")
         if ended.returncode != REBOOT:
             return
+        if not any(card["gateway"] for card in machine["cards"]):
+            # The cards stay through a reboot, but a route that was added by hand must not.
+            run("ip", "route", "flush", "exact", "0/0")
         time.sleep(1)
 
 

@@ -22,7 +22,11 @@ impl Balancer {
         stdout_of(&mut switch.ip(&format!("address add {address}/24 dev switch")));
         let list = switch.folder.write(&format!("{address}.targets"), "");
         let mut command = switch.enter();
-        command.arg(switch.python()).args(["lan.balancer", &address.to_string()]).arg(&list);
+        command
+            .arg(switch.python())
+            .args(["lan.balancer", &address.to_string()])
+            .arg(&list)
+            .args(["6443"; 2]);
         let balancer = Self { _daemon: start_ready(&command, &list.with_extension("log")), switch, address };
         balancer.set_targets(targets);
         balancer

@@ -5,11 +5,12 @@ use std::fs;
 use std::net::Ipv4Addr;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::switch::Switch;
+use super::card::Card;
+use super::switch::{Switch, lock};
 use crate::{Daemon, eventually, tools};
 
 const HOST_KEY: &str = "etc/ssh/ssh_host_ed25519_key";
@@ -53,10 +54,10 @@ impl MachineOptions {
 /// Powered off on drop.
 pub struct Machine {
     power: Mutex<Option<Daemon>>,
-    switch: Arc<Switch>,
-    folder: PathBuf,
+    pub(super) switch: Arc<Switch>,
+    pub(super) folder: PathBuf,
     name: String,
-    address: Ipv4Addr,
+    cards: Vec<Card>,
 }
 
 impl Machine {
@@ -66,27 +67,38 @@ impl Machine {
     pub const K3S_FAILURE: &str = "failed to find memory cgroup (v2)";
 
     pub(super) fn create(switch: Arc<Switch>, options: &MachineOptions, authorized_key: &str) -> Self {
-        let address = switch.new_address();
-        let number = address.octets()[3];
+        let cards = vec![Card::public(&switch, switch.new_address())];
+        let machine = Self::assemble(switch, options, cards, ("authorized_keys", json!([authorized_key])));
+        machine.power_on();
+        machine
+    }
+
+    /// A machine that has yet to boot. `access` is the entry of its description that says who may log in.
+    pub(super) fn assemble(
+        switch: Arc<Switch>,
+        options: &MachineOptions,
+        cards: Vec<Card>,
+        access: (&str, Value),
+    ) -> Self {
+        let number = cards.first().expect("a machine needs an address").address.octets()[3];
         let name = if options.name.is_empty() { format!("machine-{number}") } else { options.name.clone() };
-        let folder = switch.folder.path().join(number.to_string());
+        let folder = switch.folder.path().join(switch.new_name("machine"));
         let tools: BTreeMap<_, _> =
             TOOLS.iter().filter_map(|name| Some((name, tools().join(name).canonicalize().ok()?))).collect();
-        let description = json!({
-            "name": name, "address": address, "port": port(address), "private": options.private,
+        let mut description = json!({
+            "name": name, "cards": Card::describe(&cards), "private": options.private,
             "memory_mib": options.memory_mib, "disk_gib": options.disk_gib,
             "architecture": match options.architecture {
                 Architecture::X86_64 => "x86_64",
                 Architecture::Aarch64 => "aarch64",
             },
-            "switch": switch.id(), "gateway": switch.address(), "host": switch.host_address(),
-            "authorized_key": authorized_key, "sudo_password": Self::SUDO_PASSWORD, "tools": tools,
+            "switch": switch.id(), "host": switch.host_address(),
+            "authorized_keys": [], "sudo_password": Self::SUDO_PASSWORD, "tools": tools,
         });
+        description[access.0] = access.1;
         fs::create_dir(&folder).expect("create the machine's folder");
         fs::write(folder.join("machine.json"), description.to_string()).expect("describe the machine");
-        let machine = Self { power: Mutex::default(), switch, folder, name, address };
-        machine.power_on();
-        machine
+        Self { power: Mutex::default(), switch, folder, name, cards }
     }
 
     pub fn name(&self) -> &str {
@@ -95,7 +107,7 @@ impl Machine {
 
     /// sshd listens on port 22.
     pub fn address(&self) -> Ipv4Addr {
-        self.address
+        self.cards[0].address
     }
 
     /// `ssh-ed25519 AAAA…`, with no comment.
@@ -107,7 +119,7 @@ impl Machine {
     /// Runs a shell command as root, without SSH. Waits for a reboot to end; panics if the power is off.
     pub fn run(&self, script: &str) -> Output {
         let pid = eventually("the machine to boot", || {
-            assert!(self.power().as_mut().is_some_and(Daemon::is_running), "{} is powered off", self.name);
+            assert!(self.is_on(), "{} is powered off", self.name);
             self.first_process()
         });
         Command::new("nsenter")
@@ -167,15 +179,14 @@ impl Machine {
     pub fn power_off(&self) {
         let mut power = self.power();
         if power.is_some() {
-            // The link is gone already if the machine shut itself down.
-            let _ = self.switch.ip(&format!("link delete {}", port(self.address))).output();
+            self.cards.iter().for_each(|card| card.unplug(&self.switch));
             *power = None;
         }
     }
 
     /// Boots the machine unless it runs, and returns once its sshd listens.
     pub fn power_on(&self) {
-        if self.power().as_mut().is_some_and(Daemon::is_running) {
+        if self.is_on() {
             return;
         }
         self.power_off();
@@ -188,16 +199,16 @@ impl Machine {
         *self.power() = Some(daemon);
     }
 
+    /// False once the plug is pulled, or a shutdown has ended.
+    pub fn is_on(&self) -> bool {
+        self.power().as_mut().is_some_and(Daemon::is_running)
+    }
+
     fn first_process(&self) -> Option<String> {
         Some(fs::read_to_string(self.folder.join("pid")).ok()?.strip_suffix('\n')?.to_owned())
     }
 
-    fn power(&self) -> MutexGuard<'_, Option<Daemon>> {
-        self.power.lock().unwrap_or_else(PoisonError::into_inner)
+    pub(super) fn power(&self) -> MutexGuard<'_, Option<Daemon>> {
+        lock(&self.power)
     }
-}
-
-/// The machine's port on the switch.
-fn port(address: Ipv4Addr) -> String {
-    format!("port{}", address.octets()[3])
 }

@@ -4,11 +4,14 @@
 
 mod agent;
 mod balancer;
+mod card;
+mod cloud;
 mod machine;
 mod network;
 mod switch;
 
 pub use agent::SshAgent;
 pub use balancer::Balancer;
+pub use cloud::{AllowRule, CloudBalancer, CloudMachine, CloudMachineOptions, CloudNetwork, Wiring};
 pub use machine::{Architecture, Machine, MachineOptions};
 pub use network::Network;

@@ -1,10 +1,12 @@
 //! A bridge in a namespace of its own, and the one link from the host to it.
 
+use std::collections::VecDeque;
 use std::fs;
 use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::atomic::{AtomicU8, Ordering};
+use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::process::stdout_of;
 use crate::{Daemon, Scratch};
@@ -13,24 +15,27 @@ use crate::{Daemon, Scratch};
 const FIRST_SUBNET: Ipv4Addr = Ipv4Addr::new(198, 18, 0, 0);
 const SUBNETS: u32 = 512;
 
+pub(super) const PYTHON_SOURCES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/python");
+
 pub(super) struct Switch {
     daemon: Daemon,
     pub(super) folder: Scratch,
     subnet: u32,
-    next_host: AtomicU8,
+    free_hosts: Mutex<VecDeque<u8>>,
+    next_number: AtomicU32,
 }
 
 impl Switch {
     pub(super) fn start() -> Self {
         let folder = Scratch::create();
-        let sources = Path::new(env!("CARGO_MANIFEST_DIR")).join("python");
-        stdout_of(Command::new("cp").arg("-R").arg(sources).arg(folder.path()));
+        stdout_of(Command::new("cp").arg("-R").arg(PYTHON_SOURCES).arg(folder.path()));
         stdout_of(Command::new("chmod").args(["-R", "a+rX"]).arg(folder.path().join("python")));
         let mut command = Command::new("unshare");
         command.args(["--mount", "--net"]).arg(folder.path().join("python/run"));
         let daemon =
             start_ready(command.arg("lan.switch").arg(folder.path()), &folder.path().join("switch.log"));
-        let switch = Self { subnet: claim_subnet(daemon.id()), daemon, folder, next_host: AtomicU8::new(10) };
+        let (free_hosts, next_number) = (Mutex::new((10..255).collect()), AtomicU32::new(1));
+        let switch = Self { subnet: claim_subnet(daemon.id()), daemon, folder, free_hosts, next_number };
         stdout_of(&mut switch.ip("link set uplink master switch up"));
         stdout_of(&mut switch.ip(&format!("address add {}/24 dev switch", switch.address())));
         let link = host_link(switch.subnet);
@@ -52,9 +57,18 @@ impl Switch {
     }
 
     pub(super) fn new_address(&self) -> Ipv4Addr {
-        let host = self.next_host.fetch_add(1, Ordering::Relaxed);
-        assert!((10..255).contains(&host), "the network has no address left");
-        address(self.subnet, host)
+        address(self.subnet, lock(&self.free_hosts).pop_front().expect("the network has no address left"))
+    }
+
+    pub(super) fn release_address(&self, released: Ipv4Addr) {
+        let (mut free, host) = (lock(&self.free_hosts), released.octets()[3]);
+        assert!(released == address(self.subnet, host) && !free.contains(&host), "{released} was not in use");
+        free.push_back(host);
+    }
+
+    /// A name for a link, a bridge or a file that nothing else on this switch has had.
+    pub(super) fn new_name(&self, prefix: &str) -> String {
+        format!("{prefix}{}", self.next_number.fetch_add(1, Ordering::Relaxed))
     }
 
     /// Runs its arguments in the switch's namespaces.
@@ -88,6 +102,10 @@ pub(super) fn start_ready(command: &Command, log: &Path) -> Daemon {
     let ready = daemon.wait_until(|daemon| daemon.output().lines().any(|line| line == "ready").then_some(()));
     ready.unwrap_or_else(|error| panic!("{error}"));
     daemon
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn ip(arguments: &str) -> Command {

@@ -255,3 +255,33 @@ fn a_lone_server_has_no_etcd_and_comes_back_after_a_reboot() {
         format!("id=$({boot_id}) && [ $id != {first} ] && grep -c $id /proc/sys/kernel/random/boot_id");
     until(&machine, &is_new, "1");
 }
+
+#[test]
+fn a_node_waits_for_an_external_cloud_controller_that_can_run() {
+    let Some(network) = Network::start() else { return };
+    let machine = installed(&network, "one", "server");
+    start(
+        &machine,
+        "kubelet-arg: [cloud-provider=external]\ndisable-cloud-controller: true\ndisable: [servicelb, traefik]",
+    );
+    let taints = "k3s kubectl get node one -o jsonpath='{.kind} {.spec.taints[*].key}'";
+    let stays_tainted = || {
+        until(&machine, taints, "Node node.cloudprovider.kubernetes.io/uninitialized");
+        // The controllers look once a second, and leave no sign of having done nothing.
+        assert_ne!(machine.stdout(&format!("sleep 3; {taints}")), "Node");
+    };
+    let chart = |bootstrap: bool| {
+        let chart = serde_json::json!({
+            "apiVersion": "helm.cattle.io/v1", "kind": "HelmChart", "spec": {"bootstrap": bootstrap},
+            "metadata": {"name": "hcloud-cloud-controller-manager", "namespace": "kube-system"},
+        });
+        machine.stdout(&format!("echo '{chart}' | k3s kubectl apply -f -"));
+    };
+    chart(true);
+    stays_tainted();
+    chart(false);
+    machine.stdout("k3s kubectl -n kube-system create secret generic hcloud --from-literal=token=any");
+    stays_tainted();
+    chart(true);
+    until(&machine, taints, "Node");
+}

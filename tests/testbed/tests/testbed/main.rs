@@ -2,6 +2,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod cleanup;
+#[cfg(target_os = "linux")]
+mod cloud;
 mod control_plane;
 #[cfg(target_os = "linux")]
 mod desktop;
