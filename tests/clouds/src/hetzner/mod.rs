@@ -1,0 +1,40 @@
+//! Hetzner Cloud: one project and its API.
+
+mod actions;
+mod addresses;
+mod balancer_targets;
+mod balancers;
+mod catalogue;
+mod controls;
+mod deleting;
+mod error;
+mod firewall_rules;
+mod firewalls;
+mod gate;
+mod input;
+mod kind;
+mod labels;
+mod listing;
+mod locations;
+mod networks;
+mod options;
+mod placement_groups;
+mod plans;
+mod prices;
+mod project;
+mod routes;
+mod seed;
+mod server_orders;
+mod servers;
+mod simulator;
+mod snapshots;
+mod ssh_keys;
+mod volumes;
+
+pub use actions::Aftermath;
+pub use controls::Resource;
+pub use gate::Access;
+pub use options::{Delays, Options, Quotas};
+pub use seed::{Kops, sample_public_key, tcp_service};
+pub use servers::Deletion;
+pub use simulator::Simulator;

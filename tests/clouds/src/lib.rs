@@ -1,0 +1,15 @@
+//! Stateful stand-ins for cloud APIs, written from the vendors' specifications.
+//!
+//! They share no types or code with the product, and panic with a clear message when a test misuses them.
+
+mod exchange;
+pub mod hetzner;
+mod serve;
+mod topology;
+
+pub use exchange::Exchange;
+pub use serve::Served;
+pub use topology::{
+    Architecture, BalancerPlan, InboundRule, Metal, NetworkPlan, Power, Protocol, Route, ServerPlan, Service,
+    Topology,
+};

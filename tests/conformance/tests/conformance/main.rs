@@ -1,0 +1,1 @@
+use keelyard_clouds as _;
