@@ -4,10 +4,13 @@
 
 mod exchange;
 pub mod hetzner;
+mod lab;
+mod machines;
 mod serve;
 mod topology;
 
 pub use exchange::Exchange;
+pub use lab::HetznerLab;
 pub use serve::Served;
 pub use topology::{
     Architecture, BalancerPlan, InboundRule, Metal, NetworkPlan, Power, Protocol, Route, ServerPlan, Service,

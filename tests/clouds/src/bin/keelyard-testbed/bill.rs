@@ -1,0 +1,31 @@
+//! What exists in the cloud, asked of the simulator itself: its API may lag, and has a budget.
+
+use std::io::{BufReader, Write};
+use std::os::unix::net::UnixListener;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use keelyard_clouds::hetzner::Simulator;
+use serde_json::{Value, json};
+
+use crate::folder;
+
+const PATIENCE: Option<Duration> = Some(Duration::from_secs(30));
+
+pub fn serve(listener: &UnixListener, simulator: &Simulator) {
+    for mut asker in listener.incoming().flatten() {
+        let bill: Value = (simulator.resources().iter())
+            .map(|it| json!({"kind": it.kind, "id": it.id, "name": it.name, "labels": it.labels, "billed": it.billed}))
+            .collect();
+        let _ = asker.set_write_timeout(PATIENCE).and_then(|()| asker.write_all(bill.to_string().as_bytes()));
+    }
+}
+
+pub fn ask(path: &Path) -> Result<Value> {
+    let stream = folder::connect(path).with_context(|| {
+        format!("no testbed serves {}. Ask while `keelyard-testbed up` runs there", path.display())
+    })?;
+    stream.set_read_timeout(PATIENCE)?;
+    serde_json::from_reader(BufReader::new(stream)).context("the testbed did not answer")
+}

@@ -1,0 +1,59 @@
+//! `keelyard-testbed`: a simulated cloud with real machines, to try Keelyard on.
+
+mod bill;
+mod folder;
+mod up;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, ValueEnum};
+
+/// A simulated cloud with real machines, to try Keelyard on. Nothing is billed.
+#[derive(Parser)]
+#[command(name = "keelyard-testbed")]
+enum Task {
+    /// Write DIR/account.json and DIR/cluster.yaml, print `ready`, and serve until ended. Needs root.
+    Up {
+        provider: Provider,
+        #[command(flatten)]
+        options: up::Options,
+    },
+    /// Print a JSON array of the resources that exist in the cloud that `up` serves in DIR.
+    Billed {
+        #[arg(long)]
+        dir: PathBuf,
+    },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Provider {
+    Hetzner,
+    #[value(hide = true)]
+    Stackit,
+    #[value(hide = true)]
+    StackitSke,
+    #[value(hide = true)]
+    Harvester,
+    #[value(hide = true)]
+    Threefold,
+    #[value(hide = true)]
+    Alibaba,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Task::parse() {
+        Task::Up { provider: Provider::Hetzner, options } => up::hetzner(&options),
+        Task::Up { provider, .. } => {
+            let name = provider.to_possible_value().unwrap_or_else(|| "this provider".into());
+            eprintln!("keelyard-testbed: {} has no simulator yet. Use hetzner.", name.get_name());
+            return ExitCode::from(2);
+        }
+        Task::Billed { dir } => bill::ask(&dir).map(|bill| println!("{bill:#}")),
+    };
+    if let Err(error) = outcome {
+        eprintln!("keelyard-testbed: {error:#}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}

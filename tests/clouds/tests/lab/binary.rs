@@ -1,0 +1,78 @@
+use std::fs;
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use keelyard_testbed::{Network, Scratch, eventually};
+use serde_json::{Value, json};
+
+use crate::{api, create_server, link_to, public_address, stdout};
+
+fn testbed(arguments: &[&str], folder: &Path) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_keelyard-testbed"));
+    command.args(arguments).arg("--dir").arg(folder);
+    command
+}
+
+/// It ends with the test process, which holds its input.
+fn up(flags: &[&str], folder: &Path, temporary: &Scratch) -> Child {
+    let mut command = testbed(&[&["up", "hetzner", "--until-input-ends"], flags].concat(), folder);
+    command.env("TMPDIR", temporary.path()).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap(), "ready");
+    child
+}
+
+fn billed(folder: &Path) -> Vec<Value> {
+    serde_json::from_str(&stdout(&mut testbed(&["billed"], folder))).unwrap()
+}
+
+#[track_caller]
+fn fails(arguments: &[&str], folder: &Path, code: i32, words: &str) {
+    let output = testbed(arguments, folder).output().unwrap();
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    assert!(output.status.code() == Some(code) && complaint.contains(words), "{complaint}");
+    assert!(output.stdout.is_empty());
+}
+
+#[test]
+fn up_serves_a_cloud_until_it_is_ended_and_billed_lists_what_exists() {
+    let [parent, temporary] = [(); 2].map(|()| Scratch::create());
+    // Longer than a socket's path may be.
+    let folder = parent.path().join("a folder ".repeat(15));
+    fails(&["up", "stackit-ske"], &folder, 2, "stackit-ske has no simulator yet");
+    fails(&["up", "hetzer"], &folder, 2, "hetzner");
+    if Network::start().is_none() {
+        return;
+    }
+    let mut serving = up(&[], &folder, &temporary);
+    assert_eq!(stdout(&mut testbed(&["billed"], &folder)), "[]");
+    fails(&["up", "hetzner", "--until-input-ends"], &folder, 1, "already serves");
+    let [account, cluster] =
+        ["account.json", "cluster.yaml"].map(|name| fs::read_to_string(folder.join(name)).unwrap());
+    assert!(cluster.starts_with("name: demo\nprovider: hetzner\naccount: test\n"), "{cluster}");
+    let channels = format!("{}/v1-release/channels", cluster.rsplit("mirror: ").next().unwrap().trim());
+    assert!(stdout(Command::new("curl").args(["-fsS", "--noproxy", "*", &channels])).contains("stable"));
+
+    let address = public_address(&create_server(&account, json!({"name": "one"})));
+    assert!(billed(&folder).iter().any(|it| it["kind"] == "server" && it["name"] == "one"));
+    let link = link_to(address).unwrap();
+    let index = || fs::read_to_string(format!("/sys/class/net/{link}/ifindex")).ok();
+    let (before, _input) = (index(), serving.stdin.take());
+    stdout(Command::new("kill").arg(serving.id().to_string()));
+    assert!(serving.wait().unwrap().success());
+    assert!(!folder.exists());
+    let is_clean = || fs::read_dir(temporary.path()).unwrap().next().is_none();
+    eventually("its link and its files to go", || (index() != before && is_clean()).then_some(()));
+    fails(&["billed"], &folder, 1, "no testbed serves");
+
+    let mut seeded = up(&["--seed"], &folder, &temporary);
+    let servers = api(&fs::read_to_string(folder.join("account.json")).unwrap(), "/servers", None);
+    let kops = &servers["servers"][0];
+    assert!(kops["status"] == "running" && kops["labels"]["kops.k8s.io/cluster"].is_string(), "{kops}");
+    assert!(billed(&folder).iter().any(|it| it["name"] == "stray-volume"));
+    assert_eq!(link_to(public_address(kops)), None, "a seeded server has no machine");
+    // Waiting closes its input.
+    assert!(seeded.wait().unwrap().success());
+    assert!(!folder.exists());
+}
