@@ -7,10 +7,11 @@ use std::process::Command;
 
 use anyhow::{Context, Result};
 
-use crate::shell::{check, command};
+use crate::shell::{answer, check, command};
 
 pub const CLI: &str = "keelyard";
 pub const DESKTOP: &str = "keelyard-desktop";
+pub const TESTBED: &str = "keelyard-testbed";
 
 pub struct Checkout {
     root: PathBuf,
@@ -50,6 +51,13 @@ impl Checkout {
         let mut npm = command(if cfg!(windows) { "npm.cmd" } else { "npm" });
         npm.current_dir(self.root.join("ui"));
         npm
+    }
+
+    pub fn pyflakes(&self) -> Command {
+        let is_debian = answer("pyflakes3", &["--version"]).is_some();
+        let mut pyflakes = command(if is_debian { "pyflakes3" } else { "pyflakes" });
+        pyflakes.current_dir(&self.root);
+        pyflakes
     }
 
     /// Runs `npm ci`, unless the last one was for the same lock file.

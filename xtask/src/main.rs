@@ -1,6 +1,8 @@
 //! `cargo xtask`: sets up, runs and tests Keelyard.
 
 mod checkout;
+#[cfg(unix)]
+mod demo;
 mod kubernetes;
 mod shell;
 mod system;
@@ -11,7 +13,7 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result, ensure};
 
-use checkout::{CLI, Checkout, DESKTOP};
+use checkout::{CLI, Checkout, DESKTOP, TESTBED};
 use shell::{check, say};
 use system::Need;
 
@@ -19,6 +21,7 @@ const USAGE: &str = "\
 Usage: cargo xtask TASK
 
   run          install what is missing, build, and open the window
+  run --demo   the same on simulated clouds, in a scratch data folder; needs Linux, and root or sudo
   cli ARGS...  build and run the command line; needs no display and no Node
   test         install what is missing, then run every check and test
   ipc          write ui/src/ipc/generated.ts from the Rust types";
@@ -29,6 +32,7 @@ fn main() -> ExitCode {
     let rest: Vec<_> = arguments.collect();
     let outcome = Checkout::find().and_then(|checkout| match (task.to_str(), rest.is_empty()) {
         (Some("run"), true) => run(&checkout),
+        (Some("run"), false) if rest == ["--demo"] => demo(&checkout),
         (Some("cli"), _) => cli(&checkout, &rest),
         (Some("test"), true) => test(&checkout).map(|()| ExitCode::SUCCESS),
         (Some("ipc"), true) => ipc(&checkout).map(|()| ExitCode::SUCCESS),
@@ -48,18 +52,36 @@ fn main() -> ExitCode {
 }
 
 fn run(checkout: &Checkout) -> Result<ExitCode> {
+    build_window(checkout, Need::Window, &[CLI, DESKTOP])?;
+    let mut window = with_kubernetes(checkout, DESKTOP);
+    require_display()?;
+    say("opening the window");
+    hand_over(&mut window)
+}
+
+fn demo(checkout: &Checkout) -> Result<ExitCode> {
+    build_window(checkout, Need::Machines, &[CLI, DESKTOP, TESTBED])?;
+    require_display()?;
+    #[cfg(unix)]
+    return demo::run(checkout);
+    #[cfg(not(unix))]
+    anyhow::bail!("the demo needs Linux")
+}
+
+fn build_window(checkout: &Checkout, need: Need, binaries: &[&str]) -> Result<()> {
     system::require_node()?;
-    system::provide(Need::Window)?;
+    system::provide(need)?;
     checkout.install_ui_packages()?;
     check(checkout.npm().args(["run", "build"]))?;
-    check(&mut checkout.build(&[CLI, DESKTOP]))?;
-    let mut window = with_kubernetes(checkout, DESKTOP);
+    check(&mut checkout.build(binaries))
+}
+
+fn require_display() -> Result<()> {
     ensure!(
         system::has_display(),
         "Keelyard is built, but there is no display to open it on. `cargo xtask cli --help` needs none."
     );
-    say("opening the window");
-    hand_over(&mut window)
+    Ok(())
 }
 
 fn cli(checkout: &Checkout, arguments: &[OsString]) -> Result<ExitCode> {
@@ -75,12 +97,13 @@ fn test(checkout: &Checkout) -> Result<()> {
     system::provide(Need::Tests)?;
     checkout.install_ui_packages()?;
     check(checkout.cargo().args(["fmt", "--all", "--check"]))?;
+    check(checkout.pyflakes().arg("tests"))?;
     for script in ["lint", "typecheck", "test", "build"] {
         check(checkout.npm().args(["run", script]))?;
     }
     check(checkout.cargo().args(["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]))?;
     // With the tests, so that the dependencies are built once, with one set of features.
-    check(checkout.build(&[CLI, DESKTOP]).arg("--tests"))?;
+    check(checkout.build(&[CLI, DESKTOP, TESTBED]).arg("--tests"))?;
     let tools = kubernetes::programs(&checkout.binary(CLI))?;
     let mut tests = checkout.cargo();
     tests

@@ -12,18 +12,20 @@ use crate::shell::{answer, check_aside, command, say};
 pub enum Need {
     CommandLine,
     Window,
+    Machines,
     Tests,
 }
 
-const DEBIAN_PACKAGES: [(Need, &str); 5] = [
+const DEBIAN_PACKAGES: [(Need, &str); 6] = [
     (Need::CommandLine, "build-essential cmake pkg-config ca-certificates"),
     (Need::Window, "libwebkit2gtk-4.1-dev"),
+    (Need::Machines, "openssh-server openssh-client sudo iproute2 util-linux mount procps curl openssl"),
+    (Need::Machines, "nftables python3 python3-yaml"),
     (
         Need::Tests,
-        "xvfb xauth webkit2gtk-driver dbus gnome-keyring libsecret-tools imagemagick xdotool fonts-inter openssl",
+        "xvfb xauth webkit2gtk-driver dbus gnome-keyring libsecret-tools imagemagick xdotool fonts-inter",
     ),
-    (Need::Tests, "openssh-server openssh-client sudo iproute2 util-linux mount procps curl python3"),
-    (Need::Tests, "shellcheck putty-tools tcsh fish"),
+    (Need::Tests, "shellcheck pyflakes3 python3-venv putty-tools tcsh fish"),
 ];
 
 /// While this file exists, Debian and Ubuntu do not start the SSH service.
@@ -35,6 +37,7 @@ pub fn provide(need: Need) -> Result<()> {
         return provide_on_linux(need);
     }
     ensure!(need < Need::Tests, "the tests need Linux: they use Xvfb, D-Bus and WebKitWebDriver");
+    ensure!(need < Need::Machines, "the demo needs Linux: its machines are namespaces");
     say(if cfg!(windows) {
         "building needs the Visual Studio C++ Build Tools, CMake and NASM; the window needs the WebView2 runtime"
     } else {
@@ -63,7 +66,7 @@ fn provide_on_linux(need: Need) -> Result<()> {
     say(format_args!("installing missing packages: {names}"));
     if missing.contains(&"openssh-server") {
         say(format_args!(
-            "the tests need the sshd program, not its service: {NO_SSH_SERVICE} keeps that off"
+            "the testbed needs the sshd program, not its service: {NO_SSH_SERVICE} keeps that off"
         ));
         check_aside(as_root().args(["install", "-D", "-m", "644", "/dev/null", NO_SSH_SERVICE]))?;
     }
@@ -75,7 +78,8 @@ fn provide_on_linux(need: Need) -> Result<()> {
         .with_context(|| format!("run `apt-get install {names}` as root, then try again"))
 }
 
-fn as_root() -> Command {
+/// `env`, run as root.
+pub fn as_root() -> Command {
     let is_root = answer("id", &["-u"]).is_some_and(|id| id == "0");
     let mut root = command(if is_root { "env" } else { "sudo" });
     root.args((!is_root).then_some("env"));

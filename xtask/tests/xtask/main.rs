@@ -2,13 +2,16 @@
 #![cfg(target_os = "linux")]
 #![allow(clippy::unwrap_used)]
 
+mod demo;
+
 use std::fs;
 use std::os::unix::fs::symlink;
 use std::process::Command;
 
 use keelyard_testbed::Scratch;
 
-const STUBS: &str = "apt-get cargo dpkg-query env id keelyard keelyard-desktop micromamba node npm sudo";
+const STUBS: &str =
+    "apt-get cargo dpkg-query env id keelyard keelyard-desktop micromamba node npm pyflakes3 sudo";
 
 struct Machine(Scratch);
 
@@ -141,7 +144,9 @@ fn any_failing_check_fails_the_tests() {
     assert_eq!(machine.xtask(&["test"], &[]).code, 0);
     let npm = ["npm run lint", "npm run typecheck", "npm run test", "npm run build"];
     for check in
-        ["cargo fmt --all*", "cargo clippy*-D warnings", "cargo build*", "cargo test*"].iter().chain(&npm)
+        ["cargo fmt --all*", "pyflakes3 tests", "cargo clippy*-D warnings", "cargo build*", "cargo test*"]
+            .iter()
+            .chain(&npm)
     {
         assert_eq!(machine.xtask(&["test"], &[("STUB_FAILS", check)]).code, 1, "{check}");
     }

@@ -21,8 +21,25 @@ case "$name $*" in
         folder=$2/bin
         ;;
     "keelyard tools install"*) folder=$4 ;;
+    *"/keelyard-testbed up "*)
+        for cloud; do :; done
+        echo "  mirror: http://mirror.invalid" >"$cloud/cluster.yaml"
+        echo ready
+        read -r _
+        echo "the testbed ended" >>"$HOME/calls"
+        ;;
+    "keelyard account add"*) ;;
     keelyard* | "cargo test"*) echo "$name ran with tools=$KEELYARD_TOOLS" ;;
 esac
+if [ "$name" = keelyard-desktop ] && [ -n "$KEELYARD_NOTICE" ]; then
+    echo "home=$KEELYARD_HOME kubeconfig=$KUBECONFIG passphrase=${KEELYARD_PASSPHRASE:+set} token=$HCLOUD_TOKEN" \
+        "mirror=$KEELYARD_K3S_MIRROR notice=$KEELYARD_NOTICE" >>"$HOME/calls"
+    # As a local cluster's etcd, it outlives the window. It ends by itself with the test's folder.
+    /bin/ln -sf /bin/sh "$HOME/etcd"
+    "$HOME/etcd" -c 'echo $$ >"$HOME/etcd.pid"; while [ -d "$HOME" ]; do /bin/sleep 1; done' \
+        "--data-dir=$KEELYARD_HOME/etcd" >/dev/null 2>&1 &
+    until read -r started 2>/dev/null <"$HOME/etcd.pid" && [ "$started" = $! ]; do /bin/sleep 0.05; done
+fi
 if [ -n "$folder" ]; then
     echo "fetching"
     /bin/mkdir -p "$folder"

@@ -1,0 +1,120 @@
+//! `cargo xtask run --demo`: the window on simulated clouds, in a folder that goes with it.
+
+use std::ffi::OsString;
+use std::fs::{self, DirBuilder};
+use std::io::{BufRead, BufReader, Write};
+use std::os::unix::fs::DirBuilderExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{self, Child, ExitCode, Stdio};
+use std::time::UNIX_EPOCH;
+use std::{env, path};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::checkout::{CLI, Checkout, DESKTOP, TESTBED};
+use crate::kubernetes::{self, TOOLS};
+use crate::shell::{check_aside, command, say};
+use crate::system::as_root;
+
+/// Each cloud's provider and account name.
+const CLOUDS: [(&str, &str); 1] = [("hetzner", "Simulated Hetzner")];
+const NOTICE: &str = "This is a demo: the clouds and their prices are simulated, and nothing is billed.";
+/// No secret: it only keeps the demo out of the keychain.
+const PASSPHRASE: &str = "keelyard demo passphrase";
+
+/// Waits for its input to close, which happens however xtask ends. The last line is the id of a window that is
+/// still open. The programs of local clusters outlive the window, and are known by the folder in their arguments.
+const JANITOR: &str = r#"
+PATH=/usr/bin:/bin:$PATH
+while read -r line; do window=$line; done
+[ -z "$window" ] || kill "$window"
+for arguments in $(printf '=%s/\n' "$1" | grep -lsFf - /proc/[0-9]*/cmdline); do
+    id=${arguments%/cmdline}
+    case $(cat "$id/comm") in etcd | kube-*) kill -s KILL "${id#/proc/}" ;; esac
+done
+for _ in 1 2 3 4 5; do rm -rf -- "$1" && exit; sleep 1; done
+"#;
+
+/// A child that ends when its input closes.
+struct Companion(Child);
+
+impl Drop for Companion {
+    fn drop(&mut self) {
+        // Waiting closes the pipe first.
+        let _ = self.0.wait();
+    }
+}
+
+pub fn run(checkout: &Checkout) -> Result<ExitCode> {
+    let tools = kubernetes::programs(&checkout.binary(CLI))?;
+    let (folder, mut janitor) = scratch_folder()?;
+    let keelyard = |binary| {
+        let mut program = command(checkout.binary(binary));
+        program.env(TOOLS, &tools).env("KEELYARD_HOME", folder.join("data"));
+        program.env("KEELYARD_PASSPHRASE", PASSPHRASE).env("KEELYARD_NOTICE", NOTICE);
+        // The window must not offer real clusters and accounts under that notice.
+        program.env("KUBECONFIG", folder.join("kubeconfig")).env("HCLOUD_CONFIG", folder.join("hcloud.toml"));
+        program.env_remove("HCLOUD_TOKEN").env_remove("HCLOUD_ENDPOINT");
+        program
+    };
+    let (mut window, mut testbeds) = (keelyard(DESKTOP), Vec::new());
+    for (provider, account) in CLOUDS {
+        let cloud = folder.join(provider);
+        testbeds.push(start_testbed(checkout, &tools, provider, &cloud)?);
+        let add = ["account", "add", account, "--provider", provider, "-f"];
+        check_aside(keelyard(CLI).args(add).arg(cloud.join("account.json")))?;
+        window.env("KEELYARD_K3S_MIRROR", mirror(&cloud)?);
+    }
+    say(format_args!("opening the demo; {} goes when the window closes", folder.display()));
+    let mut window = window.spawn().context("could not open the window")?;
+    let notes = janitor.0.stdin.as_mut().context("the janitor has no input")?;
+    writeln!(notes, "{}", window.id())?;
+    let ended = window.wait()?;
+    writeln!(notes)?;
+    Ok(ended.code().and_then(|code| u8::try_from(code).ok()).map_or(ExitCode::FAILURE, ExitCode::from))
+}
+
+fn scratch_folder() -> Result<(PathBuf, Companion)> {
+    let name = format!("keelyard-demo-{}-{}", process::id(), UNIX_EPOCH.elapsed()?.subsec_nanos());
+    let folder = path::absolute(env::temp_dir().join(name))?;
+    DirBuilder::new()
+        .mode(0o700)
+        .create(&folder)
+        .with_context(|| format!("could not create {}", folder.display()))?;
+    let mut shell = command("/bin/sh");
+    // Its own group, so that Ctrl-C leaves it to clean up.
+    shell.args(["-c", JANITOR, "janitor"]).arg(&folder).stdin(Stdio::piped()).process_group(0);
+    Ok((folder, Companion(shell.spawn().context("could not run /bin/sh")?)))
+}
+
+/// Only this runs as root, for the machines' namespaces.
+fn start_testbed(checkout: &Checkout, tools: &Path, provider: &str, folder: &Path) -> Result<Companion> {
+    // Made here, so that we can remove whatever root leaves in it.
+    fs::create_dir(folder).with_context(|| format!("could not create {}", folder.display()))?;
+    say(format_args!("starting the simulated {provider}, whose machines need root"));
+    let mut setting = OsString::from(format!("{TOOLS}="));
+    setting.push(tools);
+    let mut up = as_root();
+    up.arg(setting).arg(checkout.binary(TESTBED)).args([
+        "up",
+        provider,
+        "--seed",
+        "--until-input-ends",
+        "--dir",
+    ]);
+    up.arg(folder).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut testbed = Companion(up.spawn().context("could not start the testbed, which needs root or sudo")?);
+    let output = BufReader::new(testbed.0.stdout.take().context("the testbed has no output")?);
+    ensure!(
+        output.lines().map_while(Result::ok).any(|line| line == "ready"),
+        "the simulated {provider} did not start, for the reason above"
+    );
+    Ok(testbed)
+}
+
+fn mirror(cloud: &Path) -> Result<String> {
+    let spec = fs::read_to_string(cloud.join("cluster.yaml")).context("the testbed wrote no cluster.yaml")?;
+    let mirror = spec.lines().find_map(|line| line.trim().strip_prefix("mirror: "));
+    Ok(mirror.context("the testbed's cluster.yaml names no mirror")?.to_owned())
+}
