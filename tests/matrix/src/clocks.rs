@@ -9,6 +9,8 @@ use std::sync::mpsc;
 
 use tokio::runtime::{Builder, Handle};
 
+pub type Hold = mpsc::Sender<()>;
+
 #[derive(Clone)]
 pub struct Clocks {
     paused: Handle,
@@ -29,10 +31,21 @@ impl Clocks {
 
     /// For a call from the provider back to the journal. It takes no paused time.
     pub async fn in_real_time<T>(&self, work: impl Future<Output = T>) -> T {
-        // A paused clock stands still while one of its blocking tasks runs.
-        let (_until_dropped, released) = mpsc::channel::<()>();
-        self.paused.spawn_blocking(move || released.recv());
+        let _hold = self.hold();
         within(&self.real, work).await
+    }
+
+    /// For work that only reads the paused clock.
+    pub fn now<T>(&self, work: impl FnOnce() -> T) -> T {
+        let _entered = self.paused.enter();
+        work()
+    }
+
+    /// A paused clock stands still while one of its blocking tasks runs.
+    pub fn hold(&self) -> Hold {
+        let (until_dropped, released) = mpsc::channel();
+        self.paused.spawn_blocking(move || released.recv());
+        until_dropped
     }
 }
 

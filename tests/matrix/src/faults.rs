@@ -38,6 +38,8 @@ pub enum Mishap {
     NoCapacity,
     /// It is accepted, and the work that it starts fails later.
     FailedAction,
+    /// The same, and what it was to create then vanishes.
+    AbandonedAction,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -60,6 +62,7 @@ pub(crate) enum Fault {
     NoCapacity,
     Sleep,
     FailedAction,
+    AbandonedAction,
 }
 
 impl Fault {
@@ -82,8 +85,9 @@ impl Fault {
 #[derive(Clone, Debug)]
 pub(crate) struct Strike {
     pub step: String,
-    /// Counts that step's calls from 0.
+    /// Counts that step's calls of this effect from 0. How often a step reads can depend on other steps.
     pub call: usize,
+    pub effect: Effect,
     pub fault: Fault,
     /// The process ends with the step's attempt, so that the journal does not simply try again.
     pub then_crash: bool,
@@ -92,7 +96,7 @@ pub(crate) struct Strike {
 #[derive(Default)]
 pub(crate) struct State {
     pub strike: Option<Strike>,
-    pub has_struck: bool,
+    pub strikes: usize,
     pub calls: BTreeMap<String, Vec<Call>>,
 }
 
@@ -120,7 +124,9 @@ impl Faults {
             Some(Mishap::ServerError) => refuse(ErrorCode::Unavailable, "an internal server error"),
             Some(Mishap::Quota) => refuse(ErrorCode::Quota, "the quota is used up"),
             Some(Mishap::NoCapacity) => refuse(ErrorCode::Quota, "no capacity"),
-            Some(Mishap::FailedAction) => unreachable!("this call starts no action"),
+            Some(Mishap::FailedAction | Mishap::AbandonedAction) => {
+                unreachable!("this call starts no action")
+            }
         })
         .await
     }
@@ -157,6 +163,7 @@ impl Faults {
             Fault::Quota => serve(Some(Mishap::Quota)),
             Fault::NoCapacity => serve(Some(Mishap::NoCapacity)),
             Fault::FailedAction => serve(Some(Mishap::FailedAction)),
+            Fault::AbandonedAction => serve(Some(Mishap::AbandonedAction)),
             Fault::Sleep => {
                 drop(serve(None));
                 tokio::time::advance(NIGHT).await;
@@ -168,7 +175,7 @@ impl Faults {
     pub(crate) async fn after_attempt(&self, step: &str) {
         let ends_here = {
             let state = self.state();
-            state.has_struck
+            state.strikes > 0
                 && state.strike.as_ref().is_some_and(|strike| strike.then_crash && strike.step == step)
         };
         if ends_here {
@@ -187,13 +194,17 @@ impl Faults {
         let calls = state.calls.entry(step.clone()).or_default();
         calls.push(call);
         let strike = state.strike.as_ref()?;
-        let since = (calls.len() - 1).checked_sub(strike.call).filter(|_| strike.step == step);
-        let is_due = match strike.fault {
-            Fault::Throttling => since.is_some_and(|since| since < THROTTLED_CALLS),
-            Fault::Quota if state.has_struck => call.effect == Effect::Creates,
-            _ => since == Some(0),
+        let is_its_call = || {
+            let alike = calls.iter().filter(|earlier| earlier.effect == strike.effect).count();
+            strike.step == step && call.effect == strike.effect && alike == strike.call + 1
         };
-        state.has_struck |= is_due;
+        let is_due = match (strike.fault, state.strikes) {
+            (_, 0) => is_its_call(),
+            (Fault::Throttling, strikes) => strike.step == step && strikes < THROTTLED_CALLS,
+            (Fault::Quota, _) => call.effect == Effect::Creates,
+            _ => false,
+        };
+        state.strikes += usize::from(is_due);
         is_due.then_some(strike.fault)
     }
 

@@ -9,8 +9,9 @@ mod faults;
 pub mod machines;
 mod matrix;
 mod rig;
+mod stopwatch;
 mod watched;
 
 pub use faults::{Effect, Faults, LATENESS, Mishap};
-pub use matrix::{Move, Scenario, World, run};
+pub use matrix::{Move, Scenario, World, run, run_sample};
 pub use rig::Rig;

@@ -52,12 +52,13 @@ enum Recovery {
 
 /// Panics at the first duplicate or leak. Gives the number of cases.
 pub fn run<W: World>(scenario: &Scenario<W>) -> usize {
-    let faults = Faults::default();
-    let world = (scenario.world)(faults.clone());
-    Rig::run(world.provider(), faults, async |mut rig| {
-        if let Some(account) = world.account() {
-            rig.set_account(&account).await;
-        }
+    run_sample(scenario, 1)
+}
+
+/// As `run`, with only every nth case. With `KEELYARD_WHOLE_MATRIX` set, it runs them all.
+pub fn run_sample<W: World>(scenario: &Scenario<W>, nth: usize) -> usize {
+    let nth = if std::env::var_os("KEELYARD_WHOLE_MATRIX").is_some() { 1 } else { nth };
+    Rig::run_in(scenario.world, async |rig, _| {
         let clean = Trial::lead_up(scenario, &rig, "undisturbed".into()).await;
         let run = clean.start(&scenario.last).await;
         let plan = rig.store.operation(run.id()).await.unwrap().plan;
@@ -65,12 +66,12 @@ pub fn run<W: World>(scenario: &Scenario<W>) -> usize {
         let (cases, expected) =
             (cases::<W>(&plan, &clean.faults.arm(None), scenario.struck_elsewhere), clean.inventory().await);
         clean.destroy().await;
-        for (strike, recovery) in &cases {
+        for (strike, recovery) in cases.iter().step_by(nth) {
             let trial = Trial::lead_up(scenario, &rig, format!("{strike:?}, then {recovery:?}")).await;
             trial.strike(strike, *recovery, &expected).await;
             trial.destroy().await;
         }
-        cases.len()
+        cases.len().div_ceil(nth)
     })
 }
 
@@ -90,7 +91,13 @@ fn cases<W: World>(plan: &Plan, undisturbed: &State, struck_elsewhere: &[&str]) 
             ];
             cases.extend(recoveries.into_iter().flatten().map(|recovery| {
                 (
-                    Strike { step: step.id.clone(), call, fault, then_crash: recovery != Recovery::Resume },
+                    Strike {
+                        step: step.id.clone(),
+                        call,
+                        effect,
+                        fault,
+                        then_crash: recovery != Recovery::Resume,
+                    },
                     recovery,
                 )
             }));
@@ -107,13 +114,15 @@ fn faults_for(calls: &[Call]) -> Vec<(usize, Effect, Fault)> {
     let main =
         changes.get(changes.len() / 2).copied().or(calls.len().checked_sub(1)).filter(|_| !has_cloud_call);
     let faults_at = |(call, Call { effect, starts_action }): (usize, Call)| {
-        let faults = match effect {
+        let mut faults = match effect {
             Effect::Reads if Some(call) != main => Vec::new(),
             Effect::Changes if Some(call) != main => vec![Fault::CrashAfter],
             _ => Fault::that_strike(effect),
         };
-        let failed_action = starts_action.then_some(Fault::FailedAction);
-        faults.into_iter().chain(failed_action).map(move |fault| (call, effect, fault))
+        faults.extend(starts_action.then_some(Fault::FailedAction));
+        faults.extend((starts_action && effect == Effect::Creates).then_some(Fault::AbandonedAction));
+        let ordinal = calls[..call].iter().filter(|earlier| earlier.effect == effect).count();
+        faults.into_iter().map(move |fault| (ordinal, effect, fault))
     };
     calls.iter().copied().enumerate().flat_map(faults_at).collect()
 }
@@ -130,13 +139,13 @@ struct Trial<'a, W> {
 impl<'a, W: World> Trial<'a, W> {
     async fn lead_up(scenario: &'a Scenario<W>, rig: &Rig, name: String) -> Self {
         let faults = Faults::default();
-        let world = (scenario.world)(faults.clone());
-        let rig = rig.around(world.provider(), faults.clone());
+        let world = rig.now(|| (scenario.world)(faults.clone()));
+        let rig = rig.around(rig.now(|| world.provider()), faults.clone());
         let mut trial = Self { scenario, name, world, faults, rig, untouched: Vec::new() };
         trial.untouched = trial.inventory().await;
         for step in &scenario.lead_up {
             match step {
-                Move::Disturb(disturb) => disturb(&trial.world),
+                Move::Disturb(disturb) => trial.rig.now(|| disturb(&trial.world)),
                 operation => trial.finish(trial.start(operation).await, OperationState::Succeeded).await,
             }
         }
@@ -154,7 +163,7 @@ impl<'a, W: World> Trial<'a, W> {
             () = self.faults.crashed.notified() => None,
             ended = run.finish() => Some(ended.unwrap()),
         };
-        assert!(self.faults.arm(None).has_struck, "{name}: the fault never struck");
+        assert!(self.faults.arm(None).strikes > 0, "{name}: the fault never struck");
         if let (Some(ended), Fault::Quota | Fault::NoCapacity) = (&ended, strike.fault) {
             assert_eq!(ended.error.as_ref().map(|error| error.code), Some(ErrorCode::Quota), "{name}");
         }
@@ -212,7 +221,7 @@ impl<'a, W: World> Trial<'a, W> {
     /// Once whatever is still on its way has landed.
     async fn inventory(&self) -> Vec<String> {
         self.rig.let_pass(LATENESS * 2).await;
-        let mut things = self.world.inventory();
+        let mut things = self.rig.now(|| self.world.inventory());
         things.sort();
         things
     }

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use keelyard_model::{Account, AccountId, ClusterSpec, Operation, Question, Result, Secret, Timestamp};
-use keelyard_operations::{AccountFields, Journal, Observed, Provider, Subject};
+use keelyard_operations::{AccountFields, Journal, Observed, Provider, Run, Subject};
 use keelyard_store::{ClusterRecord, Store};
+use tokio::time::Instant;
 
-use crate::Faults;
 use crate::clocks::Clocks;
 use crate::watched::{Seen, Watched};
+use crate::{Faults, World};
 
 pub struct Rig {
     pub journal: Journal,
@@ -21,19 +22,36 @@ pub struct Rig {
 
 impl Rig {
     pub fn run<T>(provider: Arc<dyn Provider>, faults: Faults, test: impl AsyncFnOnce(Self) -> T) -> T {
-        // The store syncs every commit, which costs nothing in memory.
-        let folder = tempfile::tempdir_in(Path::new("/dev/shm")).or_else(|_| tempfile::tempdir()).unwrap();
+        Clocks::run(async |clocks| Self::open(Watched::new(provider, faults, clocks), test).await)
+    }
+
+    /// Makes the world in paused time, and stores its account.
+    pub fn run_in<W: World, T>(world: impl FnOnce(Faults) -> W, test: impl AsyncFnOnce(Self, W) -> T) -> T {
         Clocks::run(async |clocks| {
-            let store = Store::open(folder.path()).await.unwrap();
-            store.unlock(Some(&Secret::new("a passphrase for tests"))).await.unwrap();
-            test(Self::new(store, Watched { provider, faults, clocks, seen: Arc::default() })).await
+            let faults = Faults::default();
+            let world = clocks.now(|| world(faults.clone()));
+            let watched = Watched::new(clocks.now(|| world.provider()), faults, clocks);
+            Self::open(watched, async |mut rig| {
+                if let Some(account) = rig.now(|| world.account()) {
+                    rig.set_account(&account).await;
+                }
+                test(rig, world).await
+            })
+            .await
         })
     }
 
-    /// The same store, for another provider.
+    async fn open<T>(watched: Watched, test: impl AsyncFnOnce(Self) -> T) -> T {
+        // The store syncs every commit, which costs nothing in memory.
+        let folder = tempfile::tempdir_in(Path::new("/dev/shm")).or_else(|_| tempfile::tempdir()).unwrap();
+        let store = Store::open(folder.path()).await.unwrap();
+        store.unlock(Some(&Secret::new("a passphrase for tests"))).await.unwrap();
+        test(Self::new(store, watched)).await
+    }
+
+    /// The same store and account, for another provider.
     pub(crate) fn around(&self, provider: Arc<dyn Provider>, faults: Faults) -> Self {
-        let clocks = self.watched.clocks.clone();
-        let watched = Watched { provider, faults, clocks, seen: Arc::default() };
+        let watched = Watched::new(provider, faults, self.watched.clocks.clone());
         Self { account: self.account(), ..Self::new(self.store.clone(), watched) }
     }
 
@@ -91,6 +109,24 @@ impl Rig {
     /// As `call`, for what is about no cluster.
     pub async fn ask<T>(&self, call: impl AsyncFnOnce(&dyn Provider) -> T) -> T {
         self.watched.clocks.in_paused_time(call(&*self.watched.provider)).await
+    }
+
+    /// For work that reads the paused clock and does not wait, such as a call to a simulator.
+    pub fn now<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.watched.clocks.now(work)
+    }
+
+    /// Finishes a new operation, none of whose steps may fail. Gives the paused time that it took, in
+    /// which the journal's own work counts for nothing.
+    pub async fn time(&self, run: Run) -> (Operation, Duration) {
+        let Watched { provider, clocks, stopwatch, .. } = &*self.watched;
+        let steps = self.store.operation(run.id()).await.unwrap().plan.steps;
+        assert!(provider.limits().step_interval.is_zero(), "the journal's pacing would not be counted");
+        stopwatch.begin(steps, provider.limits().parallel_steps, clocks.clone());
+        let began = self.now(Instant::now);
+        let ended = run.finish().await.unwrap();
+        assert!(stopwatch.end(), "a step failed: {:?}", ended.error);
+        (ended, self.now(|| began.elapsed()))
     }
 
     pub async fn let_pass(&self, time: Duration) {

@@ -16,6 +16,7 @@ use serde_json::Value;
 use crate::Faults;
 use crate::clocks::Clocks;
 use crate::faults::STEP;
+use crate::stopwatch::Stopwatch;
 
 /// What has passed from the provider to the journal.
 #[derive(Default)]
@@ -39,9 +40,14 @@ pub struct Watched {
     pub faults: Faults,
     pub clocks: Clocks,
     pub seen: Arc<Seen>,
+    pub stopwatch: Stopwatch,
 }
 
 impl Watched {
+    pub fn new(provider: Arc<dyn Provider>, faults: Faults, clocks: Clocks) -> Self {
+        Self { provider, faults, clocks, seen: Arc::default(), stopwatch: Stopwatch::default() }
+    }
+
     pub fn subject(&self, subject: &Subject) -> Subject {
         let vault = Vault { subject: subject.clone(), clocks: self.clocks.clone(), seen: self.seen.clone() };
         Subject { vault: Arc::new(vault), ..subject.clone() }
@@ -104,7 +110,9 @@ impl Provider for Watched {
     async fn run_step(&self, step: &Step, context: &dyn StepContext) -> Result<Value> {
         let context = self.context(context);
         let attempt = STEP.scope(step.id.clone(), self.provider.run_step(step, &context));
+        self.stopwatch.step_starts(&step.id);
         let output = self.clocks.in_paused_time(attempt).await;
+        self.stopwatch.step_ends(&step.id, output.is_ok());
         self.faults.after_attempt(&step.id).await;
         output
     }

@@ -62,9 +62,8 @@ impl State {
             }
             ("activate_host_key", [kind, key, ..]) => {
                 let (keys, line) = (machine.keys.as_mut().unwrap(), format!("{kind} {key}"));
-                if keys.host != line {
-                    keys.host =
-                        keys.staged.take_if(|staged| *staged == line).ok_or("That key is not staged.")?;
+                if let Some(staged) = keys.staged.take_if(|staged| *staged == line) {
+                    keys.host = staged;
                 }
             }
             ("install_k3s", _) if machine.is_cut_off_from_internet => {
