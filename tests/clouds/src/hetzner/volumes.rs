@@ -67,7 +67,7 @@ impl Project {
 
     pub fn check_attachable(&self, id: u64, location: &Location) -> Result<()> {
         let volume = &self.volumes[&id];
-        ensure(volume.server.is_none(), "volume_already_attached", "the volume is already attached")?;
+        ensure(volume.server.is_none(), "service_error", "the volume is already attached")?;
         ensure(volume.location == location, "service_error", "the volume is in another location")
     }
 

@@ -1,1 +1,5 @@
-use keelyard_clouds as _;
+//! Checks the simulated clouds and the providers against the vendors' specifications, SDKs and cloud-init.
+
+mod cloud_init;
+mod hetzner;
+mod tools;

@@ -1,0 +1,5 @@
+mod client;
+mod guards;
+mod openapi;
+mod sdk;
+mod tour;
