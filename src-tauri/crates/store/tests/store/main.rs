@@ -1,6 +1,7 @@
 //! The store on real files. The keychain is tested through the command line, in a process of its own.
 #![allow(clippy::unwrap_used)]
 
+mod cloud_links;
 mod database;
 mod registry;
 mod vault;
