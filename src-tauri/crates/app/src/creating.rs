@@ -65,18 +65,16 @@ impl App {
         spec: &ClusterSpec,
         shown: &[Resource],
     ) -> Result<Option<OperationId>> {
-        let removes = self.plan(spec).await?.removes;
-        if let Some(unseen) = removes.iter().find(|resource| !shown.contains(resource)) {
-            let message = format!("The plan has changed, and would now also remove {}.", unseen.name);
-            return Err(Error::conflict(message, "Go back, and review it again."));
-        }
-        self.apply(spec, !shown.is_empty()).await
+        let run = self.journal.apply_removing(spec, self.validated(spec).await?, shown).await?;
+        Ok(run.map(|run| self.start(run)))
     }
 
     /// A created cluster's spec, to edit and apply.
     pub async fn spec(&self, id: &ClusterId) -> Result<ClusterSpec> {
         let record = self.store.cluster(id).await?;
-        Ok(ClusterSpec { name: record.name().to_owned(), ..created_spec(&record)? })
+        // A backup may have been restored with another name for its account.
+        let account = record.cluster.cloud.as_ref().map(|link| link.account.clone());
+        Ok(ClusterSpec { name: record.name().to_owned(), account, ..created_spec(&record)? })
     }
 
     pub async fn action_plan(&self, id: &ClusterId, action: &str) -> Result<Plan> {

@@ -17,6 +17,7 @@ mod search;
 mod settings;
 mod sign_in;
 mod sources;
+mod spec_edits;
 mod status;
 mod terminals;
 mod vault;

@@ -7,6 +7,7 @@ use serde_json::json;
 
 use crate::arguments::{Edit, List};
 use crate::output::{ago, note, or_dash, table};
+use crate::prices::last_known;
 use crate::{Cli, Outcome};
 
 impl Cli {
@@ -41,10 +42,17 @@ impl Cli {
                     count(out_of_sight.len(), "forgotten cluster")
                 ));
             }
-            table(
-                &["NAME", "HEALTH", "CHECKED", "VERSION", "PROVIDER", "SERVER", "LABELS"],
-                items.iter().map(row),
-            )
+            let mut header = vec!["NAME", "HEALTH", "CHECKED", "VERSION", "PROVIDER", "SERVER", "LABELS"];
+            let mut rows: Vec<_> = items.iter().map(row).collect();
+            if items.iter().any(|cluster| cluster.cloud.is_some()) {
+                // Before the labels, which may be long or empty.
+                let column = header.len() - 1;
+                header.insert(column, "MONTHLY");
+                for (row, cluster) in rows.iter_mut().zip(&items) {
+                    row.insert(column, or_dash(cluster.cloud.as_ref().and_then(last_known)));
+                }
+            }
+            table(&header, rows)
         })
     }
 

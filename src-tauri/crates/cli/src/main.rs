@@ -1,6 +1,9 @@
 //! The `keelyard` command: the window's use cases, for terminals and scripts.
 
+mod accounts;
 mod arguments;
+mod choices;
+mod cloud;
 mod clusters;
 mod connect;
 mod input;
@@ -8,6 +11,8 @@ mod kubectl;
 mod machines;
 mod operations;
 mod output;
+mod plans;
+mod prices;
 mod progress;
 mod status;
 mod terminal;
@@ -15,7 +20,7 @@ mod vault;
 
 use std::process::ExitCode;
 
-use arguments::{Arguments, Command, NamespaceCommand, Task, ToolsCommand};
+use arguments::{Arguments, Command, NamespaceCommand, Set, Task, ToolsCommand};
 use clap::Parser;
 use keelyard_app::{App, Scope, Settings};
 use keelyard_model::Error;
@@ -124,12 +129,24 @@ impl Cli {
             Command::Credential { cluster, server } => self.credential(cluster, server.as_deref()).await,
             Command::Forget { name } => self.forget(&name).await,
             Command::Restore { name } => self.restore(&name).await,
-            Command::Plan { file } => self.plan(&file).await,
-            Command::Apply { file, yes, allow_delete } => self.apply(&file, yes, allow_delete).await,
+            Command::Choices(options) => self.choices(options).await,
+            Command::Plan { file } => self.plan(&input::spec(&file).await?).await,
+            Command::Apply { file, yes, allow_delete } => {
+                self.apply(&input::spec(&file).await?, yes, allow_delete).await
+            }
+            Command::Set(Set { name, edits, changing }) => self.set(&name, &edits, changing).await,
+            Command::Scale { name, pool, count, changing } => {
+                self.set(&name, &[(format!("pools.{pool}.count"), count.to_string())], changing).await
+            }
             Command::Stop { name } => self.act(&name, "stop", false).await,
             Command::Start { name } => self.act(&name, "start", false).await,
             Command::Spec { name } => self.spec(&name).await,
             Command::Machines { name } => self.machines(&name).await,
+            Command::Cloud { name } => self.cloud(&name).await,
+            Command::Pools { name } => self.pools(&name).await,
+            Command::Attach { name, account, found } => self.attach(&name, &account, &found).await,
+            Command::Detach { name } => self.detach(&name).await,
+            Command::DeleteMachines(options) => self.delete_machines(options).await,
             Command::Run { name, action: Some(action), yes } => self.act(&name, &action, yes).await,
             Command::Run { name, .. } => self.actions(&name).await,
             Command::Logs { name, machine, lines } => self.logs(&name, &machine, lines).await,

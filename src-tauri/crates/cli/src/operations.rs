@@ -1,39 +1,56 @@
 //! The commands that plan and run operations.
 
-use std::path::Path;
+use keelyard_model::{ClusterSpec, Error, ErrorCode, OperationId, Plan, Quote, Result};
+use serde::Serialize;
 
-use keelyard_model::{
-    ClusterSpec, Error, ErrorCode, MAX_DOCUMENT_BYTES, OperationId, Plan, Resource, Result,
-};
-
-use crate::arguments::OperationCommand;
+use crate::arguments::{Changing, OperationCommand};
 use crate::output::{ago, note, table, word};
-use crate::{Cli, Failure, Outcome, input};
+use crate::plans::{consequences, describe, describe_review};
+use crate::{Cli, Failure, Outcome, input, prices};
 
 const SHORT_ID: usize = 8;
 
+#[derive(Serialize)]
+struct PricedPlan<'a> {
+    #[serde(flatten)]
+    plan: &'a Plan,
+    #[serde(flatten)]
+    quote: &'a Quote,
+}
+
 impl Cli {
-    pub async fn plan(&self, file: &Path) -> Outcome {
-        let spec = read_spec(file).await?;
+    pub async fn plan(&self, spec: &ClusterSpec) -> Outcome {
         if spec.account.is_some() {
             self.unlock().await?;
         }
-        let plan = self.app.review(&spec).await?.plan;
-        self.out.show(&plan, || describe(&plan))
+        let review = self.app.review(spec).await?;
+        self.out.show(&PricedPlan { plan: &review.plan, quote: &review.quote }, || describe_review(&review))
     }
 
-    pub async fn apply(&self, file: &Path, yes: bool, allow_delete: bool) -> Outcome {
-        let spec = read_spec(file).await?;
+    pub async fn apply(&self, spec: &ClusterSpec, yes: bool, allow_delete: bool) -> Outcome {
         self.unlock().await?;
-        if !yes {
-            agree_to(&self.app.review(&spec).await?.plan).await?;
-        }
-        let started = self.app.apply(&spec, allow_delete).await?;
-        if started.is_none() {
+        let unseen_price = if yes {
+            prices::summary(&self.app.quote(spec).await)
+        } else {
+            let review = self.app.review(spec).await?;
+            agree_to(&review.plan, describe_review(&review)).await?;
+            None
+        };
+        let started = self.app.apply(spec, allow_delete).await?;
+        match started {
+            Some(_) => unseen_price.iter().for_each(note),
             // Such as a machine that does not answer, and that no step could mend.
-            self.app.review(&spec).await?.plan.notes.iter().for_each(note);
+            None => self.app.plan(spec).await?.notes.iter().for_each(note),
         }
         self.follow(started, yes).await
+    }
+
+    pub async fn set(&self, name: &str, edits: &[(String, String)], changing: Changing) -> Outcome {
+        let spec = self.app.spec_with(&self.unlocked_cluster(name).await?.id, edits).await?;
+        if changing.dry_run {
+            return self.plan(&spec).await;
+        }
+        self.apply(&spec, changing.yes, changing.allow_delete).await
     }
 
     pub async fn spec(&self, name: &str) -> Outcome {
@@ -49,24 +66,24 @@ impl Cli {
     }
 
     pub async fn act(&self, name: &str, action: &str, yes: bool) -> Outcome {
-        let id = self.unlocked_cluster(name).await?.id;
-        if !yes && self.app.actions(&id).await?.iter().any(|offer| offer.id == action && offer.needs_review) {
-            agree_to(&self.app.action_plan(&id, action).await?).await?;
+        let cluster = self.unlocked_cluster(name).await?;
+        let id = &cluster.id;
+        if !yes && self.app.actions(id).await?.iter().any(|offer| offer.id == action && offer.needs_review) {
+            let (plan, priced) =
+                tokio::join!(self.app.action_plan(id, action), self.priced_resources(&cluster));
+            let plan = plan?;
+            agree_to(&plan, describe(&plan, &priced)).await?;
         }
-        self.follow(self.app.act(&id, action).await?, yes).await
+        self.follow(self.app.act(id, action).await?, yes).await
     }
 
     pub async fn destroy(&self, name: &str, yes: bool, delete_volumes: bool) -> Outcome {
-        let id = self.unlocked_cluster(name).await?.id;
-        let plan = self.app.destroy_plan(&id, delete_volumes).await?;
-        consequences(&plan).for_each(note);
-        let typed = if yes {
-            name.to_owned()
-        } else {
-            needs_a_terminal_or_yes()?;
-            input::ask(&format!("Type {name} to destroy it:")).await?
-        };
-        self.follow(Some(self.app.destroy(&id, &typed, delete_volumes).await?), yes).await
+        let cluster = self.unlocked_cluster(name).await?;
+        let (plan, priced) =
+            tokio::join!(self.app.destroy_plan(&cluster.id, delete_volumes), self.priced_resources(&cluster));
+        consequences(&plan?, &priced).for_each(note);
+        let typed = typed_name(name, "destroy it", yes).await?;
+        self.follow(Some(self.app.destroy(&cluster.id, &typed, delete_volumes).await?), yes).await
     }
 
     pub async fn operation(&self, command: OperationCommand) -> Outcome {
@@ -124,17 +141,22 @@ impl Cli {
     }
 }
 
-async fn read_spec(file: &Path) -> Result<ClusterSpec> {
-    ClusterSpec::parse(&input::read(file, MAX_DOCUMENT_BYTES).await?)
-}
-
-async fn agree_to(plan: &Plan) -> Outcome {
+async fn agree_to(plan: &Plan, description: Vec<String>) -> Outcome {
     if plan.steps.is_empty() {
         return Ok(());
     }
-    describe(plan).iter().for_each(note);
+    description.iter().for_each(note);
     needs_a_terminal_or_yes()?;
     if input::confirm("Go ahead?").await? { Ok(()) } else { Err(Error::cancelled().into()) }
+}
+
+/// What the user types as the cluster's name. `purpose` completes "Type NAME to …".
+pub async fn typed_name(name: &str, purpose: &str, yes: bool) -> Result<String, Failure> {
+    if yes {
+        return Ok(name.to_owned());
+    }
+    needs_a_terminal_or_yes()?;
+    Ok(input::ask(&format!("Type {name} to {purpose}:")).await?)
 }
 
 pub fn needs_a_terminal_or_yes() -> Outcome {
@@ -145,24 +167,4 @@ pub fn needs_a_terminal_or_yes() -> Outcome {
         "There is no terminal to ask on, so nothing was done.",
         "Add --yes to go ahead.",
     )))
-}
-
-fn describe(plan: &Plan) -> Vec<String> {
-    if plan.steps.is_empty() {
-        return ["Nothing to do.".into()].into_iter().chain(plan.notes.clone()).collect();
-    }
-    let steps = plan.steps.iter().zip(1..).map(|(step, number)| format!("{number}. {}", step.title));
-    steps.chain(consequences(plan)).collect()
-}
-
-fn consequences(plan: &Plan) -> impl Iterator<Item = String> {
-    let removed = plan.removes.iter().map(|resource| format!("Removes: {}", label(resource)));
-    removed
-        .chain(plan.keeps.iter().map(|resource| format!("Keeps: {}", label(resource))))
-        .chain(plan.notes.clone())
-}
-
-pub fn label(resource: &Resource) -> String {
-    let data = if resource.holds_data { " (holds data)" } else { "" };
-    format!("{} {}{data}{}", resource.kind, resource.name, if resource.billed { " (billed)" } else { "" })
 }

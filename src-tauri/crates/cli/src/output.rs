@@ -65,6 +65,11 @@ pub fn table(header: &[impl AsRef<str>], rows: impl IntoIterator<Item = Vec<Stri
         .collect()
 }
 
+/// With an empty line between each two that have any lines.
+pub fn sections(parts: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
+    parts.into_iter().filter(|lines| !lines.is_empty()).collect::<Vec<_>>().join(&String::new())
+}
+
 /// Unknown is a dash, never a zero.
 pub fn or_dash(value: Option<impl ToString>) -> String {
     value.map_or_else(|| "-".into(), |value| value.to_string())

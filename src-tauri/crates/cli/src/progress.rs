@@ -7,8 +7,8 @@ use std::time::Duration;
 use indicatif::{ProgressBar, ProgressStyle};
 use keelyard_model::{Error, Operation, OperationId, OperationState, Progress, StepReport, StepState};
 
-use crate::operations::label;
 use crate::output::note;
+use crate::plans::label;
 use crate::{Cli, Outcome, input};
 
 const POLL: Duration = Duration::from_millis(100);
@@ -36,7 +36,12 @@ impl Cli {
             }
             tokio::time::sleep(POLL).await;
         };
-        operation.leftovers.iter().for_each(|resource| note(format!("Still there: {}", label(resource))));
+        operation
+            .leftovers
+            .iter()
+            .for_each(|resource| note(format!("Still there: {}", label(resource, &[]))));
+        self.app.settle().await;
+        self.note_cost_after(&operation).await;
         match operation.state {
             OperationState::Succeeded => self.out.say(&operation, format!("{}: done", operation.title)),
             OperationState::RolledBack => {

@@ -1,12 +1,11 @@
-//! Unlocking, and the commands on the vault, backups and accounts.
+//! Unlocking, and the commands on the vault and backups.
 
-use keelyard_app::AccountDraft;
 use keelyard_model::text::count;
-use keelyard_model::{Error, ErrorCode, MAX_DOCUMENT_BYTES, Result, VaultMode};
+use keelyard_model::{Error, ErrorCode, Result, VaultMode};
 use serde_json::json;
 
-use crate::arguments::{AccountCommand, BackupCommand, VaultCommand};
-use crate::output::{ago, note, or_dash, table, word};
+use crate::arguments::{BackupCommand, VaultCommand};
+use crate::output::{note, or_dash, table, word};
 use crate::{Cli, Failure, Outcome, input};
 
 impl Cli {
@@ -118,29 +117,6 @@ impl Cli {
                         .map(|(old, new)| format!("The name {old} was taken, so that one is {new}"));
                     restored.chain(kept).chain(renamed).collect()
                 })
-            }
-        }
-    }
-
-    pub async fn account(&self, command: AccountCommand) -> Outcome {
-        match command {
-            AccountCommand::Add { name, provider, file, replace } => {
-                let document = input::read(&file, MAX_DOCUMENT_BYTES).await?;
-                self.unlock().await?;
-                let draft = AccountDraft::parse(&name, &provider, &document, file.parent().unwrap_or(&file))?;
-                let account = self.app.save_account(draft, replace).await?;
-                self.out.say(&account, format!("Saved the account {name}"))
-            }
-            AccountCommand::List => {
-                let accounts = self.app.accounts().await?;
-                let rows = accounts.iter().map(|account| {
-                    vec![account.name.clone(), account.provider.clone(), ago(account.created_at)]
-                });
-                self.out.show(&accounts, || table(&["NAME", "PROVIDER", "ADDED"], rows))
-            }
-            AccountCommand::Remove { name } => {
-                self.app.remove_account(&name).await?;
-                self.out.say(&json!({"name": name}), format!("Removed the account {name}"))
             }
         }
     }

@@ -7,7 +7,8 @@ mod prices;
 mod refresh;
 
 use keelyard_model::{
-    Account, CloudView, ClusterId, Error, FoundCluster, RegistryEntry, Result, Survey, Timestamp,
+    Account, CloudResource, CloudView, ClusterId, Error, FoundCluster, RegistryEntry, Result, Survey,
+    Timestamp,
 };
 use keelyard_operations::{AccountFields, Cloud, Provider, Subject};
 use keelyard_store::ClusterRecord;
@@ -24,6 +25,11 @@ impl App {
             nodes::match_instances(&mut view.groups, &nodes);
         }
         Ok(view)
+    }
+
+    /// As in `cloud_view`, without asking the cluster.
+    pub async fn cloud_resources(&self, id: &ClusterId) -> Result<Vec<CloudResource>> {
+        Ok(self.read_cloud(&self.store.cluster(id).await?).await?.resources)
     }
 
     pub async fn survey(&self, account: &str) -> Result<Survey> {

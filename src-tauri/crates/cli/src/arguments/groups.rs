@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 
+use super::AddAccount;
+
 #[derive(Subcommand)]
 pub enum NamespaceCommand {
     /// Create one; one that exists is reported as existing
@@ -60,19 +62,23 @@ pub enum SnapshotCommand {
 #[derive(Subcommand)]
 pub enum AccountCommand {
     /// Check an account with its provider and save it in the vault
-    Add {
-        name: String,
+    Add(AddAccount),
+    /// List the credentials that a cloud's own tools have left on this computer
+    Found {
         #[arg(long)]
-        provider: String,
-        /// The provider's account fields as JSON or YAML, or - for standard input
-        #[arg(short, long)]
-        file: PathBuf,
-        /// Give the account of this name these fields; it keeps its clusters
-        #[arg(long)]
-        replace: bool,
+        provider: Option<String>,
     },
     /// List accounts
     List,
+    /// Check a saved account with its provider
+    Test { name: String },
+    /// List a cloud account's clusters, whoever made them, and what is billed but in no cluster
+    Survey {
+        name: String,
+        /// Show only the cluster with this id in the list, in full
+        #[arg(value_name = "ID")]
+        found: Option<String>,
+    },
     /// Remove one that no cluster uses
     Remove { name: String },
 }

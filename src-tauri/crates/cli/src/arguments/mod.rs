@@ -110,7 +110,9 @@ pub enum Command {
     Forget { name: String },
     /// Bring back a created cluster that was forgotten
     Restore { name: String },
-    /// Show what `apply` would do
+    /// Show what a provider's specs can say, with its live locations, machine types and prices
+    Choices(Choices),
+    /// Show what `apply` would do, and the price
     Plan {
         #[arg(short, long, value_name = "SPEC")]
         file: PathBuf,
@@ -126,6 +128,16 @@ pub enum Command {
         #[arg(long)]
         allow_delete: bool,
     },
+    /// Change values in a created cluster's spec, and apply it
+    Set(Set),
+    /// Change how many machines a pool has
+    Scale {
+        name: String,
+        pool: String,
+        count: u32,
+        #[command(flatten)]
+        changing: Changing,
+    },
     /// Stop a created cluster, keeping its data
     Stop { name: String },
     /// Start a created cluster that is stopped
@@ -134,6 +146,22 @@ pub enum Command {
     Spec { name: String },
     /// List a created cluster's machines
     Machines { name: String },
+    /// Show a cluster's cloud resources and their cost, its API address, and drift from its spec
+    Cloud { name: String },
+    /// List a cloud cluster's pools, and each machine's state and Node
+    Pools { name: String },
+    /// Link a connected cluster to one that `account survey` lists
+    Attach {
+        name: String,
+        account: String,
+        /// Its id in the survey
+        #[arg(value_name = "ID")]
+        found: String,
+    },
+    /// Undo `attach`, leaving the cluster itself as it is
+    Detach { name: String },
+    /// Delete machines of an attached cluster at its cloud
+    DeleteMachines(DeleteMachines),
     /// Run an action such as reboot, reboot/MACHINE or renew-certificates; without one, list them
     Run {
         name: String,

@@ -80,6 +80,70 @@ pub struct Edit {
     pub remove_label: Vec<String>,
 }
 
+#[derive(Args)]
+pub struct AddAccount {
+    pub name: String,
+    #[arg(long)]
+    pub provider: String,
+    /// The provider's account fields as JSON or YAML, or - for standard input
+    #[arg(short, long, required_unless_present = "from", conflicts_with = "from")]
+    pub file: Option<PathBuf>,
+    /// Take the fields from a source that `account found` lists
+    #[arg(long, value_name = "SOURCE")]
+    pub from: Option<String>,
+    /// Give the account of this name these fields; it keeps its clusters
+    #[arg(long)]
+    pub replace: bool,
+}
+
+/// How to go about a change of a stored spec.
+#[derive(Args)]
+pub struct Changing {
+    /// Agree to the plan, and to any download that it lists
+    #[arg(short, long)]
+    pub yes: bool,
+    /// Agree to a plan that removes machines
+    #[arg(long)]
+    pub allow_delete: bool,
+    /// Only show the plan and its price
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+#[derive(Args)]
+pub struct Set {
+    pub name: String,
+    /// Such as version=v1.34 or pools.workers.machineType=TYPE; an empty value removes the key
+    #[arg(required = true, value_name = "KEY=VALUE", value_parser = label)]
+    pub edits: Vec<(String, String)>,
+    #[command(flatten)]
+    pub changing: Changing,
+}
+
+#[derive(Args)]
+pub struct Choices {
+    pub provider: String,
+    /// The account to ask with, where the provider needs one
+    #[arg(long)]
+    pub account: Option<String>,
+    /// Where to price the machine types
+    #[arg(long)]
+    pub location: Option<String>,
+}
+
+#[derive(Args)]
+pub struct DeleteMachines {
+    pub name: String,
+    #[arg(value_name = "MACHINE", required_unless_present = "pool", conflicts_with = "pool")]
+    pub machines: Vec<String>,
+    /// Delete all the machines of this pool
+    #[arg(long)]
+    pub pool: Option<String>,
+    /// Do not ask for the name to be typed
+    #[arg(short, long)]
+    pub yes: bool,
+}
+
 fn label(text: &str) -> Result<(String, String), &'static str> {
     let (key, value) = text.split_once('=').ok_or("write it as KEY=VALUE")?;
     Ok((key.trim().into(), value.trim().into()))
