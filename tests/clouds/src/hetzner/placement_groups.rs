@@ -24,7 +24,12 @@ impl Project {
     pub fn read_group_with_room(&self, field: &Input) -> Result<u64> {
         let group = self.read_id(Kind::PlacementGroup, field)?;
         let has_room = self.placed_in(group).len() < LARGEST_GROUP;
-        ensure(has_room, "placement_error", "the placement group already has 10 servers")?;
+        // Not in the OpenAPI file, but what users report: hetznercloud/terraform-provider-hcloud#1170.
+        ensure(
+            has_room,
+            "placement_group_member_limit_reached",
+            "the placement group already has 10 servers",
+        )?;
         Ok(group)
     }
 

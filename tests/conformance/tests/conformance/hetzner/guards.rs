@@ -136,7 +136,7 @@ fn groups_quotas_and_stock_run_out() {
     for number in 0..10 {
         client.make("server", server(&format!("s{number}"), group.clone()));
     }
-    client.refused("POST /servers", server("more", group), "placement_error");
+    client.refused("POST /servers", server("more", group), "placement_group_member_limit_reached");
     client.simulator.set_stock("cx23", "fsn1", false);
     client.refused("POST /servers", server("more", NONE), "resource_unavailable");
     client.make("server", server("more", json!({"location": "nbg1"})));
