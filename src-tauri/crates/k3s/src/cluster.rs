@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use futures::future::select_ok;
 use keelyard_model::{Error, ErrorCode, Resource, Result, Role, text};
-use keelyard_operations::Subject;
+use keelyard_operations::{StepContext, Subject};
+use tokio::sync::Mutex;
 
 use crate::address::ApiAddress;
 use crate::admin::Admin;
@@ -16,6 +17,9 @@ use crate::wait::{not_yet, within};
 use crate::{Holdings, Host, K3s};
 
 const PROBE_LIMIT: Duration = Duration::from_secs(20);
+
+#[derive(Default)]
+pub struct Remembered(pub Mutex<Option<Holdings>>);
 
 pub struct Cluster<'a> {
     pub k3s: &'a K3s,
@@ -32,6 +36,16 @@ impl<'a> Cluster<'a> {
             held: k3s.supplier.list(subject).await?,
             record: Record::load(subject).await?,
         })
+    }
+
+    /// Asks the supplier once in a run. The steps that change its holdings keep the memory true.
+    pub async fn recall(k3s: &'a K3s, context: &'a dyn StepContext) -> Result<Self> {
+        let (subject, remembered) = (context.subject(), context.memory().get::<Remembered>());
+        let held = match &mut *remembered.0.lock().await {
+            Some(held) => held.clone(),
+            unknown => unknown.insert(k3s.supplier.list(subject).await?).clone(),
+        };
+        Ok(Self { k3s, subject, held, record: Record::load(subject).await? })
     }
 
     pub async fn remote(&self, name: &str) -> Result<Remote<'_>> {
@@ -105,6 +119,10 @@ impl<'a> Cluster<'a> {
 impl Holdings {
     pub(crate) fn machine(&self, name: &str) -> Option<&Host> {
         self.machines.iter().find(|host| host.slot.name == name)
+    }
+
+    pub(crate) fn strays(&self) -> impl Iterator<Item = &Resource> {
+        self.others.iter().filter(|other| other.kind == Self::STRAY)
     }
 }
 

@@ -1,24 +1,37 @@
 //! A node's `/etc/rancher/k3s/config.yaml`.
 
-use keelyard_model::{Role, Secret};
+use keelyard_model::{Result, Role, Secret};
 use serde_json::{Value, json};
 
 use crate::Host;
 use crate::address::ApiAddress;
 use crate::admin::Admin;
+use crate::cluster::Cluster;
 use crate::marks::{Marks, Taint};
 use crate::probe::Probe;
 use crate::record::Tokens;
 
 pub struct Config<'a> {
-    pub host: &'a Host,
-    pub probe: &'a Probe,
-    pub marks: &'a Marks,
-    pub tokens: &'a Tokens,
-    pub api_address: &'a ApiAddress,
+    host: &'a Host,
+    probe: &'a Probe,
+    marks: &'a Marks,
+    tokens: &'a Tokens,
+    api_address: &'a ApiAddress,
+    cloud_controller: bool,
 }
 
-impl Config<'_> {
+impl<'a> Config<'a> {
+    pub fn new(
+        cluster: &'a Cluster<'_>,
+        host: &'a Host,
+        probe: &'a Probe,
+        marks: &'a Marks,
+        tokens: &'a Tokens,
+    ) -> Result<Self> {
+        let (api_address, cloud_controller) = (cluster.api_address()?, cluster.record.cloud_controller);
+        Ok(Self { host, probe, marks, tokens, api_address, cloud_controller })
+    }
+
     pub fn to_found(&self) -> Secret {
         self.write(vec![("cluster-init", json!(true)), ("token", json!(self.tokens.server))])
     }
@@ -42,6 +55,14 @@ impl Config<'_> {
         if let Some(interface) = self.probe.interfaces.get(host.inner_address()) {
             entries.push(("node-ip", json!(host.inner_address())));
             entries.push(("flannel-iface", json!(interface)));
+        }
+        if self.cloud_controller {
+            entries.push(("kubelet-arg", json!(["cloud-provider=external"])));
+        }
+        if self.cloud_controller && host.slot.role == Role::ControlPlane {
+            // Traefik's Service would order a billed balancer that nobody asked for.
+            entries.push(("disable", json!(["servicelb", "traefik"])));
+            entries.push(("disable-cloud-controller", json!(true)));
         }
         if host.slot.role == Role::ControlPlane {
             let mut names = vec![self.api_address.host.as_str(), &host.address, host.inner_address()];

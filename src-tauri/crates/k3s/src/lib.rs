@@ -1,9 +1,12 @@
 //! From reachable machines to a k3s cluster, over SSH. [`K3s`] makes a provider of a [`Supplier`].
 
+mod add_ons;
 mod address;
 mod admin;
 mod cluster;
 mod config;
+mod counted;
+mod keyring;
 mod kube;
 mod links;
 mod marks;
@@ -21,10 +24,17 @@ mod state;
 mod steps;
 mod supplier;
 mod task;
+mod traces;
+mod user_data;
 mod validate;
 mod version;
 mod wait;
 
+pub use add_ons::AddOn;
+pub use counted::counted_slots;
+pub use keyring::{Keyring, MachineKeys};
 pub use links::{Shell, Web};
 pub use provider::K3s;
 pub use supplier::{Holdings, Host, Slot, Supplier, Terms};
+pub use traces::Traces;
+pub use user_data::UserData;

@@ -4,8 +4,11 @@ use std::sync::Arc;
 
 use async_trait::async_trait;
 use keelyard_model::{ClusterSpec, Error, FormPage, Plan, ProviderInfo, Result, Secret, Step, TerminalSize};
-use keelyard_operations::{AccountFields, Goal, Limits, Observed, Provider, StepContext, Subject, Terminal};
+use keelyard_operations::{
+    AccountFields, Cloud, Goal, Limits, Observed, Provider, StepContext, Subject, Terminal,
+};
 use serde_json::Value;
+use tokio::sync::Mutex;
 
 use crate::cluster::Cluster;
 use crate::links::{Network, Shell, Web};
@@ -13,7 +16,7 @@ use crate::releases::Source;
 use crate::state::State;
 use crate::steps::Work;
 use crate::task::Task;
-use crate::{Supplier, plan, report, settings, snapshots, validate};
+use crate::{AddOn, Supplier, plan, report, settings, snapshots, validate};
 
 const MAX_LOG_LINES: u32 = 5000;
 
@@ -21,23 +24,30 @@ pub struct K3s {
     pub(crate) supplier: Box<dyn Supplier>,
     pub(crate) shell: Arc<dyn Shell>,
     pub(crate) web: Arc<dyn Web>,
+    /// Held while steps that run side by side read and write one entry of the vault.
+    pub(crate) noting: Mutex<()>,
 }
 
 impl K3s {
     pub fn new(supplier: impl Supplier + 'static) -> Self {
-        Self { supplier: Box::new(supplier), shell: Arc::new(Network), web: Arc::new(Network) }
+        Self::with_links(supplier, Arc::new(Network), Arc::new(Network))
     }
 
     /// Reaches machines and servers in another way than over this computer's network.
     pub fn with_links(supplier: impl Supplier + 'static, shell: Arc<dyn Shell>, web: Arc<dyn Web>) -> Self {
-        Self { supplier: Box::new(supplier), shell, web }
+        Self { supplier: Box::new(supplier), shell, web, noting: Mutex::default() }
     }
 }
 
 #[async_trait]
 impl Provider for K3s {
     fn info(&self) -> ProviderInfo {
-        ProviderInfo { high_availability: true, upgrades: true, ..self.supplier.info() }
+        ProviderInfo {
+            high_availability: true,
+            upgrades: true,
+            is_cloud: self.cloud().is_some(),
+            ..self.supplier.info()
+        }
     }
 
     fn limits(&self) -> Limits {
@@ -46,6 +56,20 @@ impl Provider for K3s {
 
     async fn check_account(&self, account: &AccountFields) -> Result<()> {
         self.supplier.check_account(account).await
+    }
+
+    fn cloud(&self) -> Option<&dyn Cloud> {
+        self.supplier.cloud()
+    }
+
+    async fn pass_on_account(&self, subject: &Subject) -> Result<bool> {
+        let cluster = Cluster::open(self, subject).await?;
+        let add_ons = self.supplier.add_ons(subject, &cluster.held)?;
+        let holds_account = cluster.record.founded && add_ons.iter().any(AddOn::is_wanted);
+        if holds_account {
+            cluster.kube().await?.set_add_ons(&add_ons).await?;
+        }
+        Ok(holds_account)
     }
 
     async fn form(&self, draft: &ClusterSpec, account: Option<&AccountFields>) -> Result<Vec<FormPage>> {
@@ -66,11 +90,21 @@ impl Provider for K3s {
     }
 
     async fn observe(&self, subject: &Subject) -> Result<Observed> {
-        report::observed(&State::read(Cluster::open(self, subject).await?).await)
+        let state = State::read(Cluster::open(self, subject).await?).await?;
+        report::observed(&subject.spec, &self.supplier.terms(), &state)
     }
 
     fn plan(&self, subject: &Subject, goal: &Goal, observed: &Observed) -> Result<Plan> {
         plan::plan(&*self.supplier, &subject.spec, goal, &State::of(observed)?)
+    }
+
+    fn spec_after(
+        &self,
+        subject: &Subject,
+        action: &str,
+        observed: &Observed,
+    ) -> Result<Option<ClusterSpec>> {
+        plan::spec_after(&subject.spec, action, &State::of(observed)?)
     }
 
     async fn run_step(&self, step: &Step, context: &dyn StepContext) -> Result<Value> {

@@ -25,6 +25,8 @@ pub struct Record {
     pub founded: bool,
     /// The user has its kubeconfig.
     pub handed_over: bool,
+    /// Its nodes leave addresses and balancers to an add-on. All servers must agree on that.
+    pub cloud_controller: bool,
 }
 
 /// The release that a spec's version stood for when it was first applied.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use keelyard_model::{Error, Result, Role, Secret, TerminalSize, text};
 use keelyard_operations::{Subject, Terminal};
-use keelyard_ssh::Route;
+use keelyard_ssh::{HostKey, Route};
 
 use crate::Host;
 use crate::admin::Admin;
@@ -17,6 +17,7 @@ use crate::wait::not_yet;
 const COMMON: &str = include_str!("../scripts/common.sh");
 const INSPECT: Script =
     Script { text: include_str!("../scripts/inspect.sh"), minutes: 1, max_output: 8 << 20 };
+const BOOT: Script = Script { text: include_str!("../scripts/boot.sh"), minutes: 20, ..INSPECT };
 const INSTALL: Script = Script { text: include_str!("../scripts/install.sh"), minutes: 32, ..INSPECT };
 const SERVICE: Script = Script { text: include_str!("../scripts/service.sh"), minutes: 5, ..INSPECT };
 const SNAPSHOTS: Script = Script { text: include_str!("../scripts/snapshots.sh"), minutes: 30, ..INSPECT };
@@ -70,6 +71,19 @@ impl Remote<'_> {
         Admin::parse(&String::from_utf8_lossy(&output)).ok_or_else(|| {
             not_yet(format!("k3s has written no usable kubeconfig on {}.", self.name()), "Read its k3s log.")
         })
+    }
+
+    pub async fn await_boot(&self) -> Result<()> {
+        self.run("wait for cloud-init", BOOT, &["await_boot"], &[]).await
+    }
+
+    pub async fn stage_host_key(&self) -> Result<HostKey> {
+        let output = self.call("make a host key", BOOT, &["stage_host_key"], &[]).await?;
+        HostKey::parse(&String::from_utf8_lossy(&output))
+    }
+
+    pub async fn activate_host_key(&self, key: &HostKey) -> Result<()> {
+        self.run("replace the host key", BOOT, &["activate_host_key", &key.to_openssh()], &[]).await
     }
 
     pub async fn install(&self, url: &str, sha256: &str, afresh: bool) -> Result<()> {

@@ -2,27 +2,36 @@
 
 use std::collections::BTreeMap;
 
-use keelyard_model::{ActionTarget, ClusterAction, Error, ErrorCode, Machine, Result, Role, Timestamp, text};
+use keelyard_model::{
+    ActionTarget, ClusterAction, ClusterSpec, Error, ErrorCode, Machine, Result, Role, Timestamp, text,
+};
 use keelyard_operations::Observed;
 
-use crate::Host;
 use crate::state::State;
+use crate::{Host, Terms};
 
 pub const REBOOT: &str = "reboot";
 pub const RENEW: &str = "renew-certificates";
 pub const SNAPSHOT: &str = "snapshot";
 pub const RESTORE: &str = "restore";
+pub const REPLACE: &str = "replace";
+pub const DELETE: &str = "delete";
+pub const DELETE_POOL: &str = "delete-pool";
 const WARN_DAYS: i64 = 90;
 
-pub fn observed(state: &State) -> Result<Observed> {
+pub fn observed(spec: &ClusterSpec, terms: &Terms, state: &State) -> Result<Observed> {
     let machines: Vec<_> = state.servers_first().into_iter().map(|host| machine(state, host)).collect();
     let lists_snapshots = machines
         .iter()
         .any(|machine| machine.role == Role::ControlPlane && state.probe(&machine.name).is_some());
+    let mut offered = if state.record.founded { actions(state, &machines) } else { Vec::new() };
+    if state.record.founded && terms.counts_machines {
+        offered.extend(pool_actions(spec, state, &machines));
+    }
     Ok(Observed {
         resources: state.held.machines.iter().map(Host::resource).chain(state.held.others.clone()).collect(),
         stopped: false,
-        actions: if state.record.founded { actions(state, &machines) } else { Vec::new() },
+        actions: offered,
         snapshots: lists_snapshots.then(|| state.snapshots()),
         facts: facts(state, &machines),
         machines,
@@ -94,8 +103,8 @@ fn facts(state: &State, machines: &[Machine]) -> BTreeMap<String, String> {
     facts.into_iter().filter_map(|(title, fact)| Some((title.into(), fact?))).collect()
 }
 
-fn actions(state: &State, machines: &[Machine]) -> Vec<ClusterAction> {
-    let action = |verb: &str, title: &str, description: &str, target: Option<ActionTarget>| ClusterAction {
+fn action(verb: &str, title: &str, description: &str, target: Option<ActionTarget>) -> ClusterAction {
+    ClusterAction {
         id: match &target {
             Some(target) => format!("{verb}/{}", target.name()),
             None => verb.into(),
@@ -104,7 +113,46 @@ fn actions(state: &State, machines: &[Machine]) -> Vec<ClusterAction> {
         description: description.into(),
         needs_review: verb != SNAPSHOT,
         target,
-    };
+    }
+}
+
+/// etcd needs an odd number of servers, so one can be replaced but not deleted.
+fn pool_actions(spec: &ClusterSpec, state: &State, machines: &[Machine]) -> Vec<ClusterAction> {
+    let machine = |name: &String| Some(ActionTarget::Machine(name.clone()));
+    let mut actions = Vec::new();
+    for Machine { name, role, .. } in machines {
+        actions.push(action(
+            REPLACE,
+            "Replace",
+            "Adds a new machine, then drains and deletes this one.",
+            machine(name),
+        ));
+        if *role == Role::Worker {
+            let description = "Drains and deletes this machine, and lowers its pool's count.";
+            actions.push(action(DELETE, "Delete", description, machine(name)));
+        }
+    }
+    for stray in state.held.strays().filter(|stray| state.held.machine(&stray.name).is_none()) {
+        actions.push(action(
+            DELETE,
+            "Delete",
+            "Deletes this machine, which is in no pool.",
+            machine(&stray.name),
+        ));
+    }
+    for pool in spec.pools.iter().filter(|pool| pool.role == Role::Worker) {
+        let description = "Drains and deletes the pool's machines, and takes it out of the spec.";
+        actions.push(action(
+            DELETE_POOL,
+            "Delete pool",
+            description,
+            Some(ActionTarget::Pool(pool.name.clone())),
+        ));
+    }
+    actions
+}
+
+fn actions(state: &State, machines: &[Machine]) -> Vec<ClusterAction> {
     let mut actions = vec![
         action(SNAPSHOT, "Snapshot", "Saves etcd's data on a server.", None),
         action(REBOOT, "Reboot", "Drains and reboots each machine in turn.", None),

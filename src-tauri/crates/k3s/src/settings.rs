@@ -12,6 +12,7 @@ use crate::version::{DEFAULT_CHANNEL, Version};
 
 pub const KEYS: [&str; 3] = ["apiAddress", "mirror", "drainSeconds"];
 pub const API_ADDRESS: &str = "settings.apiAddress";
+const MIRROR_VARIABLE: &str = "KEELYARD_K3S_MIRROR";
 const DRAIN_SECONDS: RangeInclusive<u32> = 1..=3600;
 const DEFAULT_DRAIN_SECONDS: u32 = 300;
 
@@ -38,14 +39,22 @@ pub fn api_address(spec: &ClusterSpec) -> Result<Option<ApiAddress>> {
     read(spec, "apiAddress", "a host name or IP address, with a port if it is not 6443", ApiAddress::parse)
 }
 
+/// The spec's, or else this computer's.
 pub fn mirror(spec: &ClusterSpec) -> Result<Option<String>> {
-    read(spec, "mirror", "an http or https address with no password or query", |written| {
-        let url = reqwest::Url::parse(written).ok()?;
-        let is_plain =
-            url.username().is_empty() && url.password().or(url.query()).or(url.fragment()).is_none();
-        (is_plain && matches!(url.scheme(), "http" | "https"))
-            .then(|| url.as_str().trim_end_matches('/').into())
-    })
+    let expected = "an http or https address with no password or query";
+    if let Some(mirror) = read(spec, "mirror", expected, plain_url)? {
+        return Ok(Some(mirror));
+    }
+    let written = std::env::var(MIRROR_VARIABLE).ok().filter(|written| !written.trim().is_empty());
+    let fault =
+        || Error::invalid(format!("{MIRROR_VARIABLE} cannot be used."), format!("Set it to {expected}."));
+    written.map(|written| plain_url(written.trim()).ok_or_else(fault)).transpose()
+}
+
+fn plain_url(written: &str) -> Option<String> {
+    let url = reqwest::Url::parse(written).ok()?;
+    let is_plain = url.username().is_empty() && url.password().or(url.query()).or(url.fragment()).is_none();
+    (is_plain && matches!(url.scheme(), "http" | "https")).then(|| url.as_str().trim_end_matches('/').into())
 }
 
 pub fn drain_limit(spec: &ClusterSpec) -> Result<Duration> {

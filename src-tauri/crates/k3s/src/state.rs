@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use futures::StreamExt;
+use futures::future::select_ok;
 use keelyard_model::{Error, EtcdSnapshot, Result, Role};
 use keelyard_operations::Observed;
 use serde::{Deserialize, Serialize};
@@ -14,10 +15,11 @@ use crate::probe::Probe;
 use crate::record::{Pin, Record};
 use crate::releases::Source;
 use crate::wait::within;
-use crate::{Holdings, Host, settings, version};
+use crate::{AddOn, Holdings, Host, Traces, settings, version};
 
 const PROBES_AT_ONCE: usize = 32;
 const API_LIMIT: Duration = Duration::from_secs(20);
+const KNOCK_LIMIT: Duration = Duration::from_secs(6);
 
 #[derive(Serialize, Deserialize)]
 pub struct State {
@@ -34,14 +36,27 @@ pub struct State {
 pub struct Objects {
     pub nodes: Vec<Node>,
     pub volumes: Vec<LocalVolume>,
+    pub add_ons_are_due: bool,
+    has_new_traces: bool,
 }
 
 impl State {
-    pub async fn read(cluster: Cluster<'_>) -> Self {
-        let names = cluster.held.machines.iter().map(|host| host.slot.name.clone()).collect();
-        let (probes, api, target) =
-            tokio::join!(probe_all(&cluster, names), objects(&cluster), target(&cluster));
-        Self { held: cluster.held, record: cluster.record, probes, api, target }
+    pub async fn read(mut cluster: Cluster<'_>) -> Result<Self> {
+        let (supplier, subject) = (&cluster.k3s.supplier, cluster.subject);
+        let ((probes, api), target, surroundings) =
+            tokio::join!(ask_cluster(&cluster), target(&cluster), supplier.surroundings(subject));
+        if api.as_ref().is_ok_and(|objects| objects.has_new_traces) {
+            cluster.held = supplier.list(subject).await?;
+        }
+        let held = Holdings { surroundings: Some(surroundings), ..cluster.held };
+        Ok(Self { held, record: cluster.record, probes, api, target })
+    }
+
+    /// No server answers over SSH, or the API does not.
+    pub fn is_out_of_reach(&self) -> bool {
+        let answers =
+            |host: &Host| host.slot.role == Role::ControlPlane && self.probe(&host.slot.name).is_some();
+        self.api.is_err() || !self.held.machines.iter().any(answers)
     }
 
     pub fn of(observed: &Observed) -> Result<Self> {
@@ -81,6 +96,20 @@ impl State {
     }
 }
 
+/// Behind a firewall that is about to be changed, the user is spared the wait for every time-out.
+async fn ask_cluster(cluster: &Cluster<'_>) -> (BTreeMap<String, Result<Probe>>, Result<Objects>) {
+    let names: Vec<_> = cluster.held.machines.iter().map(|host| host.slot.name.clone()).collect();
+    let knocks: Vec<_> = cluster.servers().map(|host| Box::pin(cluster.probe(&host.slot.name))).collect();
+    if cluster.record.founded && !cluster.held.outdated.is_empty() && !knocks.is_empty() {
+        let knock = async { select_ok(knocks).await.map(drop) };
+        if let Err(error) = within(KNOCK_LIMIT, "The cluster's SSH", knock).await {
+            let probes = names.into_iter().map(|name| (name, Err(error.clone()))).collect();
+            return (probes, within(KNOCK_LIMIT, "The cluster's API", objects(cluster)).await);
+        }
+    }
+    tokio::join!(probe_all(cluster, names), objects(cluster))
+}
+
 pub async fn probe_all(cluster: &Cluster<'_>, names: Vec<String>) -> BTreeMap<String, Result<Probe>> {
     let probe = |name: String| async move {
         let probe = cluster.probe(&name).await;
@@ -97,12 +126,19 @@ pub fn newest_first(probes: &BTreeMap<String, Result<Probe>>) -> Vec<EtcdSnapsho
 }
 
 async fn objects(cluster: &Cluster<'_>) -> Result<Objects> {
+    let supplier = &cluster.k3s.supplier;
+    let add_ons = supplier.add_ons(cluster.subject, &cluster.held)?;
     if !cluster.record.founded || cluster.held.machines.is_empty() {
-        return Ok(Objects::default());
+        return Ok(Objects { add_ons_are_due: add_ons.iter().any(AddOn::is_wanted), ..Objects::default() });
     }
     let read = || async {
         let kube = cluster.kube().await?;
-        Ok(Objects { nodes: kube.nodes().await?, volumes: kube.local_volumes().await? })
+        Ok(Objects {
+            nodes: kube.nodes().await?,
+            volumes: kube.local_volumes().await?,
+            add_ons_are_due: !kube.has_add_ons(&add_ons).await?,
+            has_new_traces: supplier.cloud().is_some() && Traces::note(cluster.subject, &kube).await?,
+        })
     };
     let first = within(API_LIMIT, "The cluster's API", read()).await;
     if first.is_ok() {

@@ -4,9 +4,12 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use keelyard_model::{ClusterSpec, Error, FormPage, ProviderInfo, Resource, Result, Role};
-use keelyard_operations::{AccountFields, Limits, StepContext, Subject};
+use keelyard_operations::{AccountFields, Cloud, Limits, StepContext, Subject};
 use keelyard_ssh::Route;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::AddOn;
 
 /// Methods with a body are optional. Every network call in them needs a deadline, and any of them
 /// may be dropped at an await and called again.
@@ -18,6 +21,10 @@ pub trait Supplier: Send + Sync {
 
     async fn check_account(&self, _account: &AccountFields) -> Result<()> {
         Ok(())
+    }
+
+    fn cloud(&self) -> Option<&dyn Cloud> {
+        None
     }
 
     /// The wizard's pages for pools and the supplier's own settings. The page for k3s follows them.
@@ -34,6 +41,18 @@ pub trait Supplier: Send + Sync {
     /// What carries the cluster's id. Must fail, not answer "nothing", if it could not ask.
     async fn list(&self, subject: &Subject) -> Result<Holdings>;
 
+    /// Those of `list`'s machines that have this name, where that is cheaper to ask.
+    async fn find(&self, subject: &Subject, name: &str) -> Result<Vec<Host>> {
+        let mut machines = self.list(subject).await?.machines;
+        machines.retain(|host| host.slot.name == name);
+        Ok(machines)
+    }
+
+    /// What `wanted` must know besides the holdings, such as what is in stock.
+    async fn surroundings(&self, _subject: &Subject) -> Result<Value> {
+        Ok(Value::Null)
+    }
+
     /// Finds the machine by cluster id and name, or else gets one. It is called again for a held
     /// machine whose slot has changed, and `list` must then give the new slot. Several run at once.
     async fn acquire(&self, slot: &Slot, context: &dyn StepContext) -> Result<()>;
@@ -45,13 +64,33 @@ pub trait Supplier: Send + Sync {
     /// The way to a held machine, with the host keys to trust. It asks the user nothing.
     async fn route(&self, subject: &Subject, host: &Host, held: &Holdings) -> Result<Route>;
 
+    /// Whether the machine is reached only through a server.
+    fn is_private(&self, _spec: &ClusterSpec, _slot: &Slot) -> bool {
+        false
+    }
+
+    /// Whether an add-on takes the place of k3s's own cloud controller and balancer.
+    fn has_cloud_controller(&self, _spec: &ClusterSpec) -> bool {
+        false
+    }
+
+    /// Every object that the supplier may put into a cluster, in the order of their making.
+    fn add_ons(&self, _subject: &Subject, _held: &Holdings) -> Result<Vec<AddOn>> {
+        Ok(Vec::new())
+    }
+
+    /// What to know before agreeing to a plan that applies the spec.
+    fn notes(&self, _spec: &ClusterSpec) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The `Resource::kind` of each thing that must exist before any machine, such as a network or
     /// a balancer, in the order of their making. A cluster has one of each.
     fn foundations(&self, _spec: &ClusterSpec) -> Vec<String> {
         Vec::new()
     }
 
-    /// As `acquire`, for one of `foundations`.
+    /// As `acquire`, for one of `foundations`. It also mends one that is in `Holdings::outdated`.
     async fn acquire_foundation(&self, kind: &str, _context: &dyn StepContext) -> Result<()> {
         Err(Error::internal(format!("this provider makes no {kind}")))
     }
@@ -69,6 +108,13 @@ pub struct Terms {
     pub settings: &'static [&'static str],
     /// A released machine lives on, so k3s is uninstalled from it first.
     pub machines_outlive_cluster: bool,
+    /// Pools have counts, and `wanted` heeds `Holdings::doomed`. Machines are then replaced one at a
+    /// time, and can be replaced and deleted singly.
+    pub counts_machines: bool,
+    /// Machines start from [`UserData`](crate::UserData), so the first login replaces their host key.
+    pub boots_from_user_data: bool,
+    /// What else to try when the cluster does not answer, in full sentences.
+    pub if_unreachable: &'static str,
     /// `Holdings::api_address` is set once the foundations exist, so the spec need not name one.
     pub supplies_api_address: bool,
     /// The longest that a request may take to have its effect and show in `list`.
@@ -111,4 +157,21 @@ pub struct Holdings {
     pub others: Vec<Resource>,
     /// The supplier's stable address for the API, as `host` or `host:port`.
     pub api_address: Option<String>,
+    /// The kinds of the foundations that differ from the spec, such as a firewall with other rules.
+    pub outdated: Vec<String>,
+    /// The machines that are off or half made, and are acquired again.
+    pub idle: Vec<String>,
+    /// What looks like the cluster's but is not removed with it, a sentence each.
+    pub spared: Vec<String>,
+    /// Whatever else the supplier itself needs.
+    pub detail: Value,
+    /// Set for `wanted`: what `Supplier::surroundings` gave.
+    pub surroundings: Option<Result<Value>>,
+    /// Set for `wanted`: the machines that must not stay.
+    pub doomed: Vec<String>,
+}
+
+impl Holdings {
+    /// The `Resource::kind`, among `others`, of a machine with the cluster's id and no known pool.
+    pub const STRAY: &str = "stray machine";
 }

@@ -1,6 +1,6 @@
 //! What a step does. Stored plans hold these in the clear, so a later release must still read them.
 
-use keelyard_model::{Error, Result, Step, text};
+use keelyard_model::{Error, Resource, Result, Step, text};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -18,6 +18,10 @@ pub enum Task {
         previous: Option<Pin>,
     },
     Foundation {
+        kind: String,
+    },
+    /// Makes a foundation that exists match the spec.
+    Mend {
         kind: String,
     },
     Acquire {
@@ -41,6 +45,10 @@ pub enum Task {
         new: bool,
     },
     HandOver,
+    /// `lasting` where the cluster would outlive a roll back, which cannot bring back the old ones.
+    AddOns {
+        lasting: bool,
+    },
     /// `leaves_on_undo` where the cluster outlives a roll back.
     Join {
         machine: String,
@@ -95,6 +103,9 @@ pub enum Task {
     Release {
         machine: String,
     },
+    Discard {
+        resource: Resource,
+    },
     Sweep {
         delete_volumes: bool,
     },
@@ -126,7 +137,7 @@ impl Task {
     pub fn step(&self) -> Step {
         let input = json!(self);
         let about = match self {
-            Self::Foundation { kind } => Some(kind.as_str()),
+            Self::Foundation { kind } | Self::Mend { kind } => Some(kind.as_str()),
             Self::Acquire { slot, .. } => Some(slot.name.as_str()),
             _ => input["machine"].as_str(),
         };
@@ -137,7 +148,10 @@ impl Task {
     fn is_irreversible(&self) -> bool {
         matches!(
             self,
-            Self::Upgrade { .. }
+            Self::Mend { .. }
+                | Self::AddOns { lasting: true }
+                | Self::Discard { .. }
+                | Self::Upgrade { .. }
                 | Self::Reboot { .. }
                 | Self::Renew { .. }
                 | Self::Leave { .. }
@@ -155,6 +169,12 @@ impl Task {
         match self {
             Self::Pin { pin, .. } => format!("Use k3s {}", pin.release.version),
             Self::Foundation { kind } => format!("Create the {kind}"),
+            Self::Mend { kind } => format!("Update the {kind}"),
+            Self::AddOns { .. } => "Set up the cloud's add-ons".into(),
+            Self::Discard { resource } => format!("Delete the {} {}", resource.kind, resource.name),
+            Self::Acquire { slot, previous: Some(previous), .. } if previous == slot => {
+                format!("Start the machine {}", slot.name)
+            }
             Self::Acquire { slot, previous: None, .. } => format!("Add the machine {}", slot.name),
             Self::Acquire { slot, .. } => format!("Update the machine {}", slot.name),
             Self::Check { machine, .. } => format!("Check {machine}"),

@@ -3,7 +3,7 @@
 use keelyard_model::{ClusterSpec, Error, Pool, Role, text};
 
 use crate::marks::{Taint, is_dns_label, is_key, is_value};
-use crate::{Terms, settings, version};
+use crate::{Terms, counted, settings, version};
 
 const MAX_POOL_NAME: usize = 20;
 /// Kubernetes or k3s sets these, and would set them back.
@@ -27,6 +27,8 @@ pub fn faults(spec: &ClusterSpec, terms: &Terms) -> Vec<Error> {
         faults.extend(
             found.into_iter().filter_map(|(key, fault)| Some(fault?.at(format!("pools.{index}.{key}")))),
         );
+        let count_fault = counted::fault(pool).filter(|_| terms.counts_machines);
+        faults.extend(count_fault.map(|(key, fault)| fault.at(format!("pools.{index}.{key}"))));
     }
 
     let size = |pool: &Pool| pool.count.map_or(pool.hosts.len(), |count| count as usize);

@@ -6,7 +6,7 @@ use keelyard_model::{Error, ErrorCode, Result};
 use tokio::time::{Instant, sleep};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
-const LONGEST_PAUSE: Duration = Duration::from_secs(4);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 /// The most that one look counts for, so that a computer that slept has not used up its patience.
 const LONGEST_LOOK: Duration = Duration::from_secs(30);
 

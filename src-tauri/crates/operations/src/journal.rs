@@ -1,20 +1,20 @@
 //! Turns a wish into a stored plan, and decides what may be started, resumed or undone.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use async_trait::async_trait;
 use keelyard_model::{
-    AccountId, ClusterAction, ClusterDetails, ClusterId, ClusterSpec, Error, ErrorCode, OperationId,
-    OperationKind, OperationState, PLAN_VERSION, Plan, Result, Secret, StepState, Timestamp, text,
+    AccountId, ClusterId, ClusterSpec, Error, ErrorCode, OperationId, OperationKind, OperationState,
+    PLAN_VERSION, Plan, Resource, Result, Secret, StepState, Timestamp, text,
 };
 use keelyard_store::{Change, ClusterRecord, Lock, OperationRecord, Store};
 
 use crate::pace::Pace;
 use crate::report::{at_rest, can_roll_back};
 use crate::vault::StoredVault;
-use crate::{AccountFields, Goal, Observed, Provider, Run, Subject};
+use crate::{AccountFields, Goal, Provider, Run, Subject};
 
 /// What the journal needs from the layer above it.
 #[async_trait]
@@ -85,45 +85,6 @@ impl Journal {
         Ok((provider, Subject { id: record.id().clone(), spec, account, folder, vault }))
     }
 
-    pub async fn observe(&self, record: &ClusterRecord) -> Result<Observed> {
-        let (provider, subject) = self.subject(record).await?;
-        provider.observe(&subject).await
-    }
-
-    pub async fn plan(&self, record: &ClusterRecord, goal: &Goal) -> Result<Plan> {
-        let (provider, subject) = self.subject(record).await?;
-        in_order(provider.plan(&subject, goal, &provider.observe(&subject).await?)?)
-    }
-
-    /// Refuses an action that the cluster does not offer as it is now.
-    pub async fn plan_action(&self, record: &ClusterRecord, id: &str) -> Result<(ClusterAction, Plan)> {
-        let (provider, subject) = self.subject(record).await?;
-        let observed = provider.observe(&subject).await?;
-        let action = observed.actions.iter().find(|offer| offer.id == id).cloned().ok_or_else(|| {
-            let ids: Vec<_> = observed.actions.iter().map(|offer| offer.id.as_str()).collect();
-            Error::conflict(
-                format!(
-                    "\"{}\" does not offer \"{}\" in its present state.",
-                    record.name(),
-                    text::one_line(id)
-                ),
-                if ids.is_empty() {
-                    "Check its status.".into()
-                } else {
-                    format!("It offers: {}.", ids.join(", "))
-                },
-            )
-        })?;
-        let plan = in_order(provider.plan(&subject, &Goal::Action(action.id.clone()), &observed)?)?;
-        Ok((action, plan))
-    }
-
-    /// What `apply` would do. The spec must have been validated.
-    pub async fn plan_apply(&self, spec: &ClusterSpec, account: Option<AccountId>) -> Result<Plan> {
-        let existing = self.store.cluster_named(&spec.name).await?;
-        self.plan(&self.wanted(existing, spec, account).await?, &Goal::Apply).await
-    }
-
     /// Creates or changes the cluster of that name, or resumes what stopped on the way to the same
     /// spec. `None` if there is nothing to do. The spec must have been validated.
     pub async fn apply(
@@ -131,6 +92,25 @@ impl Journal {
         spec: &ClusterSpec,
         account: Option<AccountId>,
         may_remove: bool,
+    ) -> Result<Option<Run>> {
+        self.apply_checked(spec, account, |plan| check_removals(plan, may_remove)).await
+    }
+
+    /// As `apply`, but removes nothing that the user was not shown: the cluster may have changed since.
+    pub async fn apply_removing(
+        &self,
+        spec: &ClusterSpec,
+        account: Option<AccountId>,
+        shown: &[Resource],
+    ) -> Result<Option<Run>> {
+        self.apply_checked(spec, account, |plan| check_shown(plan, shown)).await
+    }
+
+    async fn apply_checked(
+        &self,
+        spec: &ClusterSpec,
+        account: Option<AccountId>,
+        check: impl Fn(&Plan) -> Result<()>,
     ) -> Result<Option<Run>> {
         let (lock, existing) = match self.store.cluster_named(&spec.name).await? {
             Some(found) => (Some(self.hold(&found).await?), Some(self.store.cluster(found.id()).await?)),
@@ -150,13 +130,13 @@ impl Journal {
         let applies = |kind| matches!(kind, OperationKind::Create | OperationKind::Change);
         let unfinished =
             latest.filter(|latest| is_unfinished(latest) && applies(latest.kind) && latest.spec == *spec);
-        if let Some(operation) = unfinished {
-            check_removals(&operation.plan, may_remove)?;
+        // One that would remove what was not agreed to is planned afresh: that may be gone by now.
+        if let Some(operation) = unfinished.filter(|operation| check(&operation.plan).is_ok()) {
             return self.resume(operation, OperationState::Running, lock).await.map(Some);
         }
 
         let plan = self.plan(&wanted, &Goal::Apply).await?;
-        check_removals(&plan, may_remove)?;
+        check(&plan)?;
         let mut change = self.store.change().await?;
         // Read again, so that an edit made while we planned is kept.
         let mut record = if is_new { wanted } else { change.cluster(wanted.id()).await? };
@@ -177,13 +157,20 @@ impl Journal {
     pub async fn act(&self, cluster: &ClusterId, action: &str) -> Result<Option<Run>> {
         let record = self.store.cluster(cluster).await?;
         let lock = self.hold(&record).await?;
-        let (action, plan) = self.plan_action(&record, action).await?;
+        let (action, plan, spec) = self.prepare_action(&record, action).await?;
         let verb = match action.target {
             Some(target) => format!("{} {} in", action.title, target.name()),
             None => action.title,
         };
+        let mut change = self.store.change().await?;
+        let mut record = change.cluster(cluster).await?;
+        let previous_spec = record.spec.clone().filter(|previous| *previous != spec);
+        if previous_spec.is_some() {
+            set_spec(&mut record, &spec);
+            change.save_cluster(&record).await?;
+        }
         let operation = new_operation(&record, OperationKind::Action, &verb, plan)?;
-        self.begin(self.store.change().await?, operation, lock).await
+        self.begin(change, OperationRecord { previous_spec, ..operation }, lock).await
     }
 
     pub async fn destroy(&self, cluster: &ClusterId, delete_volumes: bool) -> Result<Run> {
@@ -234,54 +221,6 @@ impl Journal {
             let message = format!("An operation is running on \"{}\".", record.name());
             Error::conflict(message, "Wait for it to end, or cancel it.")
         })
-    }
-
-    /// Applying an old spec must not make, and pay for, a second copy of a cluster that still exists.
-    pub async fn check_not_out_of_sight(&self, name: &str) -> Result<()> {
-        let made_from_it =
-            |record: &ClusterRecord| record.spec.as_ref().is_some_and(|spec| spec.name == name);
-        let Some(record) = self.store.clusters().await?.into_iter().find(made_from_it) else { return Ok(()) };
-        let (fate, action) = match record.is_forgotten() {
-            true => ("was forgotten".into(), "Restore it, or use another name."),
-            false => {
-                (format!("is named \"{}\"", record.name()), "Put that name in its spec, or use another name.")
-            }
-        };
-        Err(Error::conflict(
-            format!("A cluster that was created as \"{name}\" already exists, and {fate}."),
-            action,
-        )
-        .at("name"))
-    }
-
-    /// The record as it would be with this spec.
-    async fn wanted(
-        &self,
-        existing: Option<ClusterRecord>,
-        spec: &ClusterSpec,
-        account: Option<AccountId>,
-    ) -> Result<ClusterRecord> {
-        let mut record = match existing {
-            None => {
-                self.check_not_out_of_sight(&spec.name).await?;
-                ClusterRecord { account, ..ClusterRecord::new(ClusterDetails::named(&spec.name)) }
-            }
-            Some(record) => {
-                let (_, subject) = self.subject(&record).await?;
-                if subject.spec.provider != spec.provider || record.account != account {
-                    return Err(Error::conflict(
-                        format!(
-                            "\"{}\" exists with another provider or account, and cannot be moved.",
-                            spec.name
-                        ),
-                        "Use another name, or destroy it first.",
-                    ));
-                }
-                record
-            }
-        };
-        record.spec = Some(spec.clone());
-        Ok(record)
     }
 
     async fn begin(&self, mut change: Change, operation: OperationRecord, lock: Lock) -> Result<Option<Run>> {
@@ -342,15 +281,10 @@ fn is_unfinished(operation: &OperationRecord) -> bool {
     operation.state.is_active() || operation.state.is_stopped()
 }
 
-/// With every step after those it waits for, a plan can neither loop nor stall.
-fn in_order(plan: Plan) -> Result<Plan> {
-    let mut earlier = HashSet::new();
-    for step in &plan.steps {
-        if !step.after.iter().all(|id| earlier.contains(id)) || !earlier.insert(&step.id) {
-            return Err(Error::internal(format!("the step {} is repeated or out of order", step.id)));
-        }
-    }
-    Ok(plan)
+fn check_shown(plan: &Plan, shown: &[Resource]) -> Result<()> {
+    let Some(unseen) = plan.removes.iter().find(|resource| !shown.contains(resource)) else { return Ok(()) };
+    let message = format!("The plan has changed, and would now also remove {}.", unseen.name);
+    Err(Error::conflict(message, "Go back, and review it again."))
 }
 
 fn check_removals(plan: &Plan, may_remove: bool) -> Result<()> {

@@ -4,6 +4,7 @@ mod cloud;
 mod journal;
 mod memory;
 mod pace;
+mod planning;
 mod provider;
 mod report;
 mod run;

@@ -1,5 +1,6 @@
 //! The places where Keelyard creates clusters. Start at [`all`].
 
+pub mod hetzner;
 pub mod local;
 pub mod ssh;
 
@@ -14,6 +15,7 @@ pub use local::install_kubernetes_programs;
 pub fn all() -> Vec<Arc<dyn Provider>> {
     vec![
         Arc::new(local::Local::new(local::Sources::from_environment())),
+        Arc::new(K3s::new(hetzner::Hetzner::default())),
         Arc::new(K3s::new(ssh::OwnMachines::default())),
     ]
 }

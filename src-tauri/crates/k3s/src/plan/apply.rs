@@ -3,23 +3,32 @@
 use keelyard_model::{ClusterSpec, Error, Plan, Result, Role};
 
 use super::needs::{self, Need};
-use super::{Stages, marks_of, snapshot};
+use super::{Stages, marks_of, repair, snapshot};
 use crate::releases::Release;
 use crate::state::State;
 use crate::task::Task;
-use crate::{Slot, Supplier, Terms, report};
+use crate::{Slot, Supplier, Terms};
 
-pub fn plan(supplier: &dyn Supplier, spec: &ClusterSpec, state: &State) -> Result<Plan> {
+pub fn plan(
+    supplier: &dyn Supplier,
+    spec: &ClusterSpec,
+    state: &State,
+    mut slots: Vec<Slot>,
+) -> Result<Plan> {
     let (terms, pin) = (supplier.terms(), state.target.clone()?);
-    let mut slots = supplier.wanted(spec, &state.held)?;
-    needs::check(spec, &terms, &slots, &pin, state)?;
+    needs::check(supplier, spec, &slots, &pin, state)?;
     slots.sort_by_key(|slot| (slot.role == Role::Worker, Some(&slot.name) != state.record.founder.as_ref()));
     let mut leaving: Vec<_> = state.servers_first().into_iter().rev().map(|host| &host.slot).collect();
     leaving.retain(|held| slots.iter().all(|slot| slot.name != held.name));
     leaving.dedup_by_key(|slot| &slot.name);
     let wanted = slots.iter().map(|slot| (slot, Need::of(slot, state))).collect();
-    let change = Change { spec, state, terms, release: &pin.release, wanted, leaving };
+    let mut change =
+        Change { supplier, spec, state, terms, release: &pin.release, wanted, leaving, swaps: Vec::new() };
     change.check_servers()?;
+    change.pair_up();
+    // Machines that hold nothing yet go first, since their successors may need their quota or address.
+    let (unused, leaving): (Vec<&Slot>, Vec<_>) =
+        change.leaving.iter().partition(|_| terms.counts_machines && !state.record.founded);
 
     let mut stages = Stages::new();
     if state.record.pin.as_ref() != Some(&pin) {
@@ -29,33 +38,73 @@ pub fn plan(supplier: &dyn Supplier, spec: &ClusterSpec, state: &State) -> Resul
     stages.in_turn(
         supplier.foundations(spec).into_iter().filter(is_missing).map(|kind| Task::Foundation { kind }),
     );
+    stages.in_turn(repair::mending(state));
+    stages.chains(unused.into_iter().map(|slot| change.removal(slot)));
     change.acquire_and_check(&mut stages);
     stages.in_turn(change.snapshot());
     // etcd admits no member while one is down, so dead servers go before new ones come.
-    let (dead, live): (Vec<&Slot>, _) = change.leaving.iter().partition(|slot| change.is_dead_server(slot));
+    let (dead, live): (Vec<&Slot>, _) = leaving.into_iter().partition(|slot| change.is_dead_server(slot));
     stages.in_turn(dead.into_iter().flat_map(|slot| change.removal(slot)));
     stages.in_turn(change.orphans().map(|machine| Task::Forget { machine }));
     stages.in_turn(change.needing(Need::Replace).map(|slot| Task::Displace { machine: slot.name.clone() }));
     change.set_up(&mut stages);
     stages.at_once(change.wanted.iter().flat_map(|(slot, need)| change.touch_up(slot, *need)));
-    stages.in_turn(live.into_iter().flat_map(|slot| change.removal(slot)));
+    stages.in_turn(
+        live.into_iter().filter(|slot| !change.is_swapped(slot)).flat_map(|slot| change.removal(slot)),
+    );
+    stages.in_turn(change.swaps.iter().flat_map(|(new, old)| change.swap(new, old)));
     change.describe(&mut stages);
     Ok(stages.plan)
 }
 
-struct Change<'a> {
+pub struct Change<'a> {
+    supplier: &'a dyn Supplier,
     spec: &'a ClusterSpec,
-    state: &'a State,
-    terms: Terms,
+    pub state: &'a State,
+    pub terms: Terms,
     release: &'a Release,
     /// Servers first, and the founder first of them.
-    wanted: Vec<(&'a Slot, Need)>,
+    pub wanted: Vec<(&'a Slot, Need)>,
     /// Workers first.
-    leaving: Vec<&'a Slot>,
+    pub leaving: Vec<&'a Slot>,
+    /// New machines with the old ones that they replace, one pair at a time.
+    pub swaps: Vec<(&'a Slot, &'a Slot)>,
 }
 
 impl Change<'_> {
-    fn needing(&self, need: Need) -> impl Iterator<Item = &Slot> {
+    fn pair_up(&mut self) {
+        if !self.terms.counts_machines || !self.state.record.founded {
+            return;
+        }
+        for (new, _) in self.wanted.clone() {
+            let is_free =
+                |old: &&Slot| old.role == new.role && !self.is_dead_server(old) && !self.is_swapped(old);
+            let old =
+                self.leaving.iter().rev().copied().filter(is_free).min_by_key(|old| old.pool != new.pool);
+            self.swaps.extend(old.filter(|_| self.is_new_machine(new)).map(|old| (new, old)));
+        }
+    }
+
+    fn is_swapped(&self, slot: &Slot) -> bool {
+        self.swaps.iter().any(|(new, old)| slot == *new || slot == *old)
+    }
+
+    fn unswapped(&self) -> impl Iterator<Item = &(&Slot, Need)> {
+        self.wanted.iter().filter(|(slot, _)| !self.is_swapped(slot))
+    }
+
+    fn swap(&self, new: &Slot, old: &Slot) -> Vec<Task> {
+        let (machine, release) = (|| new.name.clone(), || self.release.clone());
+        let arrival = [
+            Task::Acquire { slot: new.clone(), previous: None, new: true },
+            Task::Check { machine: machine(), release: release() },
+            Task::Install { machine: machine(), release: release(), new: true },
+            Task::Join { machine: machine(), marks: marks_of(self.spec, new), leaves_on_undo: true },
+        ];
+        arrival.into_iter().chain(self.removal(old)).collect()
+    }
+
+    pub fn needing(&self, need: Need) -> impl Iterator<Item = &Slot> {
         self.wanted.iter().filter(move |(_, found)| *found == need).map(|(slot, _)| *slot)
     }
 
@@ -79,7 +128,9 @@ impl Change<'_> {
     /// Nodes that Keelyard added, and whose machines are gone and not wanted.
     fn orphans(&self) -> impl Iterator<Item = String> {
         let is_known = |name: &str| {
-            self.state.held.machine(name).is_some() || self.wanted.iter().any(|(slot, _)| slot.name == name)
+            self.state.held.machine(name).is_some()
+                || self.state.held.strays().any(|stray| stray.name == name)
+                || self.wanted.iter().any(|(slot, _)| slot.name == name)
         };
         let ours = self.state.nodes().iter().filter(|node| node.our_marks().is_some());
         ours.map(|node| node.name().to_owned()).filter(move |name| !is_known(name))
@@ -99,21 +150,26 @@ impl Change<'_> {
     }
 
     fn acquire_and_check(&self, stages: &mut Stages) {
-        stages.chains(self.wanted.iter().map(|(slot, need)| {
+        let check = |slot: &Slot, need: Need, private: bool| {
+            let is_due = (need.installs() || need == Need::Rejoin)
+                && self.supplier.is_private(self.spec, slot) == private;
+            is_due.then(|| Task::Check { machine: slot.name.clone(), release: self.release.clone() })
+        };
+        stages.chains(self.unswapped().map(|(slot, need)| {
             let previous = self.state.held.machine(&slot.name).map(|host| host.slot.clone());
-            let is_held = previous.as_ref() == Some(*slot);
+            let is_held = previous.as_ref() == Some(*slot) && !self.state.held.idle.contains(&slot.name);
             let acquire = Task::Acquire { slot: (*slot).clone(), previous, new: self.is_new_machine(slot) };
-            let check = Task::Check { machine: slot.name.clone(), release: self.release.clone() };
-            let checks = need.installs() || *need == Need::Rejoin;
-            (!is_held).then_some(acquire).into_iter().chain(checks.then_some(check)).collect()
+            (!is_held).then_some(acquire).into_iter().chain(check(slot, *need, false)).collect()
         }));
-        if self.wanted.iter().filter(|(_, need)| need.installs()).count() > 1 {
+        // These are reached through a server, so one must have been entered.
+        stages.at_once(self.unswapped().filter_map(|(slot, need)| check(slot, *need, true)));
+        if !self.terms.counts_machines && self.wanted.iter().filter(|(_, need)| need.installs()).count() > 1 {
             stages.in_turn([Task::Compare]);
         }
     }
 
     /// The nodes that stay, and the servers that still serve while others join.
-    fn upgrades(&self) -> Vec<Task> {
+    pub fn upgrades(&self) -> Vec<Task> {
         let staying = self.wanted.iter().filter(|(_, need)| !need.installs()).map(|(slot, _)| *slot);
         let serving = self.leaving.iter().copied().filter(|slot| {
             slot.role == Role::ControlPlane && self.state.is_ready(&slot.name) && !self.is_dead_server(slot)
@@ -149,14 +205,17 @@ impl Change<'_> {
                 };
                 is_its_turn && slot.role == role && Some(slot) != founder
             };
-            self.wanted.iter().filter(move |(slot, need)| joins(slot, *need)).map(|(slot, need)| Task::Join {
+            self.unswapped().filter(move |(slot, need)| joins(slot, *need)).map(|(slot, need)| Task::Join {
                 machine: slot.name.clone(),
                 marks: marks_of(self.spec, slot),
                 leaves_on_undo: record.founded && *need == Need::SetUp && self.is_new(slot),
             })
         };
+        let add_ons_are_due = self.state.api.as_ref().is_ok_and(|objects| objects.add_ons_are_due);
+        let add_ons = || add_ons_are_due.then_some(Task::AddOns { lasting: record.founded });
         if record.founded {
             stages.in_turn((!record.handed_over).then_some(Task::HandOver));
+            stages.in_turn(add_ons());
             stages.in_turn(joining(false, Role::ControlPlane));
             stages.at_once(joining(false, Role::Worker));
             // New nodes get the new version, so they must not come before the servers have it.
@@ -164,7 +223,7 @@ impl Change<'_> {
             let refresh = (!upgrades.is_empty()).then_some(Task::Refresh);
             stages.in_turn(upgrades.into_iter().chain(refresh));
         }
-        let installing = self.wanted.iter().filter(|(_, need)| need.installs() || !record.founded);
+        let installing = self.unswapped().filter(|(_, need)| need.installs() || !record.founded);
         stages.at_once(installing.map(|(slot, _)| Task::Install {
             machine: slot.name.clone(),
             release: self.release.clone(),
@@ -176,6 +235,7 @@ impl Change<'_> {
                 Task::Found { machine: slot.name.clone(), marks, new: self.is_new(slot) },
                 Task::HandOver,
             ]);
+            stages.in_turn(add_ons());
         }
         stages.in_turn(joining(true, Role::ControlPlane));
         stages.at_once(joining(true, Role::Worker));
@@ -206,41 +266,5 @@ impl Change<'_> {
             (outlives, Task::Release { machine: machine() }),
         ];
         tasks.into_iter().filter_map(|(applies, task)| applies.then_some(task)).collect()
-    }
-
-    fn describe(&self, stages: &mut Stages) {
-        let state = self.state;
-        let is_leaving = |name: &str| self.leaving.iter().any(|slot| slot.name == name);
-        let is_lost =
-            |name: &str| is_leaving(name) || self.needing(Need::Replace).any(|slot| slot.name == name);
-        let machines =
-            state.held.machines.iter().filter(|host| is_leaving(&host.slot.name)).map(|host| host.resource());
-        let volumes = state
-            .volumes()
-            .iter()
-            .filter(|volume| is_lost(&volume.node))
-            .map(|volume| volume.resource.clone());
-        stages.plan.removes = machines.chain(volumes).collect();
-
-        if !self.leaving.is_empty() && self.terms.machines_outlive_cluster {
-            stages.note(
-                "k3s is uninstalled from the machines that are removed. The machines stay, and so do the \
-                 files in /var/lib/rancher/k3s/storage.",
-            );
-        }
-        if self.leaving.iter().any(|slot| slot.role == Role::ControlPlane) {
-            stages.note("The snapshots on a server that is removed go with it.");
-        }
-        let servers = self.wanted.iter().filter(|(slot, _)| slot.role == Role::ControlPlane).count();
-        if state.record.founded && !self.upgrades().is_empty() {
-            let pause = if servers == 1 { " The API is away while the only server restarts." } else { "" };
-            stages.note(format!("An upgrade cannot be undone. Pods keep running.{pause}"));
-        }
-        for slot in self.needing(Need::Unknown).chain(self.needing(Need::Nothing)) {
-            stages
-                .plan
-                .notes
-                .extend(report::fault(state, &slot.name).map(|fault| format!("{}: {fault}", slot.name)));
-        }
     }
 }

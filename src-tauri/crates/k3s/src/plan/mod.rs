@@ -3,9 +3,14 @@
 mod actions;
 mod apply;
 mod needs;
+mod pools;
+mod repair;
+mod summary;
 
 use keelyard_model::{ClusterSpec, Plan, Result, Timestamp};
 use keelyard_operations::Goal;
+
+pub use pools::spec_after;
 
 use crate::marks::Marks;
 use crate::state::State;
@@ -14,7 +19,17 @@ use crate::{Host, Slot, Supplier, Terms};
 
 pub fn plan(supplier: &dyn Supplier, spec: &ClusterSpec, goal: &Goal, state: &State) -> Result<Plan> {
     match goal {
-        Goal::Apply => apply::plan(supplier, spec, state),
+        Goal::Apply => match repair::while_out_of_reach(state) {
+            Some(plan) => Ok(plan),
+            None => apply::plan(supplier, spec, state, supplier.wanted(spec, &state.held)?),
+        }
+        .map(|mut plan| {
+            if !plan.steps.is_empty() {
+                plan.notes.extend(supplier.notes(spec));
+            }
+            plan
+        }),
+        Goal::Action(action) if let Some(plan) = pools::plan(supplier, spec, action, state) => plan,
         Goal::Action(action) => actions::plan(spec, action, state),
         Goal::Destroy { delete_volumes } => Ok(destroy(&supplier.terms(), state, *delete_volumes)),
     }
@@ -98,6 +113,7 @@ fn destroy(terms: &Terms, state: &State, delete_volumes: bool) -> Plan {
     }
 
     let mut plan = stages.plan;
+    plan.notes.extend(state.held.spared.iter().cloned());
     plan.removes.extend(state.held.machines.iter().map(Host::resource));
     let local = state.volumes().iter().map(|volume| (&volume.resource, keep_volumes));
     let others = state.held.others.iter().map(|other| (other, other.holds_data && !delete_volumes));

@@ -6,7 +6,7 @@ use crate::address::ApiAddress;
 use crate::record::Pin;
 use crate::state::State;
 use crate::version::Version;
-use crate::{Host, Slot, Terms, settings};
+use crate::{Host, Slot, Supplier, Terms, settings};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Need {
@@ -47,13 +47,27 @@ pub fn versions(state: &State, name: &str) -> impl Iterator<Item = Version> + us
     on_disk.into_iter().chain(state.node(name).and_then(|node| node.version()))
 }
 
-pub fn check(spec: &ClusterSpec, terms: &Terms, wanted: &[Slot], target: &Pin, state: &State) -> Result<()> {
+pub fn check(
+    supplier: &dyn Supplier,
+    spec: &ClusterSpec,
+    wanted: &[Slot],
+    target: &Pin,
+    state: &State,
+) -> Result<()> {
     check_roles(spec, wanted, state)?;
     check_host_keys(wanted, state)?;
     if !state.record.founded {
         return Ok(());
     }
+    let terms = &supplier.terms();
     check_api_address(spec, terms, wanted, state)?;
+    if supplier.has_cloud_controller(spec) != state.record.cloud_controller {
+        return Err(Error::invalid(
+            "The cloud controller cannot be switched on or off once the cluster exists.",
+            "Keep the setting as it was, or create a new cluster.",
+        )
+        .at("settings.cloudController"));
+    }
     // A node that lags, such as a dead one, must not hold up a change that is no upgrade.
     if state.record.pin.as_ref().is_none_or(|pin| pin.release.version != target.release.version) {
         let running: Vec<_> =
@@ -66,12 +80,13 @@ pub fn check(spec: &ClusterSpec, terms: &Terms, wanted: &[Slot], target: &Pin, s
         Ok(_) => "The cluster has no server left.",
         Err(error) => &error.message,
     };
+    let last_resort = "Bring back more than half of its servers, or restore a snapshot. If all of them are lost, \
+                       create a new cluster and restore a downloaded snapshot there.";
     Err(Error::conflict(
         format!(
             "{cause} Keelyard does not change a cluster that it cannot ask, and never starts one anew over it."
         ),
-        "Bring back more than half of its servers, or restore a snapshot. If all of them are lost, create a new \
-         cluster and restore a downloaded snapshot there.",
+        format!("{last_resort} {}", terms.if_unreachable).trim_end(),
     ))
 }
 
@@ -99,7 +114,17 @@ fn check_api_address(spec: &ClusterSpec, terms: &Terms, wanted: &[Slot], state: 
     let Some(fixed) = &state.record.api_address else { return Ok(()) };
     let is_same = match settings::api_address(spec)? {
         Some(address) => address == *fixed,
-        None if terms.supplies_api_address => true,
+        None if terms.supplies_api_address && state.held.api_address.is_none() => {
+            return Err(Error::conflict(
+                format!(
+                    "The provider no longer has the cluster's API address, {fixed}, and a new one would differ."
+                ),
+                "Download a snapshot, create a new cluster, and restore it there.",
+            ));
+        }
+        None if terms.supplies_api_address => {
+            state.held.api_address.as_deref().and_then(ApiAddress::parse).as_ref() == Some(fixed)
+        }
         None => wanted
             .iter()
             .filter(|slot| slot.role == Role::ControlPlane)

@@ -6,15 +6,18 @@ use keelyard_model::{Error, Result, Role};
 use serde_json::{Value, json};
 
 use super::Work;
-use crate::Host;
 use crate::probe::Probe;
 use crate::releases::Release;
 use crate::wait::until;
+use crate::{Host, Terms};
 
 impl Work<'_> {
     pub(super) async fn check(&self, name: &str, release: &Release) -> Result<Value> {
+        let Terms { boot_time, boots_from_user_data, .. } = self.supplier().terms();
+        if boots_from_user_data {
+            self.enter(name).await?;
+        }
         let remote = self.cluster.remote(name).await?;
-        let boot_time = self.cluster.k3s.supplier.terms().boot_time;
         let probe = if boot_time.is_zero() {
             remote.probe().await?
         } else {

@@ -46,17 +46,18 @@ impl Work<'_> {
         let own = ApiAddress::of_server(&self.cluster.remote(name).await?.host.address);
         let supplied = self.cluster.held.api_address.as_deref().and_then(ApiAddress::parse);
         let api_address = settings::api_address(&self.subject().spec)?.or(supplied).unwrap_or(own);
+        let cloud_controller = self.supplier().has_cloud_controller(&self.subject().spec);
         self.remember(|record| {
             record.generation += u32::from(record.founder.as_deref() != Some(name));
             record.founder = Some(name.into());
-            record.api_address = Some(api_address.clone());
+            record.api_address = Some(api_address);
+            record.cloud_controller = cloud_controller;
         })
         .await?;
 
         let remote = self.cluster.remote(name).await?;
         let probe = remote.probe().await?;
-        let config =
-            Config { host: remote.host, probe: &probe, marks, tokens: &tokens, api_address: &api_address };
+        let config = Config::new(&self.cluster, remote.host, &probe, marks, &tokens)?;
         // An edited spec may have another address, which k3s reads only when it starts.
         if probe.is_running() {
             remote.stop().await?;
@@ -121,10 +122,15 @@ impl Work<'_> {
             Role::ControlPlane => {
                 ApiAddress::of_server(cluster.running_server(&[name.into()]).await?.host.inner_address())
             }
-            Role::Worker => api_address.clone(),
+            // A firewall may keep the workers from a server's public address.
+            Role::Worker => cluster
+                .servers()
+                .filter(|server| ApiAddress::of_server(&server.address) == *api_address)
+                .find_map(|server| server.private_address.as_deref())
+                .map_or_else(|| api_address.clone(), ApiAddress::of_server),
         };
         let tokens = Tokens::required(subject).await?;
-        let config = Config { host: remote.host, probe: &probe, marks, tokens: &tokens, api_address };
+        let config = Config::new(cluster, remote.host, &probe, marks, &tokens)?;
         remote
             .configure(cluster.record.generation, &config.to_join(&through, &Admin::load(subject).await?))
             .await?;
@@ -148,13 +154,7 @@ impl Work<'_> {
             return Ok(());
         }
         let (marks, tokens) = (marks_of(&subject.spec, &host.slot), Tokens::required(subject).await?);
-        let config = Config {
-            host,
-            probe: &probe,
-            marks: &marks,
-            tokens: &tokens,
-            api_address: cluster.api_address()?,
-        };
+        let config = Config::new(cluster, host, &probe, &marks, &tokens)?;
         let through = ApiAddress::of_server(peer.inner_address());
         remote.configure(probe.generation, &config.to_join(&through, &Admin::load(subject).await?)).await
     }

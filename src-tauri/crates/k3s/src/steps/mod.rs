@@ -2,6 +2,7 @@
 
 mod check;
 mod drain;
+mod enter;
 mod join;
 mod leave;
 mod restart;
@@ -12,10 +13,10 @@ use keelyard_model::{Result, Step};
 use keelyard_operations::{StepContext, Subject};
 use serde_json::Value;
 
-use crate::K3s;
 use crate::cluster::Cluster;
 use crate::record::Record;
 use crate::task::Task;
+use crate::{K3s, Supplier};
 
 pub struct Work<'a> {
     cluster: Cluster<'a>,
@@ -24,19 +25,23 @@ pub struct Work<'a> {
 
 impl<'a> Work<'a> {
     pub async fn begin(k3s: &'a K3s, context: &'a dyn StepContext) -> Result<Self> {
-        Ok(Self { cluster: Cluster::open(k3s, context.subject()).await?, context })
+        Ok(Self { cluster: Cluster::recall(k3s, context).await?, context })
     }
 
     pub async fn run(mut self, task: Task, step: &Step) -> Result<Value> {
         match task {
             Task::Pin { pin, .. } => self.remember(|record| record.pin = Some(pin)).await,
-            Task::Foundation { kind } => self.acquire_foundation(&kind).await,
+            Task::Foundation { kind } | Task::Mend { kind } => self.acquire_foundation(&kind).await,
             Task::Acquire { slot, .. } => self.acquire(&slot).await,
             Task::Check { machine, release } => return self.check(&machine, &release).await,
             Task::Compare => self.compare(&step.after),
             Task::Install { machine, release, new } => self.install(&machine, &release, new).await,
             Task::Found { machine, marks, .. } => self.found(&machine, &marks).await,
             Task::HandOver => self.hand_over().await,
+            Task::AddOns { .. } => {
+                let add_ons = self.supplier().add_ons(self.subject(), &self.cluster.held)?;
+                self.cluster.kube().await?.set_add_ons_patiently(&add_ons).await
+            }
             Task::Join { machine, marks, .. } => {
                 self.join(&machine, &marks).await?;
                 self.point_founder_at(&machine).await
@@ -56,6 +61,7 @@ impl<'a> Work<'a> {
             Task::Forget { machine } => self.forget(&machine).await,
             Task::Uninstall { machine, keep_volumes } => self.uninstall(&machine, keep_volumes).await,
             Task::Release { machine } => self.release(&machine).await,
+            Task::Discard { resource } => self.discard(&resource).await,
             Task::Sweep { delete_volumes } => self.sweep(delete_volumes).await,
             Task::Suspend { machine } => self.cluster.remote(&machine).await?.suspend().await,
             Task::Restore { machine, snapshot, generation, marks, others } => {
@@ -71,7 +77,9 @@ impl<'a> Work<'a> {
             Task::Pin { previous, .. } => self.remember(|record| record.pin = previous).await,
             Task::Foundation { kind } => self.release_foundation(&kind).await,
             Task::Acquire { slot, new: true, .. } => self.release(&slot.name).await,
-            Task::Acquire { previous: Some(previous), .. } => self.acquire(&previous).await,
+            Task::Acquire { slot, previous: Some(previous), .. } if previous != slot => {
+                self.acquire(&previous).await
+            }
             Task::Install { machine, new: true, .. } => self.uninstall(&machine, true).await,
             Task::Found { new: true, .. } => {
                 self.remember(|record| (record.founded, record.handed_over) = (false, false)).await
@@ -89,6 +97,10 @@ impl<'a> Work<'a> {
 
     fn subject(&self) -> &'a Subject {
         self.cluster.subject
+    }
+
+    fn supplier(&self) -> &dyn Supplier {
+        &*self.cluster.k3s.supplier
     }
 
     async fn remember(&mut self, edit: impl FnOnce(&mut Record)) -> Result<()> {

@@ -27,8 +27,8 @@ impl Work<'_> {
 
         let mut remote = self.cluster.remote(name).await?;
         remote.hidden.push(tokens.clone());
-        let (probe, api_address) = (remote.probe().await?, self.cluster.api_address()?);
-        let config = Config { host: remote.host, probe: &probe, marks, tokens: &tokens, api_address };
+        let probe = remote.probe().await?;
+        let config = Config::new(&self.cluster, remote.host, &probe, marks, &tokens)?;
         remote.restore(snapshot, generation, is_foreign, &config.to_found()).await?;
         tokens.save(subject).await?;
         self.remember(|record| (record.generation, record.founder) = (generation, Some(name.into()))).await?;

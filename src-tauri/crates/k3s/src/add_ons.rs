@@ -1,0 +1,117 @@
+//! The objects that a supplier keeps in a cluster, such as its controllers' charts and their Secret.
+
+use std::time::Duration;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use http::{Method, StatusCode};
+use keelyard_model::Result;
+use serde_json::{Value, json};
+
+use crate::kube::{Kube, refusal};
+use crate::wait::{not_yet, until};
+
+const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
+const US: &str = "keelyard";
+const LIMIT: Duration = Duration::from_secs(90);
+
+/// An object in `kube-system`. It may hold a secret, so it is never stored or shown.
+pub struct AddOn {
+    collection: &'static str,
+    name: String,
+    object: Value,
+    is_wanted: bool,
+}
+
+impl AddOn {
+    pub fn secret(name: &str, entries: &[(&str, &str)]) -> Self {
+        let data: Value = entries.iter().map(|(key, value)| (*key, STANDARD.encode(value))).collect();
+        let object = json!({"apiVersion": "v1", "kind": "Secret", "data": data});
+        Self::new("/api/v1/namespaces/kube-system/secrets", name, object)
+    }
+
+    /// A `bootstrap` chart is installed although no node is ready for pods, as a cloud controller must be.
+    pub fn chart(repository: &str, name: &str, version: &str, bootstrap: bool, values: &Value) -> Self {
+        let mut spec = json!({"repo": repository, "chart": name, "version": version, "valuesContent": values.to_string()});
+        if bootstrap {
+            spec["bootstrap"] = json!(true);
+        }
+        let object = json!({"apiVersion": "helm.cattle.io/v1", "kind": "HelmChart", "spec": spec});
+        Self::new("/apis/helm.cattle.io/v1/namespaces/kube-system/helmcharts", name, object)
+    }
+
+    /// One that is not wanted is removed, if Keelyard put it there.
+    #[must_use]
+    pub fn wanted(self, is_wanted: bool) -> Self {
+        Self { is_wanted, ..self }
+    }
+
+    fn new(collection: &'static str, name: &str, mut object: Value) -> Self {
+        object["metadata"] = json!({"name": name, "namespace": "kube-system", "labels": {MANAGED_BY: US}});
+        Self { collection, name: name.into(), object, is_wanted: true }
+    }
+
+    pub(crate) fn is_wanted(&self) -> bool {
+        self.is_wanted
+    }
+
+    fn path(&self) -> String {
+        format!("{}/{}", self.collection, self.name)
+    }
+
+    fn is_met_by(&self, found: Option<&Value>) -> bool {
+        match found {
+            Some(found) if self.is_wanted => contains(found, &self.object),
+            Some(Value::Object(found)) if let Some(metadata) = found.get("metadata") => {
+                metadata["labels"][MANAGED_BY] != US || !metadata["deletionTimestamp"].is_null()
+            }
+            _ => !self.is_wanted,
+        }
+    }
+}
+
+impl Kube<'_> {
+    pub(crate) async fn has_add_ons(&self, add_ons: &[AddOn]) -> Result<bool> {
+        for add_on in add_ons {
+            if !add_on.is_met_by(self.get(&add_on.path()).await?.as_ref()) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    pub(crate) async fn set_add_ons(&self, add_ons: &[AddOn]) -> Result<()> {
+        for add_on in add_ons {
+            self.set_add_on(add_on).await?;
+        }
+        Ok(())
+    }
+
+    /// For a cluster that has just started, and may not serve charts yet.
+    pub(crate) async fn set_add_ons_patiently(&self, add_ons: &[AddOn]) -> Result<()> {
+        until(LIMIT, || self.set_add_ons(add_ons)).await
+    }
+
+    async fn set_add_on(&self, add_on: &AddOn) -> Result<()> {
+        match self.get(&add_on.path()).await? {
+            found if add_on.is_met_by(found.as_ref()) => Ok(()),
+            Some(_) if add_on.is_wanted => self.patch(&add_on.path(), &add_on.object).await,
+            Some(_) => self.delete(&add_on.path()).await,
+            None => match self.send_any(Method::POST, add_on.collection, &add_on.object).await? {
+                (status, _) if status.is_success() => Ok(()),
+                (StatusCode::NOT_FOUND, _) => Err(not_yet(
+                    format!("The cluster does not take the chart {}.", add_on.name),
+                    "Check that k3s's Helm controller is not disabled.",
+                )),
+                (status, body) => Err(refusal(status, &body)),
+            },
+        }
+    }
+}
+
+fn contains(whole: &Value, part: &Value) -> bool {
+    match part {
+        Value::Object(entries) => entries.iter().all(|(key, value)| contains(&whole[key], value)),
+        _ => whole == part,
+    }
+}

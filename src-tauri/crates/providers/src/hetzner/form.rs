@@ -1,0 +1,176 @@
+//! The wizard's pages, with what Hetzner offers now.
+
+use std::collections::BTreeMap;
+
+use keelyard_model::{Choice, ClusterSpec, Control, Decimal, Field, FormPage, MachineType, Pool, Role, text};
+use serde_json::Value;
+
+use super::catalogue::{Catalogue, ServerType};
+use super::settings;
+
+const SUGGESTED_GB: f64 = 4.0;
+
+fn field(key: &str, label: &str, help: &str, default: impl Into<Value>, control: Control) -> Field {
+    Field {
+        key: key.into(),
+        label: label.into(),
+        help: Some(help.into()),
+        required: false,
+        default: default.into(),
+        control,
+    }
+}
+
+fn choice(value: &str, label: &str, detail: Option<&str>) -> Choice {
+    Choice { value: value.into(), label: text::one_line(label), detail: detail.map(text::one_line) }
+}
+
+/// There is no catalogue until an account is chosen.
+pub fn pages(draft: &ClusterSpec, catalogue: Option<&Catalogue>) -> Vec<FormPage> {
+    let locations = catalogue.map_or(&[][..], |catalogue| &catalogue.locations);
+    let first = locations.first().map(|location| location.name.clone());
+    let location =
+        Some(settings::location(draft)).filter(|name| !name.is_empty()).or(first.clone()).unwrap_or_default();
+    let choices = locations
+        .iter()
+        .map(|found| {
+            choice(&found.name, &format!("{}, {} ({})", found.city, found.country, found.name), None)
+        })
+        .collect();
+    let place =
+        field("location", "Location", "It cannot be changed later.", first, Control::Choice { choices });
+    let help = "Three control-plane machines survive the loss of one. Another type or image replaces a pool's machines one by one.";
+    let pools = field("pools", "Node pools", help, Value::Null, pools(catalogue, &location));
+    vec![
+        FormPage { title: "Location".into(), fields: vec![Field { required: true, ..place }] },
+        FormPage { title: "Node pools".into(), fields: vec![Field { required: true, ..pools }] },
+        FormPage { title: "Network and access".into(), fields: access_fields() },
+    ]
+}
+
+fn pools(catalogue: Option<&Catalogue>, location: &str) -> Control {
+    let Some(catalogue) = catalogue else {
+        return Control::MachinePools { types: Vec::new(), fields: Vec::new(), suggested: Vec::new() };
+    };
+    let mut listed: Vec<_> =
+        catalogue.server_types.iter().filter(|found| found.is_listed_in(location)).collect();
+    listed.sort_by_key(|found| found.priced.monthly(location).unwrap_or(Decimal::MAX));
+    // Not every container image is built for Arm.
+    let offered = catalogue.on_offer(location).into_iter();
+    let fitting = offered.min_by_key(|found| (found.memory < SUGGESTED_GB, found.architecture != "x86"));
+    let pool = |name: &str, role, count| Pool {
+        name: name.into(),
+        role,
+        count: Some(count),
+        machine_type: fitting.map(|found| found.priced.name.clone()),
+        ..Pool::default()
+    };
+    Control::MachinePools {
+        types: listed.into_iter().map(|found| machine_type(catalogue, found, location)).collect(),
+        fields: pool_fields(catalogue),
+        suggested: vec![pool("servers", Role::ControlPlane, 3), pool("workers", Role::Worker, 3)],
+    }
+}
+
+fn machine_type(catalogue: &Catalogue, found: &ServerType, location: &str) -> MachineType {
+    let cores = if found.cpu_type == "dedicated" { "Dedicated" } else { "Shared" };
+    let architecture = if found.architecture == "arm" { "Arm" } else { &found.architecture };
+    let ending = if found.is_deprecated_in(location) { ", deprecated" } else { "" };
+    MachineType {
+        name: found.priced.name.clone(),
+        cores: found.cores as u32,
+        memory_gb: found.memory,
+        disk_gb: found.disk,
+        detail: format!("{cores} {architecture}{ending}"),
+        monthly: catalogue
+            .prices
+            .as_ref()
+            .zip(found.priced.monthly(location))
+            .map(|(list, amount)| list.money(amount)),
+        unavailable: found.hindrance(location).map(Into::into),
+    }
+}
+
+fn pool_fields(catalogue: &Catalogue) -> Vec<Field> {
+    let images: BTreeMap<_, _> = catalogue
+        .current_images()
+        .filter_map(|image| Some((image.name.as_deref()?, &image.description)))
+        .collect();
+    let choices = images.into_iter().map(|(name, description)| choice(name, description, None)).collect();
+    let user_data =
+        "A #cloud-config or a #! script for the first boot. Put no secret here: any pod can read it.";
+    let address = "Workers can do without one in a network of yours that has a NAT gateway.";
+    vec![
+        field(
+            "settings.image",
+            "Image",
+            "Left empty, it is the newest Ubuntu.",
+            Value::Null,
+            Control::Choice { choices },
+        ),
+        field(
+            "settings.userData",
+            "User data",
+            user_data,
+            Value::Null,
+            Control::Lines { placeholder: Some("#cloud-config".into()) },
+        ),
+        field("settings.publicAddress", "Public IPv4 address", address, true, Control::Toggle),
+    ]
+}
+
+fn access_fields() -> Vec<Field> {
+    let list = |placeholder: &str| Control::List { placeholder: Some(placeholder.into()) };
+    let choices = vec![
+        choice("load-balancer", "Load balancer", Some("Control-plane machines can be added and replaced")),
+        choice(
+            "primary-ip",
+            "Primary IP",
+            Some("Cheaper, but for one control-plane machine, which cannot be replaced"),
+        ),
+    ];
+    let ranges = "Who can reach SSH and the API on the machines; include this computer's public address. Empty \
+                  allows all. You can change it even when you are locked out.";
+    let network = "The name of a network to use, which is never deleted. Empty makes a new one.";
+    let controller = "Gives LoadBalancer Services a billed balancer each, in place of k3s's ServiceLB and Traefik. It \
+                      puts your token in the cluster, and cannot be changed later.";
+    let csi = "Gives claims a billed volume each. It puts your token in the cluster.";
+    vec![
+        field(
+            "settings.apiAccess",
+            "API access",
+            "It cannot be changed later.",
+            "load-balancer",
+            Control::Choice { choices },
+        ),
+        field(
+            "settings.allowedRanges",
+            "Allowed addresses",
+            ranges,
+            Value::Null,
+            list("203.0.113.7, 198.51.100.0/24"),
+        ),
+        field(
+            "settings.publicPorts",
+            "Public ports",
+            "TCP ports on the machines that anyone can reach.",
+            Value::Null,
+            list("80, 443"),
+        ),
+        field(
+            "settings.network",
+            "Existing network",
+            network,
+            Value::Null,
+            Control::Text { placeholder: None },
+        ),
+        field(
+            "settings.cloudController",
+            "Install Hetzner's cloud controller",
+            controller,
+            false,
+            Control::Toggle,
+        ),
+        field("settings.csi", "Install Hetzner's volume driver (CSI)", csi, false, Control::Toggle),
+    ]
+}
