@@ -31,3 +31,7 @@ activate_host_key() {
     # A newer sshd reads its keys only when it starts or reloads.
     control reload ssh 2>/dev/null || control reload sshd 2>/dev/null || true
 }
+
+restart_machine() {
+    control reboot
+}

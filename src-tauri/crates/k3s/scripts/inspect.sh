@@ -1,6 +1,10 @@
 # shellcheck shell=sh disable=SC2154
 # Reads the machine, and changes nothing.
 
+has_boot_errors() {
+    grep -qs '"errors": \[$' /run/cloud-init/result.json
+}
+
 probe() {
     boot=$(cat /proc/sys/kernel/random/boot_id)
     echo "boot=$boot"
@@ -16,6 +20,7 @@ probe() {
             echo "interface=${address%/*} $interface"
         done
     fi
+    if has_boot_errors; then echo "boot_errors=true"; fi
     read_owner
     if [ "$owner_cluster" != "$1" ]; then
         echo "foreign=$(installation)"
@@ -39,6 +44,10 @@ probe() {
 # read_log … LINES
 read_log() {
     journalctl -u "$3" -n "$4" --no-pager
+    if has_boot_errors; then
+        echo "cloud-init reported errors. Its log ends:"
+        tail -n 6 /var/log/cloud-init-output.log || true
+    fi
 }
 
 # Prints the hash of the cluster's CA as k3s puts it in tokens, then the admin kubeconfig.

@@ -13,6 +13,8 @@ use crate::wait::{not_yet, until};
 
 const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 const US: &str = "keelyard";
+const UNINITIALIZED: &str = "node.cloudprovider.kubernetes.io/uninitialized";
+const CONTROLLER_LIMIT: Duration = Duration::from_secs(600);
 const LIMIT: Duration = Duration::from_secs(90);
 
 /// An object in `kube-system`. It may hold a secret, so it is never stored or shown.
@@ -21,6 +23,7 @@ pub struct AddOn {
     name: String,
     object: Value,
     is_wanted: bool,
+    if_removed: Option<&'static str>,
 }
 
 impl AddOn {
@@ -46,9 +49,19 @@ impl AddOn {
         Self { is_wanted, ..self }
     }
 
+    /// What the user is told before it is removed.
+    #[must_use]
+    pub fn if_removed(self, warning: &'static str) -> Self {
+        Self { if_removed: Some(warning), ..self }
+    }
+
+    pub(crate) fn warning(&self) -> Option<String> {
+        self.if_removed.filter(|_| !self.is_wanted).map(Into::into)
+    }
+
     fn new(collection: &'static str, name: &str, mut object: Value) -> Self {
         object["metadata"] = json!({"name": name, "namespace": "kube-system", "labels": {MANAGED_BY: US}});
-        Self { collection, name: name.into(), object, is_wanted: true }
+        Self { collection, name: name.into(), object, is_wanted: true, if_removed: None }
     }
 
     pub(crate) fn is_wanted(&self) -> bool {
@@ -71,13 +84,15 @@ impl AddOn {
 }
 
 impl Kube<'_> {
-    pub(crate) async fn has_add_ons(&self, add_ons: &[AddOn]) -> Result<bool> {
+    /// Those that are missing, differ, or are to go.
+    pub(crate) async fn due_add_ons<'a>(&self, add_ons: &'a [AddOn]) -> Result<Vec<&'a AddOn>> {
+        let mut due = Vec::new();
         for add_on in add_ons {
             if !add_on.is_met_by(self.get(&add_on.path()).await?.as_ref()) {
-                return Ok(false);
+                due.push(add_on);
             }
         }
-        Ok(true)
+        Ok(due)
     }
 
     pub(crate) async fn set_add_ons(&self, add_ons: &[AddOn]) -> Result<()> {
@@ -87,9 +102,25 @@ impl Kube<'_> {
         Ok(())
     }
 
-    /// For a cluster that has just started, and may not serve charts yet.
-    pub(crate) async fn set_add_ons_patiently(&self, add_ons: &[AddOn]) -> Result<()> {
-        until(LIMIT, || self.set_add_ons(add_ons)).await
+    /// The cluster may have just started, and not serve charts yet.
+    pub(crate) async fn install_add_ons(&self, add_ons: &[AddOn], has_cloud_controller: bool) -> Result<()> {
+        until(LIMIT, || self.set_add_ons(add_ons)).await?;
+        if !has_cloud_controller {
+            return Ok(());
+        }
+        until(CONTROLLER_LIMIT, || async {
+            match self.nodes().await?.iter().find(|node| node.is_ready() && node.has_taint(UNINITIALIZED)) {
+                None => Ok(()),
+                Some(node) => Err(not_yet(
+                    format!(
+                        "The cloud controller has not taken on {}, so no pod can run there.",
+                        node.name()
+                    ),
+                    "Read the logs of its helm-install job and of its pod in kube-system, then retry.",
+                )),
+            }
+        })
+        .await
     }
 
     async fn set_add_on(&self, add_on: &AddOn) -> Result<()> {

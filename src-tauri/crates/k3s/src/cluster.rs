@@ -51,7 +51,11 @@ impl<'a> Cluster<'a> {
     pub async fn remote(&self, name: &str) -> Result<Remote<'_>> {
         let host = self.held.machine(name).ok_or_else(|| {
             let message = format!("This cluster has no machine \"{}\".", text::one_line(name));
-            Error::new(ErrorCode::NotFound, message, "Choose one from its list of machines.")
+            Error::new(
+                ErrorCode::NotFound,
+                message,
+                "Choose one from its list. If it was deleted elsewhere, apply the spec again.",
+            )
         })?;
         let route = self.k3s.supplier.route(self.subject, host, &self.held).await?;
         let hidden = Vec::from_iter(Tokens::load(self.subject).await?);

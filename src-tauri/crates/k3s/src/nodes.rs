@@ -77,6 +77,10 @@ impl Node {
             .is_some_and(|reported| !reported.is_empty() && reported != boot)
     }
 
+    pub fn has_taint(&self, key: &str) -> bool {
+        self.spec.taints.iter().any(|taint| taint.key == key)
+    }
+
     pub fn has_our_cordon(&self) -> bool {
         self.metadata.annotations.contains_key(CORDONED)
     }

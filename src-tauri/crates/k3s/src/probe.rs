@@ -18,6 +18,8 @@ pub struct Probe {
     pub architecture: String,
     pub memory_mib: u64,
     pub lacks: Vec<String>,
+    /// cloud-init failed at something, such as the user's own user data.
+    pub has_boot_errors: bool,
     /// Names, by IPv4 address.
     pub interfaces: BTreeMap<String, String>,
     /// A file of an installation that is not this cluster's.
@@ -45,6 +47,7 @@ impl Probe {
                 "identity" => probe.identity = value,
                 "architecture" => probe.architecture = architecture(value),
                 "memory" => probe.memory_mib = value.parse::<u64>().unwrap_or(0) / 1024,
+                "boot_errors" => probe.has_boot_errors = true,
                 "lacks" => probe.lacks.push(value),
                 "interface" => {
                     probe.interfaces.extend(value.split_once(' ').map(|(ip, name)| (ip.into(), name.into())))

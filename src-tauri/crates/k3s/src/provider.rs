@@ -86,6 +86,9 @@ impl Provider for K3s {
     async fn validate(&self, spec: &ClusterSpec, account: Option<&AccountFields>) -> Result<Vec<Error>> {
         let mut faults = self.supplier.validate(spec, account).await?;
         faults.extend(validate::faults(spec, &self.supplier.terms()));
+        if self.supplier.has_cloud_controller(spec) {
+            faults.extend(validate::cloud_controller_faults(spec));
+        }
         Ok(faults)
     }
 

@@ -77,6 +77,10 @@ impl Remote<'_> {
         self.run("wait for cloud-init", BOOT, &["await_boot"], &[]).await
     }
 
+    pub async fn restart_machine(&self) -> Result<()> {
+        self.run("start a reboot", BOOT, &["restart_machine"], &[]).await
+    }
+
     pub async fn stage_host_key(&self) -> Result<HostKey> {
         let output = self.call("make a host key", BOOT, &["stage_host_key"], &[]).await?;
         HostKey::parse(&String::from_utf8_lossy(&output))

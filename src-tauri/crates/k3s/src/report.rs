@@ -20,7 +20,8 @@ pub const DELETE_POOL: &str = "delete-pool";
 const WARN_DAYS: i64 = 90;
 
 pub fn observed(spec: &ClusterSpec, terms: &Terms, state: &State) -> Result<Observed> {
-    let machines: Vec<_> = state.servers_first().into_iter().map(|host| machine(state, host)).collect();
+    let machines: Vec<_> =
+        state.servers_first().into_iter().map(|host| machine(terms, state, host)).collect();
     let lists_snapshots = machines
         .iter()
         .any(|machine| machine.role == Role::ControlPlane && state.probe(&machine.name).is_some());
@@ -39,10 +40,13 @@ pub fn observed(spec: &ClusterSpec, terms: &Terms, state: &State) -> Result<Obse
     })
 }
 
-fn machine(state: &State, host: &Host) -> Machine {
+fn machine(terms: &Terms, state: &State, host: &Host) -> Machine {
     let name = &host.slot.name;
     let probe = state.probe(name);
     let running = state.node(name).and_then(|node| node.version());
+    let boot_warning = probe
+        .filter(|probe| probe.has_boot_errors && terms.boots_from_user_data)
+        .map(|_| "cloud-init reported errors. Read its log.".into());
     let certificates_expire_at = probe.and_then(|probe| probe.certificates_expire_at);
     Machine {
         name: name.clone(),
@@ -51,7 +55,7 @@ fn machine(state: &State, host: &Host) -> Machine {
         address: host.address.clone(),
         architecture: probe.map(|probe| probe.architecture.clone()),
         version: running.or(probe.and_then(|probe| probe.version)).map(String::from),
-        problem: fault(state, name).or_else(|| expiry_warning(certificates_expire_at?)),
+        problem: fault(state, name).or_else(|| expiry_warning(certificates_expire_at?)).or(boot_warning),
         certificates_expire_at,
     }
 }

@@ -37,6 +37,7 @@ pub struct Objects {
     pub nodes: Vec<Node>,
     pub volumes: Vec<LocalVolume>,
     pub add_ons_are_due: bool,
+    pub add_on_warnings: Vec<String>,
     has_new_traces: bool,
 }
 
@@ -133,10 +134,12 @@ async fn objects(cluster: &Cluster<'_>) -> Result<Objects> {
     }
     let read = || async {
         let kube = cluster.kube().await?;
+        let due = kube.due_add_ons(&add_ons).await?;
         Ok(Objects {
             nodes: kube.nodes().await?,
             volumes: kube.local_volumes().await?,
-            add_ons_are_due: !kube.has_add_ons(&add_ons).await?,
+            add_ons_are_due: !due.is_empty(),
+            add_on_warnings: due.into_iter().filter_map(AddOn::warning).collect(),
             has_new_traces: supplier.cloud().is_some() && Traces::note(cluster.subject, &kube).await?,
         })
     };

@@ -28,6 +28,15 @@ impl Traces {
         Ok(record::load(subject, TRACES).await?.unwrap_or_default())
     }
 
+    /// For a balancer that the supplier knows by a clue that a destroy takes away.
+    pub async fn add_service(subject: &Subject, uid: &str) -> Result<()> {
+        let mut all = Self::load(subject).await?;
+        if all.services.insert(uid.into()) {
+            record::save(subject, TRACES, &all).await?;
+        }
+        Ok(())
+    }
+
     /// Whether any was new.
     pub(crate) async fn note(subject: &Subject, kube: &Kube<'_>) -> Result<bool> {
         let services: Vec<Value> = kube.list("/api/v1/services", "").await?;

@@ -15,6 +15,25 @@ const SYSTEM_LABELS: [&str; 5] = [
     "node-role.kubernetes.io/etcd",
 ];
 
+/// k3s installs a cloud controller from a server, in a job that tolerates only these.
+const TOLERATED: [&str; 2] = ["CriticalAddonsOnly", "node-role.kubernetes.io/control-plane"];
+
+pub fn cloud_controller_faults(spec: &ClusterSpec) -> Vec<Error> {
+    let blocks = |taint: &Taint| {
+        taint.effect != "PreferNoSchedule"
+            && !(taint.effect == "NoSchedule" && TOLERATED.contains(&&*taint.key))
+    };
+    let servers = spec.pools.iter().enumerate().filter(|(_, pool)| pool.role == Role::ControlPlane);
+    let faults = servers.filter_map(|(index, pool)| {
+        let taint = pool.taints.iter().filter_map(|written| Taint::parse(written)).find(blocks)?;
+        let message =
+            format!("With the taint {}, the cloud controller could not be installed.", taint.written());
+        let action = "Use node-role.kubernetes.io/control-plane:NoSchedule to keep pods off these machines.";
+        Some(Error::invalid(message, action).at(format!("pools.{index}.taints")))
+    });
+    faults.collect()
+}
+
 pub fn faults(spec: &ClusterSpec, terms: &Terms) -> Vec<Error> {
     let mut faults = Vec::from_iter(version::asked(spec).err());
     for (index, pool) in spec.pools.iter().enumerate() {

@@ -130,8 +130,13 @@ impl Journal {
         let applies = |kind| matches!(kind, OperationKind::Create | OperationKind::Change);
         let unfinished =
             latest.filter(|latest| is_unfinished(latest) && applies(latest.kind) && latest.spec == *spec);
-        // One that would remove what was not agreed to is planned afresh: that may be gone by now.
-        if let Some(operation) = unfinished.filter(|operation| check(&operation.plan).is_ok()) {
+        // It is planned afresh if something that it counts on has gone, or if it removes what was not
+        // agreed to, which may have gone too.
+        let can_go_on = |operation: &OperationRecord| {
+            check(&operation.plan).is_ok()
+                && operation.error.as_ref().is_none_or(|error| error.code != ErrorCode::NotFound)
+        };
+        if let Some(operation) = unfinished.filter(can_go_on) {
             return self.resume(operation, OperationState::Running, lock).await.map(Some);
         }
 

@@ -3,14 +3,14 @@
 use keelyard_model::{ClusterSpec, Error, Plan, Result, Role, Timestamp, text};
 
 use super::{Stages, marks_of, snapshot};
-use crate::Host;
 use crate::probe::Probe;
 use crate::report::{self, REBOOT, RENEW, RESTORE, SNAPSHOT};
 use crate::snapshots::no_such_snapshot;
 use crate::state::State;
 use crate::task::Task;
+use crate::{Host, Supplier};
 
-pub fn plan(spec: &ClusterSpec, action: &str, state: &State) -> Result<Plan> {
+pub fn plan(supplier: &dyn Supplier, spec: &ClusterSpec, action: &str, state: &State) -> Result<Plan> {
     let mut stages = Stages::new();
     match action.split_once('/').unwrap_or((action, "")) {
         (SNAPSHOT, "") => stages.in_turn([snapshot("on-demand", Vec::new())]),
@@ -25,7 +25,14 @@ pub fn plan(spec: &ClusterSpec, action: &str, state: &State) -> Result<Plan> {
             stages.in_turn([Task::Refresh]);
         }
         (REBOOT, name) if let Some(host) = state.held.machine(name) => reboot(&mut stages, state, host)?,
-        (RESTORE, name) => restore(&mut stages, spec, state, name)?,
+        (RESTORE, name) => {
+            restore(&mut stages, spec, state, name)?;
+            if supplier.cloud().is_some() {
+                // The snapshot's may hold a revoked token, or another cluster's network and labels.
+                stages.in_turn([Task::AddOns { lasting: true }]);
+                stages.note("Volumes in a snapshot of another cluster stay marked as that cluster's. Destroy it without deleting its volumes.");
+            }
+        }
         _ => {
             let message = format!("This cluster has no action \"{}\".", text::one_line(action));
             return Err(Error::invalid(message, "Choose one from its list."));

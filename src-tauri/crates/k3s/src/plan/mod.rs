@@ -30,7 +30,7 @@ pub fn plan(supplier: &dyn Supplier, spec: &ClusterSpec, goal: &Goal, state: &St
             plan
         }),
         Goal::Action(action) if let Some(plan) = pools::plan(supplier, spec, action, state) => plan,
-        Goal::Action(action) => actions::plan(spec, action, state),
+        Goal::Action(action) => actions::plan(supplier, spec, action, state),
         Goal::Destroy { delete_volumes } => Ok(destroy(&supplier.terms(), state, *delete_volumes)),
     }
 }

@@ -39,6 +39,7 @@ impl Change<'_> {
         if !self.swaps.is_empty() {
             stages.note("Machines are replaced one at a time. Each new one joins before an old one is drained and deleted.");
         }
+        stages.plan.notes.extend(state.api.iter().flat_map(|objects| objects.add_on_warnings.clone()));
         for stray in state.held.strays() {
             stages.note(format!(
                 "{} carries this cluster's mark but is in no pool. It is left as it is.",

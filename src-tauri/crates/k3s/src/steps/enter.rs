@@ -6,8 +6,10 @@ use keelyard_model::{Error, ErrorCode, Result};
 
 use super::Work;
 use crate::Keyring;
+use crate::remote::Remote;
 use crate::wait::{not_yet, until};
 
+const INTERFACE_LIMIT: Duration = Duration::from_secs(90);
 const RELOAD_LIMIT: Duration = Duration::from_secs(20);
 
 impl Work<'_> {
@@ -20,17 +22,16 @@ impl Work<'_> {
             _ => error,
         };
         until(terms.boot_time, || remote.await_boot()).await.map_err(advise)?;
-        // Left without it, k3s would put the cluster's traffic on the public interface.
-        until(terms.boot_time, || async {
-            let (probe, address) = (remote.probe().await?, remote.host.private_address.as_ref());
-            address.filter(|address| probe.interfaces.contains_key(*address)).map(drop).ok_or_else(|| {
-                not_yet(
-                    format!("{name} has no interface in the private network."),
-                    "Retry, or replace the machine.",
-                )
-            })
-        })
-        .await?;
+        // A reboot is the known cure for a private interface that a first boot missed.
+        if await_interface(&remote, INTERFACE_LIMIT).await.is_err() {
+            match remote.restart_machine().await {
+                Err(error) if !error.is_transient() => return Err(error),
+                _ => {}
+            }
+            if let Err(error) = await_interface(&remote, terms.boot_time).await {
+                return Err(remote.explain(error).await);
+            }
+        }
         self.replace_host_key(name).await
     }
 
@@ -59,4 +60,16 @@ impl Work<'_> {
         until(RELOAD_LIMIT, || async { remote.probe().await.map_err(still_old) }).await?;
         keyring.save(name, &keys).await
     }
+}
+
+/// Left without it, k3s would put the cluster's traffic on the public interface.
+async fn await_interface(remote: &Remote<'_>, limit: Duration) -> Result<()> {
+    until(limit, || async {
+        let (probe, address) = (remote.probe().await?, remote.host.private_address.as_ref());
+        address.filter(|address| probe.interfaces.contains_key(*address)).map(drop).ok_or_else(|| {
+            let action = "Delete it in the provider's console and apply the spec again, or roll back.";
+            not_yet(format!("{} has no interface in the private network.", remote.name()), action)
+        })
+    })
+    .await
 }

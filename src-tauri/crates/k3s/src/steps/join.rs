@@ -125,7 +125,7 @@ impl Work<'_> {
             // A firewall may keep the workers from a server's public address.
             Role::Worker => cluster
                 .servers()
-                .filter(|server| ApiAddress::of_server(&server.address) == *api_address)
+                .filter(|server| cluster.held.api_address.as_ref() == Some(&server.address))
                 .find_map(|server| server.private_address.as_deref())
                 .map_or_else(|| api_address.clone(), ApiAddress::of_server),
         };

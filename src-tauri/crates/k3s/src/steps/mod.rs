@@ -40,7 +40,11 @@ impl<'a> Work<'a> {
             Task::HandOver => self.hand_over().await,
             Task::AddOns { .. } => {
                 let add_ons = self.supplier().add_ons(self.subject(), &self.cluster.held)?;
-                self.cluster.kube().await?.set_add_ons_patiently(&add_ons).await
+                self.cluster
+                    .kube()
+                    .await?
+                    .install_add_ons(&add_ons, self.cluster.record.cloud_controller)
+                    .await
             }
             Task::Join { machine, marks, .. } => {
                 self.join(&machine, &marks).await?;

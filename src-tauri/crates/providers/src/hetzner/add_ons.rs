@@ -41,6 +41,6 @@ pub fn all(subject: &Subject, held: &Holdings) -> Result<Vec<AddOn>> {
             .wanted(has_controller || has_csi),
         AddOn::chart(CHARTS, "hcloud-cloud-controller-manager", CONTROLLER_VERSION, true, &controller)
             .wanted(has_controller),
-        AddOn::chart(CHARTS, "hcloud-csi", CSI_VERSION, false, &csi).wanted(has_csi),
+        AddOn::chart(CHARTS, "hcloud-csi", CSI_VERSION, false, &csi).wanted(has_csi).if_removed("The volume driver is uninstalled. Pods can then no longer mount Hetzner volumes, which stay billed."),
     ])
 }

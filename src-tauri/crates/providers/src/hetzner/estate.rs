@@ -64,20 +64,31 @@ impl Estate {
         for server in estate.objects.iter().filter(|object| object.kind == Kind::Server) {
             estate.machines.extend(slot_of(subject, server).await?.map(|slot| (slot, server.clone())));
         }
-        for object in volumes.into_iter().chain(balancers) {
-            let is_ours = match object.label(labels::CLUSTER) {
-                Some(cluster) => cluster == subject.id.as_str(),
-                None if object.kind == Kind::Volume => {
-                    traces.volumes.contains(&(CSI_DRIVER.into(), object.id.to_string()))
+        let addresses: Vec<_> =
+            estate.objects.extract_if(.., |object| object.kind == Kind::PrimaryIp).collect();
+        for object in addresses.into_iter().chain(volumes).chain(balancers) {
+            let is_traced = object.kind == Kind::Volume
+                && traces.volumes.contains(&(CSI_DRIVER.into(), object.id.to_string()));
+            match (object.label(labels::CLUSTER), object.label(labels::SERVICE_UID)) {
+                (Some(cluster), _) if cluster == subject.id.as_str() => {}
+                (Some(_), _) if is_traced => {
+                    estate.shared.push(format!(
+                        "The {object} is marked as another cluster's, so it stays, and is still billed."
+                    ));
+                    continue;
                 }
-                None => object.label(labels::SERVICE_UID).is_some_and(|service| {
-                    traces.services.contains(service)
-                        || own_network.as_ref().is_some_and(|network| object.address_in(network.id).is_some())
-                }),
-            };
-            if is_ours {
-                estate.admit(api, object).await?;
+                (None, Some(service)) if traces.services.contains(service) => {}
+                (None, Some(service)) if estate.serves_only_us(&object) => {
+                    Traces::add_service(subject, service).await?
+                }
+                (None, Some(_))
+                    if own_network
+                        .as_ref()
+                        .is_some_and(|network| object.address_in(network.id).is_some()) => {}
+                (None, None) if is_traced => {}
+                _ => continue,
             }
+            estate.admit(api, subject, object).await?;
         }
         estate.network = supplied.or(own_network);
         estate.objects.sort_by_key(|object| object.kind);
@@ -85,14 +96,14 @@ impl Estate {
     }
 
     /// A controller adopts a balancer by name, and a restored snapshot brings another cluster's claims.
-    async fn admit(&mut self, api: &Api, object: Object) -> Result<()> {
+    async fn admit(&mut self, api: &Api, subject: &Subject, object: Object) -> Result<()> {
         let users: Vec<_> =
             object.reached_servers().chain(object.holder()).filter(|_| !is_api(&object)).collect();
         for id in users {
             // One of ours that was just deleted may still be named there.
             if !self.all(Kind::Server).any(|server| server.id == id)
                 && let Some(other) = api.by_id(Kind::Server, id).await?
-                && other.label(labels::CLUSTER).is_none_or(|theirs| self.cluster() != Some(theirs))
+                && other.label(labels::CLUSTER) != Some(subject.id.as_str())
             {
                 self.shared.push(format!(
                     "The {object} is also used by the {other}, so it stays, and is still billed."
@@ -104,8 +115,9 @@ impl Estate {
         Ok(())
     }
 
-    fn cluster(&self) -> Option<&str> {
-        self.objects.first()?.label(labels::CLUSTER)
+    fn serves_only_us(&self, balancer: &Object) -> bool {
+        let mut targets = balancer.reached_servers().peekable();
+        targets.peek().is_some() && targets.all(|id| self.all(Kind::Server).any(|server| server.id == id))
     }
 
     pub fn all(&self, kind: Kind) -> impl Iterator<Item = &Object> {

@@ -51,10 +51,8 @@ impl Foundations<'_> {
 
     pub async fn require(&self, kind: Kind) -> Result<Object> {
         self.find(kind).await?.ok_or_else(|| {
-            Error::conflict(
-                format!("The cluster's {} is gone.", kind.noun()),
-                "Plan again, so that it is made anew.",
-            )
+            let message = format!("The cluster's {} is gone.", kind.noun());
+            Error::new(ErrorCode::NotFound, message, "Apply the spec again, so that it is made anew.")
         })
     }
 

@@ -31,8 +31,7 @@ struct Ground {
 
 pub async fn acquire(api: &Api, slot: &Slot, context: &dyn StepContext) -> Result<()> {
     let subject = context.subject();
-    let memory = context.memory().get::<OnceCell<Ground>>();
-    let ground = memory.get_or_try_init(|| ground(api, subject)).await?;
+
     let found = machines_named(api, subject, &slot.name).await?;
     let found = match at_most_one(found.into_iter().map(|(_, server)| server).collect())? {
         Some(found) => revive(api, subject, slot, found).await?,
@@ -40,12 +39,16 @@ pub async fn acquire(api: &Api, slot: &Slot, context: &dyn StepContext) -> Resul
     };
     let server = match found {
         Some(server) => server,
-        None => create(api, subject, slot, ground).await?,
+        None => {
+            let memory = context.memory().get::<OnceCell<Ground>>();
+            create(api, subject, slot, memory.get_or_try_init(|| ground(api, subject)).await?).await?
+        }
     };
     // Hetzner deletes it with the server. Should it not, the label finds it.
     let is_new = Keyring(subject).machine(&slot.name).await?.is_some_and(|keys| !keys.has_been_entered());
-    let is_own = |id: &i64| is_new && ground.api_address.as_ref().is_none_or(|address| address.id != *id);
-    if let Some(address) = server.primary_ip().filter(is_own) {
+    let has_api_address =
+        slot.role == Role::ControlPlane && settings::api_access(&subject.spec)? == ApiAccess::PrimaryIp;
+    if let Some(address) = server.primary_ip().filter(|_| is_new && !has_api_address) {
         let labels = labels::of(subject, &[(labels::MACHINE, &slot.name)]);
         api.update(Kind::PrimaryIp, address, &json!({"labels": labels})).await?;
     }
@@ -130,7 +133,7 @@ async fn create(api: &Api, subject: &Subject, slot: &Slot, ground: &Ground) -> R
         "server_type": settings::machine_type(pool),
         "image": image,
         "labels": labels::of(subject, &marks),
-        "ssh_keys": [ground.key.id.to_string()],
+        "ssh_keys": [ground.key.name],
         "networks": [ground.network.id],
         "placement_group": placement::group_for(api, subject, slot).await?,
         "public_net": {"enable_ipv4": is_public, "enable_ipv6": false},

@@ -193,14 +193,14 @@ pub fn user_data(pool: &Pool) -> Result<UserData> {
     UserData::new(&own, has_public_address(pool) == Ok(false)).map_err(|fault| fault.at("settings.userData"))
 }
 
-/// A hash of what the user chose for the pool's machines. Defaults are left out, so that a newer
+/// A hash of what the user chose besides the type. Defaults are left out, so that a newer
 /// default image replaces nothing. Servers carry it, so it must stay the same in later releases.
 pub fn inputs(pool: &Pool) -> Result<String> {
-    let inputs = json!([machine_type(pool), image(pool)?, user_data(pool)?.own(), has_public_address(pool)?]);
+    let inputs = json!([image(pool)?, user_data(pool)?.own(), has_public_address(pool)?]);
     Ok(hex::encode(&Sha256::digest(inputs.to_string())[..12]))
 }
 
-/// A `Slot::request`. The type is in it apart, so that a server resized elsewhere no longer matches.
+/// A `Slot::request`. A held server's has the type that it has now, so a resize in the Console counts.
 pub fn request(machine_type: &str, inputs: &str) -> String {
     format!("{machine_type} {inputs}")
 }

@@ -72,7 +72,9 @@ fn classify(code: &str, status: Option<u16>) -> (ErrorCode, &'static str) {
         ),
         ("timeout", _) => (ErrorCode::TimedOut, LATER),
         ("conflict" | "locked" | "maintenance", _) => (ErrorCode::Unavailable, LATER),
-        ("not_found", _) => (ErrorCode::NotFound, "It may have been deleted elsewhere. Plan again."),
+        ("not_found", _) => {
+            (ErrorCode::NotFound, "It may have been deleted elsewhere. Apply the spec again.")
+        }
         ("protected", _) => {
             (ErrorCode::Conflict, "Switch off its protection in the Hetzner Console, then retry.")
         }
@@ -80,9 +82,7 @@ fn classify(code: &str, status: Option<u16>) -> (ErrorCode, &'static str) {
         ("resource_in_use" | "must_be_unassigned", _) => {
             (ErrorCode::Conflict, "Detach it from whatever still uses it, then retry.")
         }
-        ("uniqueness_error", _) => {
-            (ErrorCode::Conflict, "Rename or remove what has that name, or plan again.")
-        }
+        ("uniqueness_error", _) => (ErrorCode::Conflict, "Rename or remove what has that name, then retry."),
         ("deprecated_api_endpoint", _) => (ErrorCode::Invalid, "Update Keelyard."),
         (_, None | Some(408 | 429 | 500..)) => (ErrorCode::Unavailable, LATER),
         ("", _) => (ErrorCode::Invalid, "Check the account's API address, and any proxy in between."),
