@@ -4,6 +4,7 @@ mod bill;
 mod folder;
 mod up;
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -49,7 +50,7 @@ fn main() -> ExitCode {
             eprintln!("keelyard-testbed: {} has no simulator yet. Use hetzner.", name.get_name());
             return ExitCode::from(2);
         }
-        Task::Billed { dir } => bill::ask(&dir).map(|bill| println!("{bill:#}")),
+        Task::Billed { dir } => bill::ask(&dir).and_then(|bill| Ok(writeln!(io::stdout(), "{bill:#}")?)),
     };
     if let Err(error) = outcome {
         eprintln!("keelyard-testbed: {error:#}");
