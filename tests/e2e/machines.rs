@@ -1,11 +1,10 @@
 //! A k3s cluster on testbed machines, from the wizard to its destruction.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use keelyard_testbed::{Machine, MachineOptions, Network, assert_no_secret_in};
 
-use crate::support::find::{DIALOG, PAGE, button, choice, exactly, field, named, note_of, row};
+use crate::support::find::{DIALOG, PAGE, button, choice, field, named, note_of, row};
 use crate::support::{Computer, Window, alone};
 
 const SNAPSHOT_PASSPHRASE: &str = "for a rainy day";
@@ -41,7 +40,7 @@ fn three_servers_and_three_workers_are_created_scaled_upgraded_and_destroyed() {
     window.see(PAGE, "SHA256:");
     window.screenshot("ssh-host-keys");
     window.press("Trust these keys");
-    await_success(&window, "Create lab");
+    window.await_success("Create lab");
 
     window.press("Open lab");
     window.see(PAGE, "3 control plane · 3 workers · 6 ready");
@@ -59,7 +58,7 @@ fn three_servers_and_three_workers_are_created_scaled_upgraded_and_destroyed() {
     window.screenshot("ssh-scale");
     window.press("Apply changes");
     window.press("Trust this key");
-    await_success(&window, "Change lab");
+    window.await_success("Change lab");
     assert!(!has_k3s(workers[0]) && has_k3s(workers[3]));
     assert_eq!(nodes(&computer, &kubeconfig, "tier=web").len(), 3);
 
@@ -77,12 +76,15 @@ fn three_servers_and_three_workers_are_created_scaled_upgraded_and_destroyed() {
     window.wait_for(&named("Will be removed"));
     window.screenshot("ssh-destroy");
     window.press("Destroy");
-    await_success(&window, "Destroy lab");
+    window.await_success("Destroy lab");
     assert!(!machines.iter().any(has_k3s) && computer.cluster_names().is_empty());
 
     window.go("Vault");
+    window.press("Show in Accounts");
     window.press("Remove lab key");
     window.press("Remove");
+    window.see(PAGE, "No accounts yet");
+    window.go("Vault");
     window.see(PAGE, "No credentials yet");
     window.quit();
 }
@@ -153,7 +155,7 @@ fn upgrade_with_the_window_closed<'a>(window: Window<'a>, computer: &'a Computer
     let second = computer.launch();
     second.go("Operations");
     second.see_operation("Change lab", "Running");
-    await_success(&second, "Change lab");
+    second.await_success("Change lab");
     second
 }
 
@@ -177,21 +179,6 @@ fn download_a_snapshot(window: &Window, computer: &Computer) {
     window.see(&format!("{DIALOG}{}", named("Plan")), "Cannot be undone");
     window.screenshot("ssh-restore");
     window.press("Cancel");
-}
-
-/// An operation on seven machines outlasts the usual wait.
-fn await_success(window: &Window, title: &str) {
-    let operation = format!("{PAGE}//article[.{}]", exactly("h2", title));
-    let deadline = Instant::now() + Duration::from_mins(20);
-    loop {
-        let header = window.wait_for(&format!("{operation}/header"));
-        if header.contains("Succeeded") {
-            return;
-        }
-        let is_going = header.contains("Running") || header.contains("Waiting");
-        assert!(is_going && Instant::now() < deadline, "{}", window.wait_for(&operation));
-        std::thread::sleep(Duration::from_secs(1));
-    }
 }
 
 fn hosts(machines: &[&Machine]) -> String {

@@ -83,6 +83,11 @@ impl Computer {
         self.variables.insert("PATH".into(), bin.into());
     }
 
+    /// For the programs that are started from now on.
+    pub fn set_variable(&mut self, name: &str, value: &str) {
+        self.variables.insert(name.into(), value.into());
+    }
+
     pub fn launch(&self) -> Window<'_> {
         Window::open(self)
     }

@@ -1,6 +1,7 @@
 //! What users do again and again.
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use super::Window;
 use super::find::{DIALOG, PAGE, SIDEBAR, button, choice, exactly, row};
@@ -44,6 +45,29 @@ impl Window<'_> {
     #[track_caller]
     pub fn see_operation(&self, title: &str, state: &str) {
         self.see(&format!("{PAGE}//article[.{}]/header", exactly("h2", title)), state);
+    }
+
+    /// An operation on several machines outlasts the usual wait.
+    #[track_caller]
+    pub fn await_success(&self, title: &str) {
+        let operation = format!("{PAGE}//article[.{}]", exactly("h2", title));
+        let deadline = Instant::now() + Duration::from_mins(20);
+        loop {
+            let header = self.wait_for(&format!("{operation}/header"));
+            if header.contains("Succeeded") {
+                return;
+            }
+            let is_going = header.contains("Running") || header.contains("Waiting");
+            assert!(is_going && Instant::now() < deadline, "{}", self.wait_for(&operation));
+            std::thread::sleep(Duration::from_secs(1));
+        }
+    }
+
+    /// Chooses an item from the menu at the end of a row.
+    #[track_caller]
+    pub fn choose_for(&self, row: &str, item: &str) {
+        self.press(&format!("More for {row}"));
+        self.click(&exactly("*[@role='menuitem']", item));
     }
 
     /// Has the open cluster's kubeconfig written, and gives its path. The dialog stays open.

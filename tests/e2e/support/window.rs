@@ -18,7 +18,7 @@ use super::computer::{Computer, DESKTOP, succeed};
 use super::find;
 
 const DRIVER_PATIENCE: Duration = Duration::from_secs(60);
-const SIZES: [(u32, u32); 2] = [(900, 600), (1200, 780)];
+const SIZES: [(u32, u32); 3] = [(900, 600), (1024, 700), (1200, 780)];
 
 /// The visible text of each match. WebKitWebDriver's own "element text" leaves out what is clipped.
 const TEXTS: &str = "

@@ -10,10 +10,10 @@ import "./cloud.css";
 
 const COLUMNS: Column[] = [
   { title: "Machine" },
-  { title: "Type", width: "14%" },
-  { title: "State", width: "15%" },
-  { title: "Node", width: "16%" },
-  { title: "Setup", width: "120px" },
+  { title: "Type", width: "13.5%" },
+  { title: "State", width: "14%" },
+  { title: "Node", width: "14.5%" },
+  { title: "Setup", width: "128px" },
   { title: "", width: "48px" },
 ];
 

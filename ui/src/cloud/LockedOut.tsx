@@ -25,7 +25,7 @@ export function LockedOut({ cluster, from }: { cluster: Cluster; from: ClusterTa
         </Button>
       }
     >
-      They are changed through the cloud alone, so that works while the cluster does not answer.
+      The firewall may be keeping it out. That can be mended through the cloud alone.
     </Notice>
   );
 }

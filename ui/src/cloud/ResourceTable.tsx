@@ -13,8 +13,11 @@ const COLUMNS: Column[] = [
   { title: "A month", width: "134px", numeric: true },
 ];
 
+/** Kind by kind, with the kinds that cost something first. */
 export function ResourceTable({ label, resources }: { label: string; resources: CloudResource[] }) {
-  const kinds = [...new Set(resources.map(({ kind }) => kind))];
+  const kinds = [
+    ...new Set([...resources.filter(({ billed }) => billed), ...resources].map(({ kind }) => kind)),
+  ];
   return (
     <div className="card table resources">
       <table aria-label={label}>

@@ -16,6 +16,12 @@ type Props = { provider: ProviderInfo; draft: ReturnType<typeof useDraft>; page:
 export function Fields({ provider, draft, page, isNew }: Props) {
   const form = useRef<HTMLDivElement>(null);
   const fields = draft.pages[page]?.fields ?? [];
+  const title = draft.pages[page]?.title;
+  const lacksAccount = provider.accountFields.length > 0 && !draft.spec.account;
+  const explained = (field: Field) =>
+    lacksAccount && field.control.kind === "choice" && field.control.choices.length === 0
+      ? { ...field, help: "Choose an account first." }
+      : field;
   const faultAt = (key: string) => draft.faults.find(({ field }) => isWithin(field, key)) ?? null;
   const keys = ["name", "labels", "account", ...fields.map(({ key }) => key)];
   const unplaced = draft.faults.filter(
@@ -56,7 +62,9 @@ export function Fields({ provider, draft, page, isNew }: Props) {
           />
         </>
       )}
-      {page === 0 && fields.length > 0 && <h2 className="form-part">{draft.pages[0]?.title}</h2>}
+      {page === 0 && fields.length > 0 && fields[0]?.label !== title && (
+        <h2 className="form-part">{title}</h2>
+      )}
       <Loaded query={draft.form}>
         {() =>
           fields.map((field) =>
@@ -71,7 +79,7 @@ export function Fields({ provider, draft, page, isNew }: Props) {
             ) : (
               <SpecField
                 key={field.key}
-                field={field}
+                field={explained(field)}
                 value={valueAt(draft.spec, field.key)}
                 error={faultAt(field.key)}
                 onChange={(value) => draft.set(field.key, value)}

@@ -27,7 +27,8 @@ export function SpecField({ field, value, error, onChange }: Props) {
     const chosen = control.choices.find((choice) => choice.value === effective);
     // A value that is no longer on offer is still what the spec says.
     const held = !chosen && typeof value === "string" ? [{ value, label: value }] : [];
-    const options = [...held, ...control.choices];
+    const unset = !field.required && field.default === null ? [{ value: "", label: "Default" }] : [];
+    const options = [...unset, ...held, ...control.choices];
     return (
       <Field
         label={label}
@@ -39,8 +40,8 @@ export function SpecField({ field, value, error, onChange }: Props) {
             {...props}
             options={options}
             disabled={options.length === 0}
-            value={(chosen ?? held[0])?.value ?? null}
-            onChange={onChange}
+            value={(chosen ?? held[0] ?? unset[0])?.value ?? null}
+            onChange={(next) => onChange(next || undefined)}
           />
         )}
       </Field>

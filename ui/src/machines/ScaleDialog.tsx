@@ -22,6 +22,7 @@ export function ScaleDialog({ spec, pool, onClose }: Props) {
       <ApplyDialog title={title} spec={check.data} dismiss="Back" onClose={check.reset} onDone={onClose} />
     );
   }
+  const isChange = wanted !== undefined && wanted !== pool.count;
   const bounds = [
     pool.min !== undefined && `at least ${pool.min}`,
     pool.max !== undefined && `at most ${pool.max}`,
@@ -30,9 +31,9 @@ export function ScaleDialog({ spec, pool, onClose }: Props) {
     <Dialog
       title={`Scale ${pool.name}`}
       onClose={onClose}
-      onSubmit={() => wanted !== undefined && check.mutate()}
+      onSubmit={() => isChange && check.mutate()}
       actions={
-        <Button type="submit" variant="primary" disabled={wanted === undefined} busy={check.isPending}>
+        <Button type="submit" variant="primary" disabled={!isChange} busy={check.isPending}>
           Review
         </Button>
       }

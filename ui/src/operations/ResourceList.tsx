@@ -9,12 +9,13 @@ type Props = { title: string; resources: Resource[]; prices?: CloudResource[] };
 /** What is billed comes first. */
 export function ResourceList({ title, resources, prices }: Props) {
   if (resources.length === 0) return null;
-  const priceOf = ({ kind, id }: Resource) =>
-    prices?.find((each) => each.kind === kind && each.id === id)?.monthly ?? null;
+  // Not by kind: a plan may call a machine what the cloud calls a server.
+  const priceOf = ({ id, name }: Resource) =>
+    prices?.find((each) => each.id === id && each.name === name)?.monthly ?? null;
   const billed = resources.filter((resource) => resource.billed);
   const total = formatTotal(billed.map(priceOf));
-  const note =
-    billed.length > 0 && `${billed.length} of ${resources.length} billed${total ? `, ${total} a month` : ""}`;
+  const share = billed.length < resources.length ? `${billed.length} of ${resources.length}` : billed.length;
+  const note = billed.length > 0 && `${share} billed${total ? `, ${total} a month` : ""}`;
   return (
     <Section title={title} note={note}>
       <ul className="card divided rows resource-list" aria-label={title}>
