@@ -144,7 +144,8 @@ impl Project {
 
     pub fn render_balancer(&self, id: u64) -> Value {
         let balancer = &self.balancers[&id];
-        let ipv4 = balancer.address.filter(|_| balancer.public);
+        let ipv4 =
+            balancer.address.filter(|_| balancer.public || self.options.private_balancers_show_address);
         let memberships = self.memberships(id).into_iter().filter(|_| balancer.address.is_some());
         json!({
             "public_net": {

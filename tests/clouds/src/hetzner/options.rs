@@ -15,6 +15,8 @@ pub struct Options {
     pub requests_per_hour: u32,
     /// The API's description does not say that an IP made with a server goes with it, so it can be made to stay.
     pub implicit_ips_survive: bool,
+    /// Nor does it say whether a balancer whose public interface is off still shows its address, or null.
+    pub private_balancers_show_address: bool,
     pub metal: Option<Arc<dyn Metal>>,
 }
 
@@ -26,6 +28,7 @@ impl Default for Options {
             quotas: Quotas::default(),
             requests_per_hour: 3600,
             implicit_ips_survive: false,
+            private_balancers_show_address: false,
             metal: None,
         }
     }

@@ -35,11 +35,10 @@ impl Project {
         Ok(json!({"ssh_key": self.render(id)}))
     }
 
-    /// The public key that a field names.
+    /// The public key that a field names: a number is an id, and a string only ever a name.
     pub fn read_ssh_key(&self, field: &Input) -> Result<String> {
-        let wanted = field.id_or_name()?;
-        let found =
-            self.ssh_keys.iter().find(|(id, _)| id.to_string() == wanted || self.heads[id].name == wanted);
+        let wanted = field.required()?;
+        let found = self.ssh_keys.iter().find(|(id, _)| *wanted == **id || *wanted == self.heads[id].name);
         found.map(|(_, key)| key.public_key.clone()).ok_or_else(|| field.invalid("SSH key not found"))
     }
 }

@@ -61,7 +61,7 @@ fn networks(client: &Client) -> u64 {
 
 fn servers(client: &Client, network: u64) -> u64 {
     let key = |name, comment| json!({"name": name, "public_key": sample_public_key("key") + comment});
-    client.make("ssh_key", key("key", ""));
+    let key_id = client.make("ssh_key", key("key", ""));
     client.refused("POST /ssh_keys", key("same", " with a comment"), "uniqueness_error");
     client.refused("POST /ssh_keys", json!({"name": "bad", "public_key": "ssh-ed25519 AAAA"}), "public_key");
     let group = client.make("placement_group", json!({"name": "group", "type": "spread"}));
@@ -88,7 +88,7 @@ fn servers(client: &Client, network: u64) -> u64 {
         (json!({"user_data": "x".repeat(32 * 1024 + 1)}), "user_data"),
         (json!({"labels": {"version": "v1.36.3+k3s1"}}), "labels"),
         (json!({"labels": {"hetzner.cloud/a": ""}}), "labels"),
-        (json!({"ssh_keys": ["other"]}), "ssh_keys[0]"),
+        (json!({"ssh_keys": [key_id.to_string()]}), "ssh_keys[0]"),
         (json!({"image": "ubuntu-20.04"}), "image"),
         (json!({"server_type": "cx22"}), "server_type"),
         (json!({"server_type": "cx53"}), "resource_unavailable"),
