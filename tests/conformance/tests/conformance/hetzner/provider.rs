@@ -60,8 +60,7 @@ const WRITES: &[&str] = &[
 ];
 
 fn run<T>(test: impl AsyncFnOnce(Rig, HetznerWorld) -> T) -> T {
-    let cloud =
-        Options { implicit_ips_survive: true, private_balancers_show_address: true, ..Options::default() };
+    let cloud = Options { implicit_ips_survive: true, ..Options::default() };
     Rig::run_in(|faults| HetznerWorld::new(faults, Setup { cloud, ..Setup::default() }), test)
 }
 
