@@ -4,7 +4,7 @@ use keelyard_model::{ClusterSpec, Control, Field, MachineType};
 use serde_json::Value;
 
 use crate::arguments::Choices;
-use crate::output::{sections, table};
+use crate::output::{note, sections, table};
 use crate::prices::price;
 use crate::{Cli, Outcome};
 
@@ -15,6 +15,10 @@ impl Cli {
             self.unlock().await?;
         }
         let pages = self.app.form(&draft).await?;
+        let is_cloud = self.app.providers().iter().any(|info| info.id == draft.provider && info.is_cloud);
+        if is_cloud && draft.account.is_none() {
+            note("Add --account to see locations, machine types and prices.");
+        }
         let fields = pages.iter().flat_map(|page| &page.fields);
         self.out.show(&pages, || sections(fields.flat_map(|field| describe("", field))))
     }

@@ -27,7 +27,11 @@ pub fn consequences(plan: &Plan, priced: &[CloudResource]) -> impl Iterator<Item
 
 pub fn label(resource: &Resource, priced: &[CloudResource]) -> String {
     let data = if resource.holds_data { " (holds data)" } else { "" };
-    let same = priced.iter().find(|other| other.kind == resource.kind && other.id == resource.id);
+    // A plan may have a more exact word for a kind.
+    let is_same = |other: &&CloudResource| {
+        other.id == resource.id && (other.kind == resource.kind || other.name == resource.name)
+    };
+    let same = priced.iter().find(is_same);
     let bill = match same.and_then(|same| same.monthly.as_ref()) {
         _ if !resource.billed => String::new(),
         Some(monthly) => format!(" (billed, {monthly} a month)"),

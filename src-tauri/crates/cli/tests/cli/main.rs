@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod backups;
+mod clouds;
 mod computer;
 mod connecting;
 mod kubectl;
@@ -9,3 +10,4 @@ mod local;
 mod plugins;
 mod registry;
 mod vault;
+mod window;

@@ -7,10 +7,14 @@ mod access;
 #[allow(dead_code)]
 #[path = "../cli/computer.rs"]
 mod computer;
+mod hetzner;
 mod lab;
 mod lifecycle;
 mod live;
+mod real_hetzner;
 mod recovery;
 mod refusals;
 mod servers;
 mod uninstall;
+#[path = "../cli/window.rs"]
+mod window;
