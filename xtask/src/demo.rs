@@ -20,6 +20,7 @@ use crate::system::as_root;
 /// Each cloud's provider and account name.
 const CLOUDS: [(&str, &str); 1] = [("hetzner", "Simulated Hetzner")];
 const NOTICE: &str = "This is a demo: the clouds and their prices are simulated, and nothing is billed.";
+const TESTBED_ADDRESSES: &str = "127.0.0.1,localhost,198.18.0.0/15";
 /// No secret: it only keeps the demo out of the keychain.
 const PASSPHRASE: &str = "keelyard demo passphrase";
 
@@ -56,6 +57,10 @@ pub fn run(checkout: &Checkout) -> Result<ExitCode> {
         // The window must not offer real clusters and accounts under that notice.
         program.env("KUBECONFIG", folder.join("kubeconfig")).env("HCLOUD_CONFIG", folder.join("hcloud.toml"));
         program.env_remove("HCLOUD_TOKEN").env_remove("HCLOUD_ENDPOINT");
+        // Nor may it reach a real cloud: what it ordered there would be forgotten with the folder.
+        for (name, value) in [("https_proxy", "http://127.0.0.1:1"), ("no_proxy", TESTBED_ADDRESSES)] {
+            program.env(name, value).env(name.to_uppercase(), value);
+        }
         program
     };
     let (mut window, mut testbeds) = (keelyard(DESKTOP), Vec::new());

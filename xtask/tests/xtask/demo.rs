@@ -33,6 +33,7 @@ fn only_the_testbed_runs_as_root_and_everything_goes_with_the_window() {
             &format!("kubeconfig={folder}/kubeconfig "),
             "passphrase=set ",
             "token= ",
+            "proxy=http://127.0.0.1:1 ",
             "mirror=http://mirror.invalid ",
             "simulated, and nothing is billed.",
         ] {

@@ -33,7 +33,7 @@ case "$name $*" in
 esac
 if [ "$name" = keelyard-desktop ] && [ -n "$KEELYARD_NOTICE" ]; then
     echo "home=$KEELYARD_HOME kubeconfig=$KUBECONFIG passphrase=${KEELYARD_PASSPHRASE:+set} token=$HCLOUD_TOKEN" \
-        "mirror=$KEELYARD_K3S_MIRROR notice=$KEELYARD_NOTICE" >>"$HOME/calls"
+        "proxy=$HTTPS_PROXY mirror=$KEELYARD_K3S_MIRROR notice=$KEELYARD_NOTICE" >>"$HOME/calls"
     # As a local cluster's etcd, it outlives the window. It ends by itself with the test's folder.
     /bin/ln -sf /bin/sh "$HOME/etcd"
     "$HOME/etcd" -c 'echo $$ >"$HOME/etcd.pid"; while [ -d "$HOME" ]; do /bin/sleep 1; done' \
