@@ -1,9 +1,12 @@
 //! Spread placement groups, which keep machines on different hosts. They come and go with their servers.
 
+use std::time::Duration;
+
 use keelyard_k3s::Slot;
 use keelyard_model::{Result, Role};
 use keelyard_operations::Subject;
 use serde_json::json;
+use tokio::time::sleep;
 
 use super::api::Api;
 use super::foundations::{at_most_one, not_listed_yet};
@@ -11,6 +14,8 @@ use super::labels;
 use super::objects::Kind;
 
 const GROUP_SIZE: u32 = 10;
+const MAX_LOOKS: usize = 10;
+const LOOK_INTERVAL: Duration = Duration::from_secs(3);
 
 /// The control plane has one group. A pool of workers has one for each ten numbers.
 fn key(slot: &Slot) -> String {
@@ -29,7 +34,15 @@ pub async fn group_for(api: &Api, subject: &Subject, slot: &Slot) -> Result<i64>
     }
     let name = format!("{}-{key}", labels::stem(subject));
     let body = json!({"name": name, "type": "spread", "labels": labels::of(subject, &marks)});
-    Ok(api.create(Kind::PlacementGroup, &body).await.map_err(not_listed_yet)?.id)
+    let group = api.create(Kind::PlacementGroup, &body).await.map_err(not_listed_yet)?;
+    // The next server, and a roll back, find it only in the list.
+    for _ in 0..MAX_LOOKS {
+        if !api.labelled(Kind::PlacementGroup, &marks).await?.is_empty() {
+            break;
+        }
+        sleep(LOOK_INTERVAL).await;
+    }
+    Ok(group.id)
 }
 
 /// No plan orders servers while it deletes others, so an empty group is not about to be used.

@@ -44,13 +44,20 @@ pub async fn acquire(api: &Api, slot: &Slot, context: &dyn StepContext) -> Resul
             create(api, subject, slot, memory.get_or_try_init(|| ground(api, subject)).await?).await?
         }
     };
-    // Hetzner deletes it with the server. Should it not, the label finds it.
+    label_address(api, subject, slot, &server).await
+}
+
+/// Hetzner deletes a new server's address with it. Should it not, the label finds it.
+pub async fn label_address(api: &Api, subject: &Subject, slot: &Slot, server: &Object) -> Result<()> {
     let is_new = Keyring(subject).machine(&slot.name).await?.is_some_and(|keys| !keys.has_been_entered());
     let has_api_address =
         slot.role == Role::ControlPlane && settings::api_access(&subject.spec)? == ApiAccess::PrimaryIp;
     if let Some(address) = server.primary_ip().filter(|_| is_new && !has_api_address) {
         let labels = labels::of(subject, &[(labels::MACHINE, &slot.name)]);
-        api.update(Kind::PrimaryIp, address, &json!({"labels": labels})).await?;
+        match api.update(Kind::PrimaryIp, address, &json!({"labels": labels})).await {
+            Err(refusal) if !refusal.is("not_found") => return Err(refusal.into()),
+            _ => {}
+        }
     }
     Ok(())
 }
@@ -145,7 +152,16 @@ async fn create(api: &Api, subject: &Subject, slot: &Slot, ground: &Ground) -> R
     if let Some(address) = ground.api_address.as_ref().filter(|_| slot.role == Role::ControlPlane) {
         body["public_net"]["ipv4"] = json!(address.id);
     }
-    match api.create(Kind::Server, &body).await {
+    let made = match api.order(Kind::Server, &body).await {
+        // The server may have vanished, and then only this reply names its address.
+        Ok((server, Err(refusal))) if refusal.is_of_action => {
+            label_address(api, subject, slot, &server).await?;
+            teardown::delete_machine(api, subject, &slot.name).await?;
+            Err(refusal)
+        }
+        ordered => ordered.and_then(|(server, outcome)| outcome.map(|()| server)),
+    };
+    match made {
         Ok(server) => Ok(server),
         Err(refusal) if refusal.error.code == ErrorCode::Quota && !refusal.is("resource_limit_exceeded") => {
             api.forget_catalogue().await;

@@ -11,13 +11,16 @@ use super::api::Api;
 use super::estate::{Estate, kind_of, machines_named};
 use super::labels;
 use super::objects::{Kind, Object};
+use super::servers::label_address;
 
 /// The seconds between looks at a server that is shutting down. After the last, it is deleted as it is.
 const SHUTDOWN_PAUSES: [u64; 9] = [2, 3, 4, 5, 6, 10, 10, 10, 10];
 
 /// With its address, should Hetzner not delete that by itself.
 pub async fn delete_machine(api: &Api, subject: &Subject, name: &str) -> Result<()> {
-    for (_, server) in machines_named(api, subject, name).await? {
+    for (slot, server) in machines_named(api, subject, name).await? {
+        // The step that ordered it may have been cut off before this.
+        label_address(api, subject, &slot, &server).await?;
         delete_server(api, &server).await?;
     }
     let marks = [(labels::CLUSTER, subject.id.as_str()), (labels::MACHINE, name)];

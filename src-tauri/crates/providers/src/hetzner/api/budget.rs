@@ -50,11 +50,14 @@ impl Budget {
         let known = known.as_mut()?;
         let refill = HOUR / known.limit;
         let refilled = (now - known.seen_at).div_duration_f64(refill);
-        if f64::from(known.remaining) + refilled < f64::from(known.limit) / 2.0 {
+        let left = f64::from(known.remaining) + refilled;
+        if left < f64::from(known.limit) / 2.0 {
             let interval = LONGEST_INTERVAL.min(refill * 2);
             let debt = known.earned_at.saturating_duration_since(now);
-            if debt > interval * BURST {
-                return Some(now + (debt - interval * BURST));
+            // The last requests are not for a burst to take.
+            let credit = interval * BURST.min(left as u32 / 2);
+            if debt > credit {
+                return Some(now + (debt - credit).min(interval));
             }
             known.earned_at = now + debt + interval;
         }

@@ -105,9 +105,16 @@ impl Api {
 
     /// One whose making fails halfway may be left behind, with the labels that it was given.
     pub async fn create(&self, kind: Kind, body: &Value) -> Result<Object, Refusal> {
+        let (object, outcome) = self.order(kind, body).await?;
+        outcome.map(|()| object)
+    }
+
+    /// As `create`, but gives what was accepted even if its making then failed.
+    pub async fn order(&self, kind: Kind, body: &Value) -> Result<(Object, Result<(), Refusal>), Refusal> {
         let doing = format!("create the {} {}", kind.noun(), body["name"].as_str().unwrap_or_default());
-        let reply = self.change(&doing, Method::POST, &format!("/{}", kind.collection()), body).await?;
-        Ok(Object { kind, ..read(&reply[kind.key()])? })
+        let reply = self.request(&doing, Method::POST, &format!("/{}", kind.collection()), body).await?;
+        let outcome = self.finish(&doing, &reply).await;
+        Ok((Object { kind, ..read(&reply[kind.key()])? }, outcome))
     }
 
     /// `verb` completes "Hetzner could not … the server".
