@@ -6,6 +6,7 @@
 
 mod clocks;
 mod faults;
+pub mod hetzner;
 pub mod machines;
 mod matrix;
 mod rig;

@@ -127,6 +127,18 @@ fn faults_for(calls: &[Call]) -> Vec<(usize, Effect, Fault)> {
     calls.iter().copied().enumerate().flat_map(faults_at).collect()
 }
 
+#[track_caller]
+fn assert_same(found: &[String], expected: &[String], case: &str) {
+    let (mut extra, mut missing) = (found.to_vec(), Vec::new());
+    for line in expected {
+        match extra.iter().position(|found| found == line) {
+            Some(at) => drop(extra.remove(at)),
+            None => missing.push(line),
+        }
+    }
+    assert!(extra.is_empty() && missing.is_empty(), "{case}: too much: {extra:#?}, missing: {missing:#?}");
+}
+
 struct Trial<'a, W> {
     scenario: &'a Scenario<W>,
     name: String,
@@ -172,7 +184,7 @@ impl<'a, W: World> Trial<'a, W> {
                 if ended.is_none_or(|ended| ended.state != OperationState::Succeeded) {
                     self.finish(journal.retry(&id).await.unwrap(), OperationState::Succeeded).await;
                 }
-                assert_eq!(self.inventory().await, expected, "{name}");
+                assert_same(&self.inventory().await, expected, name);
                 if let Move::Apply(spec) = &self.scenario.last {
                     assert_eq!(
                         journal.plan_apply(spec, self.rig.account()).await.unwrap().steps,
@@ -183,7 +195,7 @@ impl<'a, W: World> Trial<'a, W> {
             }
             Recovery::RollBack => {
                 self.finish(journal.roll_back(&id).await.unwrap(), OperationState::RolledBack).await;
-                assert_eq!(self.inventory().await, before, "{name}");
+                assert_same(&self.inventory().await, &before, name);
             }
             Recovery::Destroy => {}
         }
@@ -194,7 +206,7 @@ impl<'a, W: World> Trial<'a, W> {
         if self.rig.store.cluster_named(self.scenario.cluster).await.unwrap().is_some() {
             self.finish(self.start(&Move::Destroy).await, OperationState::Succeeded).await;
         }
-        assert_eq!(self.inventory().await, self.untouched, "{}: after the destroy", self.name);
+        assert_same(&self.inventory().await, &self.untouched, &format!("{}: after the destroy", self.name));
     }
 
     async fn start(&self, operation: &Move<W>) -> Run {

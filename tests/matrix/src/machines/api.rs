@@ -115,6 +115,14 @@ impl State {
                 Some(_) => "True",
             };
             object["status"]["conditions"] = json!([{"type": "Ready", "status": status}]);
+            if self
+                .kubelet(index, node)
+                .is_some_and(|machine| machine.config["kubelet-arg"].to_string().contains("external"))
+            {
+                let is_taken_on = !self.charts_fail
+                    && self.etcds[index].add_ons().any(|path| path.contains("cloud-controller"));
+                objects::set_uninitialized(&mut object, !is_taken_on);
+            }
         }
         Some(object)
     }

@@ -22,6 +22,10 @@ pub struct Machine {
     pub is_cut_off_from_internet: bool,
     /// Its Node still says Ready, but its kubelet is not heard from.
     pub is_mute: bool,
+    /// The probe's lines on what a cloud has built.
+    pub hardware: Vec<String>,
+    /// Its interface in the private network shows only after this many reboots.
+    pub private_interface_after_boots: usize,
     /// Lines that override the probe's own.
     pub quirks: Vec<String>,
     /// The version that exits at once here.

@@ -21,6 +21,7 @@ pub use machine::Machine;
 use crate::{Effect, Faults};
 
 pub const MIRROR: &str = "http://mirror.test";
+pub const PRIVATE_INTERFACE: &str = "enp7s0";
 /// Without a [`Wiring`], it leads to every server.
 pub const STABLE_ADDRESS: &str = "api.test";
 
@@ -59,6 +60,8 @@ pub struct State {
     pub etcds: Vec<Etcd>,
     /// Empty while the mirror is down.
     pub channels: BTreeMap<&'static str, &'static str>,
+    /// A cloud controller's chart is then taken, but never runs.
+    pub charts_fail: bool,
     pub fetches: usize,
     /// Each as it was sent.
     pub scripts: Vec<String>,

@@ -43,6 +43,14 @@ impl Etcd {
     }
 }
 
+/// The taint that a Node has until an external cloud controller has taken it on.
+pub fn set_uninitialized(node: &mut Value, is_uninitialized: bool) {
+    const KEY: &str = "node.cloudprovider.kubernetes.io/uninitialized";
+    let taints = node["spec"]["taints"].as_array_mut().unwrap();
+    taints.retain(|taint| taint["key"] != KEY);
+    taints.extend(is_uninitialized.then(|| json!({"key": KEY, "value": "true", "effect": "NoSchedule"})));
+}
+
 pub fn patch(object: &mut Value, patch: &Value) {
     merge(object, patch);
     fold_string_data(object);

@@ -10,7 +10,7 @@ use keelyard_ssh::{Output, Route};
 use serde_json::json;
 
 use super::mirror::checksum;
-use super::{Etcd, Keys, Machine, Machines, State};
+use super::{Etcd, Keys, Machine, Machines, PRIVATE_INTERFACE, State};
 use crate::Effect;
 
 #[async_trait]
@@ -55,7 +55,8 @@ impl State {
             ("read_log", [_]) => {
                 return Ok(format!("starting\n{}\n", machine.failure.as_deref().unwrap_or("ready")));
             }
-            ("await_boot", _) => {}
+            ("await_boot", []) => {}
+            ("restart_machine", []) => self.reboot(address),
             ("stage_host_key", []) => {
                 let keys = machine.keys.as_mut().unwrap();
                 return Ok(format!("{}\n", keys.staged.get_or_insert_with(|| Keys::invent(serial))));
@@ -147,6 +148,10 @@ fn boot_id(machine: &Machine) -> String {
 fn probe(machine: &Machine, cluster: &str) -> String {
     let boot = boot_id(machine);
     let mut lines = vec![format!("boot={boot}\nidentity={boot}\narchitecture=x86_64\nmemory=4000000")];
+    let is_hidden = |line: &&String| {
+        line.ends_with(PRIVATE_INTERFACE) && machine.boots < machine.private_interface_after_boots
+    };
+    lines.extend(machine.hardware.iter().filter(|line| !is_hidden(line)).cloned());
     match &machine.owner {
         Some((owner, node)) if owner == cluster => {
             let idle = if machine.failure.is_some() { "failed" } else { "inactive" };

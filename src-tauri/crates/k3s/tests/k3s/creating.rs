@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::process::{Command, Stdio};
 
+use keelyard_matrix::Rig;
+use keelyard_matrix::hetzner::{self, HetznerWorld, Setup};
 use keelyard_model::OperationState;
 use keelyard_testbed::assert_no_secret_in;
 use serde_json::json;
@@ -129,12 +131,18 @@ fn a_cluster_keeps_its_release_when_the_channel_moves_or_is_down() {
 
 #[test]
 fn every_script_passes_shellcheck_as_it_is_sent() {
+    // Only a machine that starts from user data is sent boot.sh.
+    let world = |faults| HetznerWorld::new(faults, Setup::default());
+    let sent_in_a_cloud = Rig::run_in(world, async |rig, world| {
+        succeeded(rig.apply(&hetzner::spec(1, 0)).await.unwrap().unwrap());
+        world.machines.state().scripts.clone()
+    });
     on_own_machines(async |lab| {
         lab.apply(&spec("s1", "")).await;
         succeeded(lab.act("snapshot").await);
         succeeded(lab.destroy(true).await);
         let mut seen = BTreeSet::new();
-        let mut scripts = lab.world.state().scripts.clone();
+        let mut scripts = [lab.world.state().scripts.clone(), sent_in_a_cloud].concat();
         scripts.retain(|script| seen.insert(script.trim_end().rsplit_once('\n').unwrap().0.to_owned()));
         let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/scripts")).unwrap().count();
         assert_eq!(scripts.len(), files - 1, "each is sent after common.sh");

@@ -1,0 +1,94 @@
+//! The fault matrix for the steps that ask the cloud, in a project full of look-alikes.
+//!
+//! `--nocapture` shows how many cases each scenario has. The larger ones run a sample whose stride
+//! shares no factor with the number of faults or of recoveries; `KEELYARD_WHOLE_MATRIX=1` runs all.
+
+use keelyard_clouds::hetzner::Options;
+use keelyard_matrix::hetzner::{HetznerWorld, Setup};
+use keelyard_matrix::{Faults, Move, Scenario};
+use keelyard_model::ClusterSpec;
+use serde_json::json;
+
+use crate::support::{at_primary_ip, spec, typed, with, with_add_ons};
+
+/// The k3s crate's own matrix strikes these.
+const K3S: [&str; 11] = [
+    "pin",
+    "compare",
+    "install",
+    "found/",
+    "hand-over",
+    "join",
+    "snapshot",
+    "drain",
+    "leave",
+    "forget",
+    "refresh",
+];
+
+/// An address that outlives its server is the harder case, since it can leak.
+fn world(faults: Faults) -> HetznerWorld {
+    let cloud = Options { implicit_ips_survive: true, ..Options::default() };
+    HetznerWorld::crowded(faults, Setup { cloud, ..Setup::default() })
+}
+
+fn run(nth: usize, mut moves: Vec<Move<HetznerWorld>>, struck_elsewhere: &[&'static str]) {
+    let (last, struck_elsewhere) = (moves.pop().unwrap(), [&K3S, struck_elsewhere].concat().leak());
+    let scenario = Scenario { cluster: "lab", world, lead_up: moves, last, struck_elsewhere };
+    let cases = keelyard_matrix::run_sample(&scenario, nth);
+    assert!(cases > 0);
+    println!("{cases} cases");
+}
+
+fn apply(spec: ClusterSpec) -> Move<HetznerWorld> {
+    Move::Apply(spec.into())
+}
+
+#[test]
+fn creating_the_foundations() {
+    run(1, vec![apply(with_add_ons(spec(3, 1)))], &["acquire", "check", "add-ons"]);
+}
+
+#[test]
+fn creating_the_machines_and_add_ons() {
+    run(1, vec![apply(with_add_ons(spec(3, 1)))], &["foundation", "check/lab-workers"]);
+}
+
+#[test]
+fn creating_at_a_primary_ip() {
+    let elsewhere = ["foundation/SSH", "foundation/net", "foundation/fire", "check"];
+    run(1, vec![apply(at_primary_ip(0))], &elsewhere);
+}
+
+#[test]
+fn scaling() {
+    run(1, vec![apply(spec(1, 0)), apply(spec(1, 1))], &["check"]);
+}
+
+#[test]
+fn rolling() {
+    run(1, vec![apply(spec(1, 1)), apply(typed(1, "cx33", spec(1, 1)))], &["check"]);
+}
+
+#[test]
+fn deleting_a_machine() {
+    run(1, vec![apply(spec(1, 1)), Move::Act("delete/lab-workers")], &[]);
+}
+
+#[test]
+fn changing_the_firewall() {
+    let narrowed = with("allowedRanges", json!(["203.0.113.0/24"]), spec(1, 0));
+    run(1, vec![apply(spec(1, 0)), apply(narrowed)], &[]);
+}
+
+#[test]
+fn destroying() {
+    let add_volume = Move::Disturb(|world: &HetznerWorld| {
+        let server = world.own().into_iter().find(|found| found.kind == "server").unwrap();
+        let labels = json!({"keelyard/cluster": server.labels["keelyard/cluster"]});
+        world
+            .simulator
+            .make("volume", json!({"name": "pvc", "size": 10, "server": server.id, "labels": labels}));
+    });
+    run(1, vec![apply(spec(1, 0)), add_volume, Move::Destroy], &[]);
+}
