@@ -1,14 +1,16 @@
 //! Drives the real window through WebKitWebDriver, with a real keychain and real API servers.
 //!
 //! Launches are slow, so each test is one long sitting. With `KEELYARD_SCREENSHOTS` set to a folder,
-//! each screen is saved there at the default and the smallest size.
+//! each screen is saved there at the smallest, a middling and the default size.
 
 #![cfg(target_os = "linux")]
 #![allow(clippy::unwrap_used)]
 
+mod accounts;
 mod connecting;
 mod first_run;
 mod fleet;
+mod hetzner;
 mod machines;
 mod operations;
 mod signing_in;

@@ -45,8 +45,8 @@ export function ApplyDialog({ title, spec, dismiss, onClose, onDone = onClose }:
         {(loaded) => (
           <>
             <ReviewPrice review={loaded} isChange itemised={false} />
-            <PlanNotes notes={loaded.plan.notes} />
             <ResourceList title="Will be removed" resources={removes} />
+            <PlanNotes notes={loaded.plan.notes} />
             <PlanSteps plan={loaded.plan} />
           </>
         )}

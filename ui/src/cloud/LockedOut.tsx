@@ -25,7 +25,7 @@ export function LockedOut({ cluster, from }: { cluster: Cluster; from: ClusterTa
         </Button>
       }
     >
-      The firewall may be keeping it out. That can be mended through the cloud alone.
+      The firewall may keep it out. Its rules can be changed even now.
     </Notice>
   );
 }

@@ -15,23 +15,27 @@ export function ReviewPrice({
   if (!estimate) return null;
   return (
     <section className="card review-price" aria-label="Monthly price">
-      <dl>
-        {isChange && (
-          <Figure title="Now">
-            <Price money={monthlyBefore} />
+      <div>
+        <dl>
+          {isChange && (
+            <Figure title="Now">
+              <Price money={monthlyBefore} />
+            </Figure>
+          )}
+          <Figure title={isChange ? "Afterwards" : "Monthly price"}>
+            <Price money={estimate.monthly} />
           </Figure>
-        )}
-        <Figure title={isChange ? "Afterwards" : "Monthly price"}>
-          <Price money={estimate.monthly} />
-        </Figure>
-        {isChange && (
-          <Figure title="Difference a month">
-            {!monthlyChange && <span className="faint">{NO_PRICE}</span>}
-            {monthlyChange && (signOf(monthlyChange) === 0 ? "None" : formatChange(monthlyChange))}
-          </Figure>
-        )}
-      </dl>
-      {itemised && <PriceItems estimate={estimate} />}
+          {isChange && (
+            <Figure title="Difference a month">
+              {!monthlyChange && <span className="faint">{NO_PRICE}</span>}
+              {monthlyChange && (signOf(monthlyChange) === 0 ? "None" : formatChange(monthlyChange))}
+            </Figure>
+          )}
+        </dl>
+        {/* Where there is no price, the note says why. */}
+        {(itemised || !estimate.monthly) && <p className="sub">{estimate.note}</p>}
+      </div>
+      {itemised && <PriceItems items={estimate.items} />}
     </section>
   );
 }

@@ -12,10 +12,12 @@ export function ReviewStep({ provider, review, isNew, isChange }: Props) {
   const { plan, yaml } = review;
   return (
     <>
-      <ReviewPrice review={review} isChange={isChange} itemised />
-      {isNew && <Caveats provider={provider} />}
-      <PlanNotes notes={plan.notes.filter((note) => !provider.caveats.includes(note))} />
-      <ResourceList title="Will be removed" resources={plan.removes} />
+      <div className="stack review-notes">
+        <ReviewPrice review={review} isChange={isChange} itemised />
+        <ResourceList title="Will be removed" resources={plan.removes} />
+        {isNew && <Caveats provider={provider} />}
+        <PlanNotes notes={plan.notes.filter((note) => !provider.caveats.includes(note))} />
+      </div>
       <div className="columns">
         <Section title="Plan">
           <PlanSteps plan={plan} />

@@ -40,8 +40,13 @@ export function RunningPrice({ spec }: { spec: ClusterSpec }) {
         </Button>
       </Popover.Trigger>
       <Popover.Portal>
-        <Popover.Content className="popover price-popover" side="top" align="end" sideOffset={8}>
-          {query.data && <PriceItems estimate={query.data} />}
+        <Popover.Content className="popover price-popover stack" side="top" align="end" sideOffset={8}>
+          {query.data && (
+            <>
+              <PriceItems items={query.data.items} />
+              <p className="sub">{query.data.note}</p>
+            </>
+          )}
           {query.data === null && <p className="muted">The provider gives no price for this.</p>}
           <ErrorNotice
             error={query.error}

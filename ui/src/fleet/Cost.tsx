@@ -26,7 +26,7 @@ export function CostAge({ link: { checkedAt } }: { link: CloudLink }) {
 export function CostCell({ link }: { link: CloudLink | null }) {
   if (!link) {
     return (
-      <td className="numeric faint" title="It is attached to no cloud account.">
+      <td className="numeric cost faint" title="It is attached to no cloud account.">
         –
       </td>
     );

@@ -24,7 +24,7 @@ export const COLUMNS: Column[] = [
 /** For a fleet that has a cluster at a cloud. */
 export const COLUMNS_WITH_COST: Column[] = [
   { title: "Cluster" },
-  { title: "Health", width: "18%" },
+  { title: "Health", width: "19%" },
   { title: "Version", width: "100px" },
   { title: "Nodes ready", width: "88px" },
   { title: "CPU", width: "11.5%" },

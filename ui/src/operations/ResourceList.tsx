@@ -14,8 +14,9 @@ export function ResourceList({ title, resources, prices }: Props) {
     prices?.find((each) => each.id === id && each.name === name)?.monthly ?? null;
   const billed = resources.filter((resource) => resource.billed);
   const total = formatTotal(billed.map(priceOf));
-  const share = billed.length < resources.length ? `${billed.length} of ${resources.length}` : billed.length;
-  const note = billed.length > 0 && `${share} billed${total ? `, ${total} a month` : ""}`;
+  const share =
+    billed.length > 0 && billed.length < resources.length && `${billed.length} of ${resources.length} billed`;
+  const note = [share, total && `${total} a month`].filter(Boolean).join(", ");
   return (
     <Section title={title} note={note}>
       <ul className="card divided rows resource-list" aria-label={title}>

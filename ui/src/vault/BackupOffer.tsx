@@ -34,7 +34,7 @@ export function BackupOffer({ operation }: { operation: Operation }) {
         }
       >
         This computer holds the only keys to {operation.clusterName}. If they are lost, it runs on and is
-        billed, with no way in.
+        billed, and Keelyard cannot get in.
       </Notice>
       {stage === "open" && (
         <BackupDialog onClose={() => setStage("offered")} onSaved={() => setStage("saved")} />
