@@ -79,7 +79,7 @@ pub trait Supplier: Send + Sync {
         Ok(Vec::new())
     }
 
-    /// What to know before agreeing to a plan that applies the spec.
+    /// What to know before agreeing to a plan that makes or changes foundations or add-ons.
     fn notes(&self, _spec: &ClusterSpec) -> Vec<String> {
         Vec::new()
     }

@@ -160,9 +160,29 @@ impl Journal {
 
     /// Runs one of the provider's extra actions. `None` if there is nothing to do.
     pub async fn act(&self, cluster: &ClusterId, action: &str) -> Result<Option<Run>> {
+        self.act_checked(cluster, action, |_| Ok(())).await
+    }
+
+    /// As `act`, but removes nothing that the user was not shown.
+    pub async fn act_removing(
+        &self,
+        cluster: &ClusterId,
+        action: &str,
+        shown: &[Resource],
+    ) -> Result<Option<Run>> {
+        self.act_checked(cluster, action, |plan| check_shown(plan, shown)).await
+    }
+
+    async fn act_checked(
+        &self,
+        cluster: &ClusterId,
+        action: &str,
+        check: impl Fn(&Plan) -> Result<()>,
+    ) -> Result<Option<Run>> {
         let record = self.store.cluster(cluster).await?;
         let lock = self.hold(&record).await?;
         let (action, plan, spec) = self.prepare_action(&record, action).await?;
+        check(&plan)?;
         let verb = match action.target {
             Some(target) => format!("{} {} in", action.title, target.name()),
             None => action.title,

@@ -24,7 +24,13 @@ pub fn plan(supplier: &dyn Supplier, spec: &ClusterSpec, goal: &Goal, state: &St
             None => apply::plan(supplier, spec, state, supplier.wanted(spec, &state.held)?),
         }
         .map(|mut plan| {
-            if !plan.steps.is_empty() {
+            let sets_up = |step| {
+                matches!(
+                    Task::of(step),
+                    Ok(Task::Foundation { .. } | Task::Mend { .. } | Task::AddOns { .. })
+                )
+            };
+            if plan.steps.iter().any(sets_up) {
                 plan.notes.extend(supplier.notes(spec));
             }
             plan

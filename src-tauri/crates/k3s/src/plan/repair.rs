@@ -9,8 +9,8 @@ use crate::task::Task;
 /// `None` if the cluster answers, or if neither a foundation nor a machine that is off may be the cause.
 pub fn while_out_of_reach(state: &State) -> Option<Plan> {
     // A balancer that is no longer public shows no address until it is mended.
-let hides_address = state.held.api_address.is_none() && !state.held.outdated.is_empty();
-if !state.record.founded || !(state.is_out_of_reach() || hides_address) {
+    let hides_address = state.held.api_address.is_none() && !state.held.outdated.is_empty();
+    if !state.record.founded || !(state.is_out_of_reach() || hides_address) {
         return None;
     }
     let mut stages = Stages::new();

@@ -38,7 +38,12 @@ impl Refusal {
         let marks = [Some(code.to_owned()), correlation.map(|id| format!("request {id}"))];
         let marks: Vec<_> = marks.into_iter().flatten().filter(|mark| !mark.is_empty()).collect();
         let marks = if marks.is_empty() { String::new() } else { format!(" ({})", brief(&marks.join(", "))) };
-        let message = format!("Hetzner could not {doing}: {}{marks}.", brief(&reasons.join("; ")));
+        let failure = if class == ErrorCode::Unauthorized {
+            "rejected the token".into()
+        } else {
+            format!("could not {doing}")
+        };
+        let message = format!("Hetzner {failure}: {}{marks}.", brief(&reasons.join("; ")));
         Self { code: code.into(), is_of_action: status.is_none(), error: Error::new(class, message, action) }
     }
 
