@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use keelyard_app::{AccountDraft, Interaction, Scope};
+use keelyard_app::{AccountDraft, Interaction, Saving, Scope};
 use keelyard_ipc::{AppInfo, Commands};
 use keelyard_model::*;
 
@@ -233,8 +233,13 @@ impl Commands for Shell {
         self.app().await?.actions(&id).await
     }
 
-    async fn cluster_act(&self, id: ClusterId, action: String) -> Result<Option<OperationId>> {
-        self.app().await?.act(&id, &action).await
+    async fn cluster_act(
+        &self,
+        id: ClusterId,
+        action: String,
+        removes: Vec<Resource>,
+    ) -> Result<Option<OperationId>> {
+        self.app().await?.act_reviewed(&id, &action, &removes).await
     }
 
     async fn cluster_destroy_plan(&self, id: ClusterId, delete_volumes: bool) -> Result<Plan> {
@@ -290,16 +295,17 @@ impl Commands for Shell {
         picked: Vec<String>,
         found: Option<String>,
         replace: bool,
+        assume_gone: bool,
     ) -> Result<AccountSaved> {
-        let app = self.app().await?;
+        let (app, saving) = (self.app().await?, Saving { replace, assume_gone });
         if let Some(source) = found {
-            return app.submit_account(app.draft_from(&name, &provider, &source).await?, replace).await;
+            return app.submit_account(app.draft_from(&name, &provider, &source).await?, saving).await;
         }
         let mut files = BTreeMap::new();
         for key in picked {
             files.insert(key.clone(), self.picked(&key).await?);
         }
-        app.submit_account(AccountDraft { name, provider, fields, files }, replace).await
+        app.submit_account(AccountDraft { name, provider, fields, files }, saving).await
     }
 
     async fn account_found(&self, provider: String) -> Result<Vec<AccountSource>> {
@@ -331,7 +337,7 @@ impl Commands for Shell {
     }
 
     async fn cluster_attach(&self, id: ClusterId, account: String, found: String) -> Result<()> {
-        self.app().await?.attach(&id, &account, &found).await
+        self.app().await?.attach(&id, &account, &found).await.map(drop)
     }
 
     async fn cluster_detach(&self, id: ClusterId) -> Result<()> {

@@ -11,7 +11,11 @@ export type AccountSaved = { account: Account, updated: Array<string>,
 /**
  * These may still hold the old one. Their next apply mends that.
  */
-failed: Array<[string, AppError]>, };
+failed: Array<[string, AppError]>, 
+/**
+ * Forgotten or still being created, and so left alone. These too may hold it until their next apply.
+ */
+skipped: Array<string>, };
 
 /**
  * A credential that a cloud's own tools have left on this computer, without its secrets.
@@ -895,8 +899,8 @@ export type Commands = {
   account_pick_file: { args: { key: string }; reply: string | null };
   /** The credentials that the provider's own tools have left on this computer. Asks no server. */
   account_found: { args: { provider: string }; reply: Array<AccountSource> };
-  /** Checks it with its provider first. `picked` names the fields whose file was chosen. With `found`, a source from `account_found`, all fields come from there. */
-  account_save: { args: { name: string; provider: string; fields: { [key in string]: Secret }; picked: Array<string>; found: string | null; replace: boolean }; reply: AccountSaved };
+  /** Checks it with its provider first. `picked` names the fields whose file was chosen. With `found`, a source from `account_found`, all fields come from there. A replacement that cannot be shown to be of the same project fails with `needs-consent`, unless the user has said to `assume_gone` its clusters. */
+  account_save: { args: { name: string; provider: string; fields: { [key in string]: Secret }; picked: Array<string>; found: string | null; replace: boolean; assume_gone: boolean }; reply: AccountSaved };
   account_test: { args: { name: string }; reply: null };
   account_remove: { args: { name: string }; reply: null };
   /** The clusters that were created with it or are attached to it. Asks nobody. */
@@ -921,7 +925,8 @@ export type Commands = {
   /** A created cluster's spec, to edit, review and apply. */
   cluster_spec: { args: { id: ClusterId }; reply: ClusterSpec };
   cluster_action_plan: { args: { id: ClusterId; action: string }; reply: Plan };
-  cluster_act: { args: { id: ClusterId; action: string }; reply: OperationId | null };
+  /** Refused if it would remove more than `removes`, which its plan showed. */
+  cluster_act: { args: { id: ClusterId; action: string; removes: Array<Resource> }; reply: OperationId | null };
   cluster_destroy_plan: { args: { id: ClusterId; delete_volumes: boolean }; reply: Plan };
   /** `typed_name` must be the cluster's name. */
   cluster_destroy: { args: { id: ClusterId; typed_name: string; delete_volumes: boolean }; reply: OperationId };

@@ -22,6 +22,15 @@ pub struct AccountDraft {
     pub files: BTreeMap<String, PathBuf>,
 }
 
+#[derive(Clone, Copy)]
+pub struct Saving {
+    /// The account of that name gets the fields and keeps its clusters, whose controllers get them too.
+    pub replace: bool,
+    /// The user says that the clusters which the new credential does not see no longer exist. That does
+    /// not count against an old credential that still sees them.
+    pub assume_gone: bool,
+}
+
 impl AccountDraft {
     /// From YAML or JSON. A key that ends in `File` gives the path, from `folder`, of that field's value.
     pub fn parse(name: &str, provider: &str, document: &[u8], folder: &Path) -> Result<Self> {
@@ -121,12 +130,12 @@ impl App {
 
     /// As `submit_account`, for a caller that does not report on clusters.
     pub async fn save_account(&self, draft: AccountDraft, replace: bool) -> Result<Account> {
-        Ok(self.submit_account(draft, replace).await?.account)
+        Ok(self.submit_account(draft, Saving { replace, assume_gone: false }).await?.account)
     }
 
-    /// Checks it with its provider first. With `replace`, the account of that name gets these fields
-    /// and keeps its clusters, whose own controllers get them too.
-    pub async fn submit_account(&self, draft: AccountDraft, replace: bool) -> Result<AccountSaved> {
+    /// Checks it with its provider first.
+    pub async fn submit_account(&self, draft: AccountDraft, saving: Saving) -> Result<AccountSaved> {
+        let Saving { replace, assume_gone } = saving;
         let (name, provider_id) = (draft.name.trim().to_owned(), draft.provider.clone());
         validate_name(&name)?;
         let provider = self.journal.provider(&provider_id)?;
@@ -154,7 +163,7 @@ impl App {
         let fields = blocking(move || draft.resolve(&known)).await??;
         provider.check_account(&fields).await?;
         if replace && provider.cloud().is_some() {
-            self.check_same_project(&account, &fields).await?;
+            self.check_same_project(&account, &fields, assume_gone).await?;
         }
         let mut change = self.store.change().await?;
         change.save_account(&account, Some(&fields)).await?;

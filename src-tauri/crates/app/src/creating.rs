@@ -90,6 +90,16 @@ impl App {
         Ok(self.journal.act(id, action).await?.map(|run| self.start(run)))
     }
 
+    /// As `act`, but removes nothing that the user was not shown: the cluster may have changed since.
+    pub async fn act_reviewed(
+        &self,
+        id: &ClusterId,
+        action: &str,
+        shown: &[Resource],
+    ) -> Result<Option<OperationId>> {
+        Ok(self.journal.act_removing(id, action, shown).await?.map(|run| self.start(run)))
+    }
+
     pub async fn destroy_plan(&self, id: &ClusterId, delete_volumes: bool) -> Result<Plan> {
         let record = self.store.cluster(id).await?;
         refuse_hub(&record.cluster, "destroyed")?;

@@ -25,7 +25,7 @@ mod vault;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-pub use accounts::AccountDraft;
+pub use accounts::{AccountDraft, Saving};
 pub use import::read_limited;
 pub use keelyard_access::{Interaction, MAX_KUBECONFIG_BYTES};
 use keelyard_model::{AppEvent, Error, ErrorCode, Result};

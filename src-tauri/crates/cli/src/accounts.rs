@@ -1,8 +1,8 @@
 //! The commands on accounts at providers.
 
-use keelyard_app::AccountDraft;
+use keelyard_app::{AccountDraft, Saving};
 use keelyard_model::text::{count, shell_quote};
-use keelyard_model::{Account, AccountSaved, Error, FoundCluster, MAX_DOCUMENT_BYTES, Survey};
+use keelyard_model::{Account, AccountSaved, Error, ErrorCode, FoundCluster, MAX_DOCUMENT_BYTES, Survey};
 use serde::Serialize;
 use serde_json::json;
 
@@ -17,6 +17,7 @@ struct Saved<'a> {
     account: &'a Account,
     updated: &'a [String],
     failed: &'a [(String, Error)],
+    skipped: &'a [String],
 }
 
 impl Cli {
@@ -54,7 +55,8 @@ impl Cli {
         }
     }
 
-    async fn add_account(&self, AddAccount { name, provider, file, from, replace }: AddAccount) -> Outcome {
+    async fn add_account(&self, options: AddAccount) -> Outcome {
+        let AddAccount { name, provider, file, from, replace, assume_gone } = options;
         let draft = match file {
             Some(file) => {
                 let document = input::read(&file, MAX_DOCUMENT_BYTES).await?;
@@ -63,11 +65,27 @@ impl Cli {
             None => self.app.draft_from(&name, &provider, &from.unwrap_or_default()).await?,
         };
         self.unlock().await?;
-        let AccountSaved { account, updated, failed } = self.app.submit_account(draft, replace).await?;
-        self.out.show(&Saved { account: &account, updated: &updated, failed: &failed }, || {
-            let updated = updated.iter().map(|cluster| format!("Gave the new credential to {cluster}"));
-            [format!("Saved the account {name}")].into_iter().chain(updated).collect()
-        })?;
+        let with_flag = |error: Error| match error.code {
+            ErrorCode::NeedsConsent => {
+                Error { action: format!("{} To confirm, add --assume-gone.", error.action), ..error }
+            }
+            _ => error,
+        };
+        let saved =
+            self.app.submit_account(draft, Saving { replace, assume_gone }).await.map_err(with_flag)?;
+        let AccountSaved { account, updated, failed, skipped } = saved;
+        for cluster in &skipped {
+            note(format!(
+                "{cluster} is forgotten or still being created, and may hold the old credential until its next apply."
+            ));
+        }
+        self.out.show(
+            &Saved { account: &account, updated: &updated, failed: &failed, skipped: &skipped },
+            || {
+                let updated = updated.iter().map(|cluster| format!("Gave the new credential to {cluster}"));
+                [format!("Saved the account {name}")].into_iter().chain(updated).collect()
+            },
+        )?;
         for (cluster, error) in &failed {
             output::error(&Error {
                 message: format!("{cluster}: {}", error.message),

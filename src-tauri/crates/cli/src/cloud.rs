@@ -2,7 +2,8 @@
 
 use keelyard_model::text::{count, shell_quote};
 use keelyard_model::{
-    CloudResource, CloudView, Error, ErrorCode, Instance, InstanceGroup, NodeMatch, Result,
+    CloudLink, CloudResource, CloudView, Cluster, Error, ErrorCode, Instance, InstanceGroup, NodeMatch,
+    Result, web_link,
 };
 use serde_json::json;
 
@@ -32,8 +33,16 @@ impl Cli {
     }
 
     pub async fn attach(&self, name: &str, account: &str, found: &str) -> Outcome {
-        let id = self.unlocked_cluster(name).await?.id;
-        self.app.attach(&id, account, found).await?;
+        let Cluster { id, endpoint, .. } = self.unlocked_cluster(name).await?;
+        if let Some(address) = self.app.attach(&id, account, found).await?.api_address
+            && let Some(endpoint) = endpoint.filter(|endpoint| host(&endpoint.server) != host(&address))
+        {
+            note(format!(
+                "warning: {name} is reached at {}, but {found} has the address {address}. If they are not the \
+                 same cluster, detach it.",
+                endpoint.server
+            ));
+        }
         self.out.say(
             &self.app.cluster(&id).await?,
             format!("Attached {name} to {found} in the account {account}"),
@@ -70,6 +79,9 @@ impl Cli {
             return Err(Error::conflict(message, "Use the tool that made the cluster.").into());
         }
         let chosen = choose(&view.groups, &machines, pool.as_deref())?;
+        if let Some(CloudLink { account, found: Some(found), .. }) = &cluster.cloud {
+            note(format!("{name} is attached to {found} in the account {account}."));
+        }
         for instance in &chosen {
             note(format!("Deletes: {} ({})", instance.name, or_dash(instance.role.as_ref().map(word))));
         }
@@ -82,6 +94,12 @@ impl Cli {
             names.iter().map(|name| format!("Deleted {name}")).collect()
         })
     }
+}
+
+/// Of a URL, or of a host with a port.
+fn host(address: &str) -> Option<String> {
+    let url = if address.contains("://") { address.to_owned() } else { format!("https://{address}") };
+    web_link(&url).ok()?.host_str().map(str::to_owned)
 }
 
 fn instances(groups: &[InstanceGroup]) -> impl Iterator<Item = &Instance> {

@@ -29,14 +29,17 @@ impl Cli {
 
     pub async fn apply(&self, spec: &ClusterSpec, yes: bool, allow_delete: bool) -> Outcome {
         self.unlock().await?;
-        let unseen_price = if yes {
-            prices::summary(&self.app.quote(spec).await)
+        let (started, unseen_price) = if yes {
+            let price = prices::summary(&self.app.quote(spec).await);
+            (self.app.apply(spec, allow_delete).await?, price)
         } else {
             let review = self.app.review(spec).await?;
             agree_to(&review.plan, describe_review(&review)).await?;
-            None
+            match allow_delete {
+                true => (self.app.apply_reviewed(spec, &review.plan.removes).await?, None),
+                false => (self.app.apply(spec, false).await?, None),
+            }
         };
-        let started = self.app.apply(spec, allow_delete).await?;
         match started {
             Some(_) => unseen_price.iter().for_each(note),
             // Such as a machine that does not answer, and that no step could mend.
@@ -73,6 +76,7 @@ impl Cli {
                 tokio::join!(self.app.action_plan(id, action), self.priced_resources(&cluster));
             let plan = plan?;
             agree_to(&plan, describe(&plan, &priced)).await?;
+            return self.follow(self.app.act_reviewed(id, action, &plan.removes).await?, yes).await;
         }
         self.follow(self.app.act(id, action).await?, yes).await
     }

@@ -27,7 +27,7 @@ impl Cli {
         {
             note(match forgotten_at {
                 Some(_) => format!("What was kept costs {monthly} a month; see `keelyard list --forgotten`."),
-                None => format!("What {} has now costs {monthly} a month.", operation.cluster_name),
+                None => format!("{} now costs {monthly} a month.", operation.cluster_name),
             });
         }
     }

@@ -5,7 +5,9 @@ use std::path::Path;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use keelyard_model::{Error, Operation, OperationId, OperationState, Progress, StepReport, StepState};
+use keelyard_model::{
+    Error, Operation, OperationId, OperationKind, OperationState, Progress, StepReport, StepState,
+};
 
 use crate::output::note;
 use crate::plans::label;
@@ -42,6 +44,11 @@ impl Cli {
             .for_each(|resource| note(format!("Still there: {}", label(resource, &[]))));
         self.app.settle().await;
         self.note_cost_after(&operation).await;
+        if self.is_first_cloud_create(&operation).await {
+            note(
+                "Only this computer's vault has the cluster's keys. Back it up with `keelyard backup create FILE`.",
+            );
+        }
         match operation.state {
             OperationState::Succeeded => self.out.say(&operation, format!("{}: done", operation.title)),
             OperationState::RolledBack => {
@@ -49,6 +56,20 @@ impl Cli {
             }
             _ => Err(stopped(operation).into()),
         }
+    }
+
+    async fn is_first_cloud_create(&self, operation: &Operation) -> bool {
+        let providers = self.app.providers();
+        let made_one = |operation: &Operation| {
+            (operation.kind, operation.state) == (OperationKind::Create, OperationState::Succeeded)
+                && providers.iter().any(|info| info.is_cloud && info.id == operation.spec.provider)
+        };
+        made_one(operation)
+            && self
+                .app
+                .operations()
+                .await
+                .is_ok_and(|all| all.iter().filter(|one| made_one(one)).count() == 1)
     }
 
     async fn show_step(&self, id: &OperationId, step: &StepReport, yes: bool) -> Outcome {

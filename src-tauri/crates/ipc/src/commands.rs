@@ -100,8 +100,9 @@ crate::declare::commands! {
     /// The credentials that the provider's own tools have left on this computer. Asks no server.
     account_found(provider: String) -> Vec<AccountSource>;
     /// Checks it with its provider first. `picked` names the fields whose file was chosen. With `found`,
-    /// a source from `account_found`, all fields come from there.
-    account_save(name: String, provider: String, fields: BTreeMap<String, Secret>, picked: Vec<String>, found: Option<String>, replace: bool) -> AccountSaved;
+    /// a source from `account_found`, all fields come from there. A replacement that cannot be shown to be
+    /// of the same project fails with `needs-consent`, unless the user has said to `assume_gone` its clusters.
+    account_save(name: String, provider: String, fields: BTreeMap<String, Secret>, picked: Vec<String>, found: Option<String>, replace: bool, assume_gone: bool) -> AccountSaved;
     account_test(name: String) -> ();
     account_remove(name: String) -> ();
     /// The clusters that were created with it or are attached to it. Asks nobody.
@@ -128,7 +129,8 @@ crate::declare::commands! {
     /// A created cluster's spec, to edit, review and apply.
     cluster_spec(id: ClusterId) -> ClusterSpec;
     cluster_action_plan(id: ClusterId, action: String) -> Plan;
-    cluster_act(id: ClusterId, action: String) -> Option<OperationId>;
+    /// Refused if it would remove more than `removes`, which its plan showed.
+    cluster_act(id: ClusterId, action: String, removes: Vec<Resource>) -> Option<OperationId>;
     cluster_destroy_plan(id: ClusterId, delete_volumes: bool) -> Plan;
     /// `typed_name` must be the cluster's name.
     cluster_destroy(id: ClusterId, typed_name: String, delete_volumes: bool) -> OperationId;

@@ -9,6 +9,8 @@ macro_rules! commands {
             $($name { $($arg: $type),* },)*
         }
 
+        // A command takes its arguments by name.
+        #[allow(clippy::too_many_arguments)]
         pub trait Commands: Sync {
             $(
                 $(#[doc = $doc])*

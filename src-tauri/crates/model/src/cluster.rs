@@ -93,6 +93,8 @@ pub struct AccountSaved {
     pub updated: Vec<String>,
     /// These may still hold the old one. Their next apply mends that.
     pub failed: Vec<(String, Error)>,
+    /// Forgotten or still being created, and so left alone. These too may hold it until their next apply.
+    pub skipped: Vec<String>,
 }
 
 /// What a kubeconfig says that is no secret.

@@ -1,17 +1,24 @@
 //! Connected clusters that another tool, or another Keelyard, made in a cloud account.
 
-use keelyard_model::{ClusterId, Error, ErrorCode, Result, Timestamp, text};
+use keelyard_model::{ClusterId, Error, ErrorCode, FoundCluster, Result, Timestamp, text};
 
 use super::cloud_of;
 use crate::App;
 
 impl App {
     /// Gives a connected cluster the cloud view of `found`, an id from the account's survey.
-    pub async fn attach(&self, id: &ClusterId, account: &str, found: &str) -> Result<()> {
+    pub async fn attach(&self, id: &ClusterId, account: &str, found: &str) -> Result<FoundCluster> {
         let record = self.store.cluster(id).await?;
         if record.spec.is_some() {
             let message = format!("\"{}\" was created here, so it cannot be attached.", record.name());
             return Err(Error::conflict(message, "Choose a cluster that was connected."));
+        }
+        if let Some(link) = &record.cluster.cloud
+            && let Some(other) = record.found().filter(|other| *other != found || link.account != account)
+        {
+            let message =
+                format!("\"{}\" is attached to {other} in the account \"{}\".", record.name(), link.account);
+            return Err(Error::conflict(message, "Detach it first."));
         }
         let asked_at = Timestamp::now();
         let clusters = self.survey(account).await?.clusters;
@@ -37,7 +44,7 @@ impl App {
         let mut change = self.store.change().await?;
         change.attach(id, &account.id, &found.id).await?;
         change.save_cost(id, found.monthly.as_ref(), asked_at).await?;
-        change.commit().await
+        change.commit().await.map(|()| found.clone())
     }
 
     /// Touches neither the cluster nor the cloud.

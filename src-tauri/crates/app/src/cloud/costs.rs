@@ -5,6 +5,7 @@ use std::time::Duration;
 use keelyard_model::{ClusterId, FleetCost, Money, Result, Timestamp};
 use keelyard_store::ClusterRecord;
 
+use super::is_gone;
 use crate::{App, within};
 
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -35,11 +36,25 @@ impl App {
         let record = self.store.cluster(id).await.ok().filter(|record| self.is_at_cloud(record));
         let Some(record) = record else { return false };
         let read = within(PATIENCE, "The cloud", self.read_cloud(&record)).await;
-        read.inspect_err(|error| tracing::warn!(cluster = %id, code = ?error.code, "a cost was not read"))
-            .is_ok()
+        match read {
+            Err(error) if !is_gone(&record, &error) => {
+                tracing::warn!(cluster = %id, code = ?error.code, "a cost was not read");
+                false
+            }
+            _ => true,
+        }
     }
 
-    /// The figure is a convenience, so failing to store it fails nothing.
+    /// `None` too if an operation has run since, as when a process ended before it could store the cost.
+    pub(crate) async fn cost_read_at(&self, record: &ClusterRecord) -> Result<Option<Timestamp>> {
+        let operation = self.store.latest_operation(record.id()).await?;
+        let checked_at = record.cluster.cloud.as_ref().and_then(|link| link.checked_at);
+        let is_after =
+            |at: &Timestamp| operation.is_none_or(|latest| latest.finished_at.is_some_and(|end| end <= *at));
+        Ok(checked_at.filter(is_after))
+    }
+
+    /// The figure is a convenience, so failing to store it fails nothing. An old one is better than none.
     pub(super) async fn remember_cost(&self, asked: &ClusterRecord, monthly: Option<&Money>, at: Timestamp) {
         let save = async {
             let mut change = self.store.change().await?;
@@ -47,6 +62,7 @@ impl App {
             let is_same_link = now.account == asked.account && now.found() == asked.found();
             let is_news = now.cluster.cloud.is_some_and(|known| match known.checked_at {
                 Some(last) if known.monthly.as_ref() == monthly => at > last + REWRITE_AFTER,
+                Some(_) if monthly.is_none() => false,
                 // A slow read must not overwrite a later one, unless the clock has been set back since.
                 Some(last) => at > last || last > Timestamp::now(),
                 None => true,

@@ -7,8 +7,8 @@ mod prices;
 mod refresh;
 
 use keelyard_model::{
-    Account, CloudResource, CloudView, ClusterId, Error, FoundCluster, RegistryEntry, Result, Survey,
-    Timestamp,
+    Account, CloudResource, CloudView, ClusterId, Error, ErrorCode, FoundCluster, RegistryEntry, Result,
+    Survey, Timestamp,
 };
 use keelyard_operations::{AccountFields, Cloud, Provider, Subject};
 use keelyard_store::ClusterRecord;
@@ -58,9 +58,18 @@ impl App {
     pub(crate) async fn read_cloud(&self, record: &ClusterRecord) -> Result<CloudView> {
         let account = self.cloud_account(record).await?;
         let asked_at = Timestamp::now();
-        let view = self.view_with(record, &account, &self.fields_of(&account).await?).await?;
-        self.remember_cost(record, view.monthly.as_ref(), asked_at).await;
-        Ok(view)
+        match self.view_with(record, &account, &self.fields_of(&account).await?).await {
+            Ok(view) => {
+                self.remember_cost(record, view.monthly.as_ref(), asked_at).await;
+                Ok(view)
+            }
+            Err(error) if is_gone(record, &error) => {
+                let last = record.cluster.cloud.as_ref().and_then(|link| link.monthly.as_ref());
+                self.remember_cost(record, last.and_then(|last| last.times(0)).as_ref(), asked_at).await;
+                Err(Error { action: "If it was deleted, detach or forget it here.".into(), ..error })
+            }
+            Err(error) => Err(error),
+        }
     }
 
     /// The cluster as these fields see it, which need not be the account's stored ones.
@@ -107,6 +116,11 @@ pub(crate) fn cloud_of(provider: &dyn Provider) -> Result<&dyn Cloud> {
         let message = format!("The provider \"{}\" is not a cloud.", provider.info().id);
         Error::invalid(message, "Only a cloud's accounts can be found or looked into.")
     })
+}
+
+/// The account has answered that it holds nothing of an attached cluster.
+pub(crate) fn is_gone(record: &ClusterRecord, error: &Error) -> bool {
+    error.code == ErrorCode::NotFound && record.found().is_some()
 }
 
 pub(crate) fn entry(record: &ClusterRecord) -> RegistryEntry {

@@ -62,13 +62,9 @@ impl App {
         Ok(schedule)
     }
 
-    /// A figure is also stale if a process ended before it could store what its operation had changed.
     async fn first_due(&self, record: &ClusterRecord) -> Result<Timestamp> {
-        let operation = self.store.latest_operation(record.id()).await?;
-        let changed_at = operation.map(|operation| operation.finished_at.unwrap_or(operation.started_at));
-        let checked_at = record.cluster.cloud.as_ref().and_then(|link| link.checked_at);
         let now = Timestamp::now();
-        Ok(checked_at.filter(|at| Some(*at) >= changed_at).map_or(now, |at| at.min(now) + PERIOD))
+        Ok(self.cost_read_at(record).await?.map_or(now, |at| at.min(now) + PERIOD))
     }
 
     /// Observing records a cluster's balancers and volumes, so that they are found once it is silent.

@@ -94,6 +94,9 @@ pub struct AddAccount {
     /// Give the account of this name these fields; it keeps its clusters
     #[arg(long)]
     pub replace: bool,
+    /// Where the old credential no longer works: confirm that the clusters which the new one does not see are gone
+    #[arg(long, requires = "replace")]
+    pub assume_gone: bool,
 }
 
 /// How to go about a change of a stored spec.

@@ -27,6 +27,7 @@ fn a_cloud_cluster_survives_a_new_token_and_a_lock_out_and_leaves_no_bill() {
     demo.the_host_keys_of_the_user_data_are_gone();
     demo.a_new_token_reaches_the_controllers();
     demo.controllers_order_a_balancer_and_a_volume();
+    demo.an_action_removes_nothing_that_was_not_shown();
     demo.a_lock_out_is_mended_through_the_cloud_alone();
     demo.no_secret_is_in_the_data_folder_or_the_user_data();
     demo.destroy_finds_what_the_controllers_made_although_the_cluster_is_silent();
@@ -51,7 +52,8 @@ impl Demo {
         });
         computer.write("demo.json", spec);
         let estimate = computer.json(&["plan", "-f", "demo.json"])["estimate"]["monthly"].clone();
-        computer.ok(&["apply", "-f", "demo.json", "--yes"]);
+        let created = computer.run(&["apply", "-f", "demo.json", "--yes"]);
+        assert!(created.code == 0 && created.stderr.contains("keelyard backup create"), "{}", created.stderr);
         assert!(estimate.is_object() && computer.json(&["list"])[0]["cloud"]["monthly"] == estimate);
         let kubeconfig = computer.write("kubeconfig", computer.ok(&["kubeconfig", "demo", "--embed"]));
         Self { computer, lab, kubeconfig }
@@ -124,7 +126,7 @@ impl Demo {
         assert_eq!(self.token_in_cluster(), self.lab.token());
         self.lab.simulator().revoke_token(&self.lab.token());
         let other = Simulator::new(Options { token: THIRD_TOKEN.into(), ..Options::default() }).serve();
-        self.replace_account(THIRD_TOKEN, other.endpoint()).fails("really gone, forget it");
+        self.replace_account(THIRD_TOKEN, other.endpoint()).fails("--assume-gone");
 
         self.lab.simulator().add_token(SECOND_TOKEN, Access::ReadWrite);
         assert!(self.replace_account(SECOND_TOKEN, self.lab.endpoint()).ok().contains("credential to demo"));
@@ -166,6 +168,16 @@ impl Demo {
         let cost = || self.computer.json(&["list"])[0]["cloud"]["monthly"]["amount"].clone();
         eventually("the window to read the cost", || (cost() != "1").then_some(()));
         eventually("the window to note the balancer and the volume", is_known);
+    }
+
+    fn an_action_removes_nothing_that_was_not_shown(&self) {
+        let window = Window::open_with_stale_cost(&self.computer, "demo");
+        window.unlock();
+        let id = window.runtime.block_on(window.app.cluster_named("demo")).unwrap().id;
+        let refusal =
+            window.runtime.block_on(window.app.act_reviewed(&id, "delete-pool/workers", &[])).unwrap_err();
+        assert!(refusal.message.contains("would now also remove demo-workers-1"), "{refusal}");
+        assert_eq!(self.computer.json(&["spec", "demo"])["pools"][1]["count"], 1);
     }
 
     fn a_lock_out_is_mended_through_the_cloud_alone(&self) {

@@ -66,7 +66,9 @@ fn another_projects_token_cannot_replace_one_that_sees_a_cluster() {
     project.half_create(&computer);
     replace_by_other().fails("another project");
     computer.ok(&["forget", "demo"]);
-    replace_by_other().fails("another project");
+    other
+        .add_account(&computer, &other.simulator.token(), &["--replace", "--assume-gone"])
+        .fails("another project");
 
     computer.ok(&["restore", "demo"]);
     project.simulator.add_token(&token("Next"), Access::ReadWrite);
@@ -100,10 +102,21 @@ fn without_the_old_token_the_new_one_must_see_a_cluster_that_is_in_use() {
     computer.ok(&["attach", "shop", "test", "kops/shop.k8s.local"]);
     project.simulator.revoke_token(&project.simulator.token());
     let replace_by_other = || other.add_account(&computer, &other.simulator.token(), &["--replace"]);
-    replace_by_other().fails("really gone, detach it");
+    replace_by_other().fails("sees nothing of \"shop\"");
 
     project.simulator.add_token(&token("Next"), Access::ReadWrite);
     project.add_account(&computer, &token("Next"), &["--replace"]).ok();
     computer.ok(&["detach", "shop"]);
     replace_by_other().ok();
+}
+
+#[test]
+fn a_failed_create_counts_although_forgotten_until_the_user_says_that_it_is_gone() {
+    let ((project, computer), other) = (Project::with_computer(), Project::start("Other"));
+    project.half_create(&computer);
+    computer.ok(&["forget", "demo"]);
+    project.simulator.revoke_token(&project.simulator.token());
+    other.add_account(&computer, &other.simulator.token(), &["--replace"]).fails("--assume-gone");
+    let forced = other.add_account(&computer, &other.simulator.token(), &["--replace", "--assume-gone"]);
+    assert!(forced.code == 0 && forced.stderr.contains("demo is forgotten"), "{}", forced.stderr);
 }

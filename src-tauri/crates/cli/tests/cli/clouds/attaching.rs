@@ -60,7 +60,9 @@ fn an_attached_cluster_shows_its_nodes_and_loses_only_the_machines_asked_for() {
     }
     computer.run(&["cloud", "shop"]).fails("not attached");
     computer.run(&["attach", "shop", "test", "kops/nothing"]).fails(SHOP);
-    computer.ok(&["attach", "shop", "test", SHOP]);
+    let attached = computer.run(&["attach", "shop", "test", SHOP]);
+    assert!(attached.code == 0 && attached.stderr.contains("not the same cluster"), "{}", attached.stderr);
+    computer.run(&["attach", "shop", "test", "kops/other.k8s.local"]).fails("Detach it first");
     computer.run(&["attach", "twin", "test", SHOP]).fails("\"shop\" is already attached");
     computer.run(&["destroy", "shop", "--yes"]).fails("cannot change or destroy");
     computer.run(&["account", "remove", "test"]).fails("detach shop");
@@ -85,7 +87,8 @@ fn an_attached_cluster_shows_its_nodes_and_loses_only_the_machines_asked_for() {
     cluster.kill_api_server();
     let before = computer.json(&["cloud", "shop"]);
     assert_eq!(named(&before["groups"], "nodes-fsn1")["instances"][0]["node"], json!({"kind": "unknown"}));
-    assert_eq!(computer.run(&["delete-machines", "shop", &servers[1]]).code, 2);
+    let unasked = computer.run(&["delete-machines", "shop", &servers[1]]);
+    assert!(unasked.code == 2 && unasked.stderr.contains(&format!("{SHOP} in the account test")));
     computer.run(&["delete-machines", "shop", &servers[1], "typo", "--yes"]).fails("nothing was deleted");
     assert_eq!(project.simulator.deletions().len(), 0);
     computer.ok(&["delete-machines", "shop", &servers[1], "--yes"]);

@@ -23,6 +23,10 @@ fn the_cost_is_remembered_after_a_failure_and_for_what_a_destroy_keeps() {
     assert_eq!(computer.run(&["cloud", "demo"]).code, 1);
     assert_eq!(link(&computer, "demo"), known);
     project.simulator.clear_faults();
+    project.simulator.fail_request("GET", "/pricing", usize::MAX, "forbidden");
+    assert!(computer.ok(&["cloud", "demo"]).contains("Cost: price not available"));
+    assert_eq!(link(&computer, "demo"), known);
+    project.simulator.clear_faults();
 
     let labels = json!({"keelyard/cluster": computer.json(&["list"])[0]["id"], "managed-by": "csi-driver"});
     project
@@ -57,4 +61,18 @@ fn an_open_window_refreshes_a_stale_cost_and_leaves_a_fresh_one() {
     let both = Money::new(amount(&fresh["monthly"]) * Decimal::TWO, "EUR");
     let fleet = window.runtime.block_on(window.app.fleet_cost()).unwrap();
     assert_eq!(fleet, FleetCost { monthly: vec![both], clusters: 2, unpriced: 0 });
+}
+
+#[test]
+fn an_attached_cluster_that_has_gone_costs_nothing() {
+    let (project, computer) = Project::with_computer();
+    let labels = json!({"kops.k8s.io/cluster": "shop"});
+    let server = json!({"name": "only", "server_type": "cx23", "image": "ubuntu-24.04", "location": "fsn1", "labels": labels});
+    let server = project.simulator.make("server", server);
+    computer.connect("shop", admin());
+    computer.ok(&["attach", "shop", "test", "kops/shop"]);
+    assert_eq!(amount(&link(&computer, "shop")["monthly"]), gross(450));
+    project.simulator.call("DELETE", &format!("/servers/{server}"), Value::Null);
+    computer.run(&["cloud", "shop"]).fails("detach or forget");
+    assert_eq!(amount(&link(&computer, "shop")["monthly"]), Decimal::ZERO);
 }
