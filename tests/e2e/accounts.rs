@@ -116,7 +116,8 @@ fn delete_instances(window: &Window, simulator: &Simulator, kops: &Kops) {
     window.screenshot("attached-machines");
 
     window.press(&format!("Delete {outdated}"));
-    window.see(DIALOG, "Nothing is drained first.");
+    let warning = window.see(DIALOG, "Nothing is drained first.");
+    assert!(warning.contains(&format!("{KOPS} in the account main")), "{warning}");
     window.fill("Type the cluster's name to confirm", "pro");
     assert!(!window.is_enabled(&button("Delete 1 machine")));
     window.fill("Type the cluster's name to confirm", "prod");
@@ -144,7 +145,16 @@ fn replace_the_token(window: &Window, simulator: &Simulator, endpoint: &str) {
 
     window.press("Replace…");
     window.click(&choice("Type one in"));
+    let other_project = Simulator::new(Options::default());
+    let elsewhere = other_project.serve();
+    window.fill("API address", elsewhere.endpoint());
+    window.fill("API token", &other_project.token());
+    window.press("Save account");
+    window.see(DIALOG, "These clusters are really gone.");
+    window.screenshot("accounts-other-project");
+
     window.fill("API address", endpoint);
+    window.wait_until_gone(&format!("{DIALOG}//input[@type='checkbox']"));
     window.fill("API token", SECOND_TOKEN);
     window.press("Save account");
     window.wait_for(&format!("{}[@role='alert']", note_of("API token")));

@@ -37,12 +37,12 @@ fn three_servers_and_three_workers_are_priced_created_scaled_rolled_and_destroye
     assert_eq!(nodes(&computer, &kubeconfig, "tier=batch"), [successor]);
     delete_a_pool(&window, &lab);
     assert!(nodes(&computer, &kubeconfig, "tier=batch").is_empty());
-    forget_and_restore(&window);
     the_token_is_replaced(&window, &lab);
     let secret = "go-template={{.data.token | base64decode}}";
     let held = computer.kubectl(&kubeconfig, &["-n", "kube-system", "get", "secret", "hcloud", "-o", secret]);
     assert_eq!(held, SECOND_TOKEN);
     a_lock_out_is_mended(&window, &lab);
+    forget_and_restore(&window);
 
     window.open_cluster("shop", "Settings");
     window.press("Destroy…");
@@ -239,7 +239,7 @@ fn roll(window: &Window, lab: &HetznerLab) -> String {
 
 fn delete_a_pool(window: &Window, lab: &HetznerLab) {
     window.choose_for("batch", "Delete pool…");
-    window.see(&named("Will be lost"), "shop-batch-");
+    window.see(&named("Will be lost"), "Billed €");
     window.press("Delete pool");
     window.await_success("Delete pool batch in shop");
     assert_eq!(of_kind(lab, "server").len(), 6);
@@ -249,7 +249,7 @@ fn delete_a_pool(window: &Window, lab: &HetznerLab) {
 }
 
 fn forget_and_restore(window: &Window) {
-    window.press("Settings");
+    window.open_cluster("shop", "Settings");
     window.press("Forget…");
     window.press("Forget");
     window.see(&row("Forgotten, still billed", "shop"), "€");
@@ -289,6 +289,7 @@ fn a_lock_out_is_mended(window: &Window, lab: &HetznerLab) {
 
 fn the_token_is_replaced(window: &Window, lab: &HetznerLab) {
     lab.simulator().add_token(SECOND_TOKEN, Access::ReadWrite);
+    window.go("Accounts");
     window.press("Replace…");
     window.fill("API address", lab.endpoint());
     window.fill("API token", SECOND_TOKEN);

@@ -129,6 +129,8 @@ impl Computer {
 
     #[track_caller]
     pub fn kubectl(&self, kubeconfig: &Path, args: &[&str]) -> String {
+        // Without its file, kubectl would try whatever listens on this computer's port 8080.
+        assert!(kubeconfig.exists(), "{} is missing", kubeconfig.display());
         succeed(self.command(tools().join("kubectl")).env("KUBECONFIG", kubeconfig).args(args))
     }
 

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { outdateCloud } from "../cloud/queries";
 import { Button } from "../components/Button";
-import { Radios, Select } from "../components/Choices";
+import { Checkbox, Radios, Select } from "../components/Choices";
 import { Dialog } from "../components/Dialog";
 import { errorAt, errorBeyond, Field, TextField } from "../components/Field";
 import { ErrorNotice, Notice } from "../components/Notice";
@@ -22,7 +22,8 @@ type Props = {
   onClose: () => void;
 };
 
-const wasPassedOn = ({ updated, failed }: AccountSaved) => updated.length + failed.length > 0;
+const wasPassedOn = ({ updated, failed, skipped }: AccountSaved) =>
+  updated.length + failed.length + skipped.length > 0;
 
 export function AccountDialog({ providers, replacing, onSaved, onClose }: Props) {
   const [provider, setProvider] = useState(providers.find(({ isCloud }) => isCloud) ?? providers[0]);
@@ -30,6 +31,7 @@ export function AccountDialog({ providers, replacing, onSaved, onClose }: Props)
   const [source, setSource] = useState(TYPED);
   const [fields, setFields] = useState<Record<string, string>>({});
   const [files, setFiles] = useState<Record<string, string | null>>({});
+  const [assumeGone, setAssumeGone] = useState(false);
   const sources = useReply(
     "account_found",
     { provider: provider?.id ?? "" },
@@ -69,11 +71,21 @@ export function AccountDialog({ providers, replacing, onSaved, onClose }: Props)
     found: found?.source ?? null,
     replace: Boolean(replacing),
   };
+  // The consent is to the credential that was refused, and to no other.
+  const asksConsent =
+    save.error?.code === "needs-consent" &&
+    JSON.stringify(save.variables) === JSON.stringify({ ...request, assume_gone: false });
+
+  function submit() {
+    save.mutate({ ...request, assume_gone: asksConsent && assumeGone });
+    setAssumeGone(false);
+  }
+
   return (
     <Dialog
       title={replacing ? `Replace the credential of ${replacing}` : "Add an account"}
       onClose={onClose}
-      onSubmit={() => save.mutate(request)}
+      onSubmit={submit}
       actions={
         <Button type="submit" variant="primary" busy={save.isPending}>
           Save account
@@ -145,6 +157,11 @@ export function AccountDialog({ providers, replacing, onSaved, onClose }: Props)
         );
       })}
       <ErrorNotice error={errorBeyond(save.error, replacing ? keys : ["name", ...keys])} />
+      {asksConsent && (
+        <Checkbox autoFocus checked={assumeGone} onChange={setAssumeGone}>
+          These clusters are really gone. If not, Keelyard loses sight of what they cost.
+        </Checkbox>
+      )}
     </Dialog>
   );
 }

@@ -24,7 +24,7 @@ type Props = {
   /** What the machines themselves say, where they can be asked. */
   machines?: Machine[];
   groupActions?: (group: InstanceGroup) => ReactNode;
-  instanceActions?: (instance: Instance) => ReactNode;
+  instanceActions?: (instance: Instance, group: InstanceGroup) => ReactNode;
 };
 
 /** Pools, or another tool's groups, each with its machines. */
@@ -63,7 +63,7 @@ export function Groups({ groups, groupActions, ...rest }: Props) {
               <TableHead columns={COLUMNS} />
               <tbody>
                 {instances.map((instance) => (
-                  <Row key={instance.id} instance={instance} {...rest} />
+                  <Row key={instance.id} instance={instance} group={group} {...rest} />
                 ))}
               </tbody>
             </table>
@@ -74,9 +74,11 @@ export function Groups({ groups, groupActions, ...rest }: Props) {
   });
 }
 
-function Row({ instance, nodes, machines, instanceActions }: Omit<Props, "groups"> & { instance: Instance }) {
+type RowProps = Omit<Props, "groups"> & { instance: Instance; group: InstanceGroup };
+
+function Row({ instance, group, nodes, machines, instanceActions }: RowProps) {
   const { name, state, role, machineType, privateAddress, publicAddress, needsUpdate } = instance;
-  const machine = machines?.find((each) => each.name === name);
+  const machine = group.isStray ? undefined : machines?.find((each) => each.name === name);
   const node = liveNode(instance, nodes);
   const nodeName = node.kind === "found" && node.name !== name ? node.name : null;
   const addresses = [privateAddress, publicAddress].filter(Boolean).join(" · ");
@@ -116,7 +118,7 @@ function Row({ instance, nodes, machines, instanceActions }: Omit<Props, "groups
           <State look={updateLook(needsUpdate)} />
         )}
       </td>
-      <td>{instanceActions?.(instance)}</td>
+      <td>{instanceActions?.(instance, group)}</td>
     </tr>
   );
 }

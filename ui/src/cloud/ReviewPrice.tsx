@@ -32,8 +32,10 @@ export function ReviewPrice({
             </Figure>
           )}
         </dl>
-        {/* Where there is no price, the note says why. */}
-        {(itemised || !estimate.monthly) && <p className="sub">{estimate.note}</p>}
+        <p className="sub">
+          {estimate.note}
+          {isChange && " What the cluster's controllers have ordered is in neither figure."}
+        </p>
       </div>
       {itemised && <PriceItems items={estimate.items} />}
     </section>

@@ -1,11 +1,18 @@
 import { useState } from "react";
 import { navigate } from "../app/navigation";
-import { useInventory } from "../cloud/queries";
+import { useCloudView, useInventory } from "../cloud/queries";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Loaded } from "../components/Notice";
 import { toast, toastError } from "../components/Toasts";
-import { type ActionTarget, type Cluster, type ClusterAction, useCommand, useReply } from "../ipc";
+import {
+  type ActionTarget,
+  type Cluster,
+  type ClusterAction,
+  type Resource,
+  useCommand,
+  useReply,
+} from "../ipc";
 import { PlanSteps } from "../operations/PlanSteps";
 import { PlanNotes, ResourceList } from "../operations/ResourceList";
 
@@ -27,7 +34,9 @@ function useAct({ cluster, action }: Props) {
     onSuccess: (id) => (id ? navigate({ screen: "operations", id }) : toast("There was nothing to do")),
     onError: toastError,
   });
-  return { busy: act.isPending, start: () => act.mutate({ id: cluster.id, action: action.id }) };
+  /** Nothing is removed but what the user was shown. */
+  const start = (removes: Resource[]) => act.mutate({ id: cluster.id, action: action.id, removes });
+  return { busy: act.isPending, start };
 }
 
 export function ActionButton({ small, ...props }: Props & { small?: boolean }) {
@@ -40,7 +49,7 @@ export function ActionButton({ small, ...props }: Props & { small?: boolean }) {
         small={small}
         title={description}
         busy={busy}
-        onClick={needsReview ? () => setReviewing(true) : start}
+        onClick={needsReview ? () => setReviewing(true) : () => start([])}
       >
         {needsReview ? `${title}…` : title}
       </Button>
@@ -52,6 +61,7 @@ export function ActionButton({ small, ...props }: Props & { small?: boolean }) {
 export function ActionDialog({ onClose, ...props }: Props & { onClose: () => void }) {
   const { cluster, action } = props;
   const plan = useReply("cluster_action_plan", { id: cluster.id, action: action.id }, { fresh: true });
+  const prices = useCloudView(cluster).data?.resources;
   const { busy, start } = useAct(props);
   return (
     <Dialog
@@ -59,7 +69,12 @@ export function ActionDialog({ onClose, ...props }: Props & { onClose: () => voi
       title={`${action.title}: ${action.target?.name ?? cluster.name}`}
       onClose={onClose}
       actions={
-        <Button variant="danger" disabled={!plan.isSuccess} busy={busy} onClick={start}>
+        <Button
+          variant="danger"
+          disabled={!plan.isSuccess}
+          busy={busy}
+          onClick={() => plan.data && start(plan.data.removes)}
+        >
           {action.title}
         </Button>
       }
@@ -69,7 +84,7 @@ export function ActionDialog({ onClose, ...props }: Props & { onClose: () => voi
         {(loaded) => (
           <>
             <PlanNotes notes={loaded.notes} />
-            <ResourceList title="Will be lost" resources={loaded.removes} />
+            <ResourceList title="Will be lost" resources={loaded.removes} prices={prices} />
             <PlanSteps plan={loaded} />
           </>
         )}

@@ -17,6 +17,7 @@ export function Fields({ provider, draft, page, isNew }: Props) {
   const form = useRef<HTMLDivElement>(null);
   const fields = draft.pages[page]?.fields ?? [];
   const title = draft.pages[page]?.title;
+  const isTitled = fields[0] !== undefined && (isPools(fields[0]) || fields[0].label !== title);
   const lacksAccount = provider.accountFields.length > 0 && !draft.spec.account;
   const explained = (field: Field) =>
     lacksAccount && field.control.kind === "choice" && field.control.choices.length === 0
@@ -62,9 +63,7 @@ export function Fields({ provider, draft, page, isNew }: Props) {
           />
         </>
       )}
-      {page === 0 && fields.length > 0 && fields[0]?.label !== title && (
-        <h2 className="form-part">{title}</h2>
-      )}
+      {page === 0 && isTitled && <h2 className="form-part">{title}</h2>}
       <Loaded query={draft.form}>
         {() =>
           fields.map((field) =>

@@ -13,7 +13,7 @@ export function ReviewStep({ provider, review, isNew, isChange }: Props) {
   return (
     <>
       <div className="stack review-notes">
-        <ReviewPrice review={review} isChange={isChange} itemised />
+        <ReviewPrice review={review} isChange={isChange || review.monthlyBefore !== null} itemised />
         <ResourceList title="Will be removed" resources={plan.removes} />
         {isNew && <Caveats provider={provider} />}
         <PlanNotes notes={plan.notes.filter((note) => !provider.caveats.includes(note))} />

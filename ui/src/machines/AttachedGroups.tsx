@@ -80,6 +80,10 @@ function DeleteDialog({
         </Button>
       }
     >
+      <p className="breaks">
+        From <span className="strong">{cluster.cloud?.found}</span> in the account{" "}
+        <span className="strong">{cluster.cloud?.account}</span>, which {cluster.name} is attached to.
+      </p>
       <Notice tone="warn" title="Nothing is drained first.">
         Pods stop at once, and local disks are lost. The tool that made the cluster may make the machines
         again.

@@ -14,6 +14,7 @@ import { Section } from "../components/Page";
 import {
   type ActionTarget,
   type Cluster,
+  type ClusterAction,
   type ClusterSpec,
   type Instance,
   type InstanceGroup,
@@ -26,6 +27,9 @@ import { ScaleDialog } from "./ScaleDialog";
 import { Snapshots } from "./Snapshots";
 import { TerminalDialog } from "./TerminalDialog";
 
+const isFirstOfItsId = ({ id }: ClusterAction, index: number, all: ClusterAction[]) =>
+  all.findIndex((each) => each.id === id) === index;
+
 /** The machines of a cluster that was created at a cloud. The cloud's word shows first: they may be silent. */
 export function Pools({ cluster, spec }: { cluster: Cluster; spec: ClusterSpec }) {
   const { id } = cluster;
@@ -37,10 +41,12 @@ export function Pools({ cluster, spec }: { cluster: Cluster; spec: ClusterSpec }
   const machines = inventory.data?.machines;
 
   const itemsFor = (target: ActionTarget): MenuItem[] =>
-    actionsOn(inventory.data?.actions, target).map((action) => ({
-      title: `${action.title}…`,
-      run: () => setDialog(<ActionDialog cluster={cluster} action={action} onClose={close} />),
-    }));
+    actionsOn(inventory.data?.actions, target)
+      .filter(isFirstOfItsId)
+      .map((action) => ({
+        title: `${action.title}…`,
+        run: () => setDialog(<ActionDialog cluster={cluster} action={action} onClose={close} />),
+      }));
 
   function groupActions({ name, isStray }: InstanceGroup) {
     const pool = isStray ? undefined : spec.pools?.find((each) => each.name === name);
@@ -58,16 +64,17 @@ export function Pools({ cluster, spec }: { cluster: Cluster; spec: ClusterSpec }
     );
   }
 
-  function instanceActions({ name }: Instance) {
+  function instanceActions({ name }: Instance, { isStray }: InstanceGroup) {
+    // Actions go by name, so those of a stray that shares one would hit the pool's machine.
+    if (isStray && (machines?.some((machine) => machine.name === name) ?? true)) return null;
     const access: MenuItem[] = [
       { title: "Log", run: () => setDialog(<LogDialog id={id} machine={name} onClose={close} />) },
       { title: "Terminal", run: () => setDialog(<TerminalDialog id={id} machine={name} onClose={close} />) },
     ];
-    const isOurs = machines?.some((machine) => machine.name === name) ?? true;
     return (
       <Menu
         label={`More for ${name}`}
-        items={[...(isOurs ? access : []), ...itemsFor({ kind: "machine", name })]}
+        items={[...(isStray ? [] : access), ...itemsFor({ kind: "machine", name })]}
       />
     );
   }
