@@ -84,8 +84,8 @@ impl Fault {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Strike {
-    pub step: String,
-    /// Counts that step's calls of this effect from 0. How often a step reads can depend on other steps.
+    pub steps: Vec<String>,
+    /// Counts their calls of this effect from 0. How often a step reads can depend on other steps.
     pub call: usize,
     pub effect: Effect,
     pub fault: Fault,
@@ -97,6 +97,7 @@ pub(crate) struct Strike {
 pub(crate) struct State {
     pub strike: Option<Strike>,
     pub strikes: usize,
+    struck_step: Option<String>,
     pub calls: BTreeMap<String, Vec<Call>>,
 }
 
@@ -175,8 +176,8 @@ impl Faults {
     pub(crate) async fn after_attempt(&self, step: &str) {
         let ends_here = {
             let state = self.state();
-            state.strikes > 0
-                && state.strike.as_ref().is_some_and(|strike| strike.then_crash && strike.step == step)
+            state.struck_step.as_deref() == Some(step)
+                && state.strike.as_ref().is_some_and(|it| it.then_crash)
         };
         if ends_here {
             self.crash().await
@@ -191,20 +192,25 @@ impl Faults {
     fn due(&self, call: Call) -> Option<Fault> {
         let step = STEP.try_with(String::clone).ok()?;
         let state = &mut *self.state();
-        let calls = state.calls.entry(step.clone()).or_default();
-        calls.push(call);
+        state.calls.entry(step.clone()).or_default().push(call);
         let strike = state.strike.as_ref()?;
         let is_its_call = || {
-            let alike = calls.iter().filter(|earlier| earlier.effect == strike.effect).count();
-            strike.step == step && call.effect == strike.effect && alike == strike.call + 1
+            let calls = strike.steps.iter().filter_map(|step| state.calls.get(step)).flatten();
+            let alike = calls.filter(|earlier| earlier.effect == strike.effect).count();
+            strike.steps.contains(&step) && call.effect == strike.effect && alike == strike.call + 1
         };
         let is_due = match (strike.fault, state.strikes) {
             (_, 0) => is_its_call(),
-            (Fault::Throttling, strikes) => strike.step == step && strikes < THROTTLED_CALLS,
+            (Fault::Throttling, strikes) => {
+                state.struck_step.as_ref() == Some(&step) && strikes < THROTTLED_CALLS
+            }
             (Fault::Quota, _) => call.effect == Effect::Creates,
             _ => false,
         };
-        state.strikes += usize::from(is_due);
+        if is_due {
+            state.strikes += 1;
+            state.struck_step.get_or_insert(step);
+        }
         is_due.then_some(strike.fault)
     }
 

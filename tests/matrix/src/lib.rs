@@ -4,6 +4,7 @@
 //! [`Faults`], and give [`run`] a [`Scenario`]. A [`Rig`] alone serves for other tests in paused time.
 #![allow(clippy::unwrap_used)]
 
+mod cases;
 mod clocks;
 mod faults;
 pub mod hetzner;

@@ -1,13 +1,13 @@
 //! Runs a scenario once undisturbed, and then once for each fault, call and way of recovering.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use keelyard_model::{ClusterSpec, ErrorCode, Operation, OperationState, Plan, Step};
+use keelyard_model::{ClusterSpec, ErrorCode, Operation, OperationState, Step};
 use keelyard_operations::{AccountFields, Provider, Run};
 
-use crate::faults::{Call, Fault, State, Strike};
-use crate::{Effect, Faults, LATENESS, Rig};
+use crate::cases::{self, Recovery};
+use crate::faults::{Fault, Strike};
+use crate::{Faults, LATENESS, Rig};
 
 /// A provider with the simulated services behind it.
 pub trait World {
@@ -43,19 +43,12 @@ pub struct Scenario<W> {
     pub struck_elsewhere: &'static [&'static str],
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Recovery {
-    Resume,
-    RollBack,
-    Destroy,
-}
-
 /// Panics at the first duplicate or leak. Gives the number of cases.
 pub fn run<W: World>(scenario: &Scenario<W>) -> usize {
     run_sample(scenario, 1)
 }
 
-/// As `run`, with only every nth case. With `KEELYARD_WHOLE_MATRIX` set, it runs them all.
+/// As `run`, with about every nth case. With `KEELYARD_WHOLE_MATRIX` set, it runs them all.
 pub fn run_sample<W: World>(scenario: &Scenario<W>, nth: usize) -> usize {
     let nth = if std::env::var_os("KEELYARD_WHOLE_MATRIX").is_some() { 1 } else { nth };
     Rig::run_in(scenario.world, async |rig, _| {
@@ -63,68 +56,16 @@ pub fn run_sample<W: World>(scenario: &Scenario<W>, nth: usize) -> usize {
         let run = clean.start(&scenario.last).await;
         let plan = rig.store.operation(run.id()).await.unwrap().plan;
         clean.finish(run, OperationState::Succeeded).await;
-        let (cases, expected) =
-            (cases::<W>(&plan, &clean.faults.arm(None), scenario.struck_elsewhere), clean.inventory().await);
+        let cases = cases::all::<W>(&plan, &clean.faults.arm(None), scenario.struck_elsewhere);
+        let (cases, expected) = (cases::sample(cases, nth), clean.inventory().await);
         clean.destroy().await;
-        for (strike, recovery) in cases.iter().step_by(nth) {
+        for (strike, recovery) in &cases {
             let trial = Trial::lead_up(scenario, &rig, format!("{strike:?}, then {recovery:?}")).await;
             trial.strike(strike, *recovery, &expected).await;
             trial.destroy().await;
         }
-        cases.len().div_ceil(nth)
+        cases.len()
     })
-}
-
-fn cases<W: World>(plan: &Plan, undisturbed: &State, struck_elsewhere: &[&str]) -> Vec<(Strike, Recovery)> {
-    let (mut cases, mut kinds, mut can_roll_back) = (Vec::new(), HashSet::new(), true);
-    for step in &plan.steps {
-        can_roll_back &= !step.irreversible;
-        if !kinds.insert(W::kind_of(step)) || struck_elsewhere.iter().any(|start| step.id.starts_with(start))
-        {
-            continue;
-        }
-        for (call, effect, fault) in faults_for(undisturbed.calls.get(&step.id).map_or(&[], |calls| calls)) {
-            let recoveries = [
-                Some(Recovery::Resume),
-                can_roll_back.then_some(Recovery::RollBack),
-                (effect == Effect::Creates).then_some(Recovery::Destroy),
-            ];
-            cases.extend(recoveries.into_iter().flatten().map(|recovery| {
-                (
-                    Strike {
-                        step: step.id.clone(),
-                        call,
-                        effect,
-                        fault,
-                        then_crash: recovery != Recovery::Resume,
-                    },
-                    recovery,
-                )
-            }));
-        }
-    }
-    cases
-}
-
-/// Every fault strikes each create and delete, or else the call in the middle of the step's
-/// changes, or else its last read. A crash also follows each other change, and each action fails.
-fn faults_for(calls: &[Call]) -> Vec<(usize, Effect, Fault)> {
-    let changes: Vec<_> = (0..calls.len()).filter(|call| calls[*call].effect != Effect::Reads).collect();
-    let has_cloud_call = calls.iter().any(|call| matches!(call.effect, Effect::Creates | Effect::Deletes));
-    let main =
-        changes.get(changes.len() / 2).copied().or(calls.len().checked_sub(1)).filter(|_| !has_cloud_call);
-    let faults_at = |(call, Call { effect, starts_action }): (usize, Call)| {
-        let mut faults = match effect {
-            Effect::Reads if Some(call) != main => Vec::new(),
-            Effect::Changes if Some(call) != main => vec![Fault::CrashAfter],
-            _ => Fault::that_strike(effect),
-        };
-        faults.extend(starts_action.then_some(Fault::FailedAction));
-        faults.extend((starts_action && effect == Effect::Creates).then_some(Fault::AbandonedAction));
-        let ordinal = calls[..call].iter().filter(|earlier| earlier.effect == effect).count();
-        faults.into_iter().map(move |fault| (ordinal, effect, fault))
-    };
-    calls.iter().copied().enumerate().flat_map(faults_at).collect()
 }
 
 #[track_caller]

@@ -117,6 +117,21 @@ fn a_balancer_gets_its_service_and_its_targets_back() {
     });
 }
 
+#[test]
+fn a_balancer_that_was_made_private_is_made_public_again() {
+    for shows_address in [false, true] {
+        let mut setup = slow();
+        setup.cloud.private_balancers_show_address = shows_address;
+        in_project_with(setup, async |lab| {
+            lab.apply(&spec(1, 2)).await;
+            let before = lab.view().await.api_address;
+            lab.console("load_balancer", &lab.the("load_balancer"), "disable_public_interface", Value::Null);
+            shows_and_is_mended(&lab, &["load balancer"]).await;
+            assert_eq!(lab.view().await.api_address, before);
+        });
+    }
+}
+
 /// A new one would have another address, which neither the certificates nor the workers know.
 #[test]
 fn a_deleted_balancer_is_not_silently_made_anew() {

@@ -1,7 +1,7 @@
 //! The fault matrix for the steps that ask the cloud, in a project full of look-alikes.
 //!
-//! `--nocapture` shows how many cases each scenario has. The larger ones run a sample whose stride
-//! shares no factor with the number of faults or of recoveries; `KEELYARD_WHOLE_MATRIX=1` runs all.
+//! `--nocapture` shows how many cases each scenario has. The larger ones run a sample, which takes
+//! the three ways of recovering in turn. `KEELYARD_WHOLE_MATRIX=1` runs every case.
 
 use keelyard_clouds::hetzner::Options;
 use keelyard_matrix::hetzner::{HetznerWorld, Setup};
@@ -46,33 +46,33 @@ fn apply(spec: ClusterSpec) -> Move<HetznerWorld> {
 
 #[test]
 fn creating_the_foundations() {
-    run(1, vec![apply(with_add_ons(spec(3, 1)))], &["acquire", "check", "add-ons"]);
+    run(4, vec![apply(with_add_ons(spec(3, 1)))], &["acquire", "check", "add-ons"]);
 }
 
 #[test]
 fn creating_the_machines_and_add_ons() {
-    run(1, vec![apply(with_add_ons(spec(3, 1)))], &["foundation", "check/lab-workers"]);
+    run(4, vec![apply(with_add_ons(spec(3, 1)))], &["foundation", "check/lab-workers"]);
 }
 
 #[test]
 fn creating_at_a_primary_ip() {
     let elsewhere = ["foundation/SSH", "foundation/net", "foundation/fire", "check"];
-    run(1, vec![apply(at_primary_ip(0))], &elsewhere);
+    run(5, vec![apply(at_primary_ip(0))], &elsewhere);
 }
 
 #[test]
 fn scaling() {
-    run(1, vec![apply(spec(1, 0)), apply(spec(1, 1))], &["check"]);
+    run(5, vec![apply(spec(1, 0)), apply(spec(1, 1))], &["check"]);
 }
 
 #[test]
 fn rolling() {
-    run(1, vec![apply(spec(1, 1)), apply(typed(1, "cx33", spec(1, 1)))], &["check"]);
+    run(5, vec![apply(spec(1, 1)), apply(typed(1, "cx33", spec(1, 1)))], &["check"]);
 }
 
 #[test]
 fn deleting_a_machine() {
-    run(1, vec![apply(spec(1, 1)), Move::Act("delete/lab-workers")], &[]);
+    run(2, vec![apply(spec(1, 1)), Move::Act("delete/lab-workers")], &[]);
 }
 
 #[test]
@@ -90,5 +90,5 @@ fn destroying() {
             .simulator
             .make("volume", json!({"name": "pvc", "size": 10, "server": server.id, "labels": labels}));
     });
-    run(1, vec![apply(spec(1, 0)), add_volume, Move::Destroy], &[]);
+    run(3, vec![apply(spec(1, 0)), add_volume, Move::Destroy], &[]);
 }
