@@ -315,15 +315,24 @@ exec: boolean,
  */
 files: boolean, };
 
-export type Control = { "kind": "text", placeholder: string | null, } | { "kind": "secret" } | { "kind": "secret-file" } | { "kind": "host-pools" } | { "kind": "machine-pools", types: Array<MachineType>, 
+export type Control = { "kind": "text", placeholder: string | null, } | { "kind": "secret" } | { "kind": "secret-file" } | { "kind": "host-pools" } | { "kind": "machine-pools", 
 /**
- * What else a pool can set. Their keys start at the pool, as in `settings.image`.
+ * Empty where the provider picks the type.
+ */
+types: Array<MachineType>, 
+/**
+ * What else a pool can set. Their keys start at the pool, as in `settings.image`. Those
+ * that are not required sit under "Advanced".
  */
 fields: Array<Field>, 
 /**
  * What a draft without pools starts with.
  */
-suggested: Array<Pool>, } | { "kind": "lines", placeholder: string | null, } | { "kind": "list", placeholder: string | null, } | { "kind": "number", min: number, max: number, placeholder: string | null, } | { "kind": "toggle" } | { "kind": "choice", choices: Array<Choice>, };
+suggested: Array<Pool>, 
+/**
+ * A managed service has no control-plane pools.
+ */
+workersOnly: boolean, } | { "kind": "lines", placeholder: string | null, } | { "kind": "list", placeholder: string | null, } | { "kind": "number", min: number, max: number, placeholder: string | null, } | { "kind": "toggle" } | { "kind": "choice", choices: Array<Choice>, };
 
 export type CredentialKind = "none" | "token" | "client-certificate" | "password" | "exec-plugin" | "oidc" | "cloud-account";
 
@@ -427,7 +436,15 @@ tool: string,
 /**
  * The id that it is marked with, if Keelyard made it, here or on another computer.
  */
-madeAs: ClusterId | null, machines: number, apiAddress: string | null, monthly: Money | null, 
+madeAs: ClusterId | null, machines: number, 
+/**
+ * A managed cluster's state in the service's own word, such as "running" or "hibernated".
+ */
+state: string | null, 
+/**
+ * Set while a managed cluster is being created: the stage that it is at.
+ */
+creation: string | null, location: string | null, version: string | null, apiAddress: string | null, monthly: Money | null, 
 /**
  * The provider leaves this empty.
  */
@@ -493,7 +510,11 @@ export type InstanceGroup = { name: string, role: Role | null, machineType: stri
 /**
  * It gathers the machines that carry the cluster's mark but belong to no known pool.
  */
-isStray: boolean, instances: Array<Instance>, };
+isStray: boolean, instances: Array<Instance>, 
+/**
+ * Set where the service does not list the machines: how the group is doing, in a few words.
+ */
+summary: string | null, };
 
 /**
  * What a created cluster consists of now, and what can be done to it.
@@ -638,7 +659,12 @@ stops: boolean,
 /**
  * Its accounts are billed, and can be looked into: it gives estimates, cloud views and surveys.
  */
-isCloud: boolean, };
+isCloud: boolean, 
+/**
+ * The service runs the control plane. Its kubeconfigs are short-lived, and the clusters in an
+ * account can be adopted: connected, and then changed or destroyed like created ones.
+ */
+isManaged: boolean, };
 
 /**
  * Asks whether to go on. A no cancels the operation.

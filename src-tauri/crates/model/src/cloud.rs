@@ -57,6 +57,8 @@ pub struct InstanceGroup {
     /// It gathers the machines that carry the cluster's mark but belong to no known pool.
     pub is_stray: bool,
     pub instances: Vec<Instance>,
+    /// Set where the service does not list the machines: how the group is doing, in a few words.
+    pub summary: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, TS)]
@@ -112,6 +114,12 @@ pub struct FoundCluster {
     /// The id that it is marked with, if Keelyard made it, here or on another computer.
     pub made_as: Option<ClusterId>,
     pub machines: u32,
+    /// A managed cluster's state in the service's own word, such as "running" or "hibernated".
+    pub state: Option<String>,
+    /// Set while a managed cluster is being created: the stage that it is at.
+    pub creation: Option<String>,
+    pub location: Option<String>,
+    pub version: Option<String>,
     pub api_address: Option<String>,
     pub monthly: Option<Money>,
     /// The provider leaves this empty.

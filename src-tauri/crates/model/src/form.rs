@@ -25,6 +25,9 @@ pub struct ProviderInfo {
     pub stops: bool,
     /// Its accounts are billed, and can be looked into: it gives estimates, cloud views and surveys.
     pub is_cloud: bool,
+    /// The service runs the control plane. Its kubeconfigs are short-lived, and the clusters in an
+    /// account can be adopted: connected, and then changed or destroyed like created ones.
+    pub is_managed: bool,
 }
 
 /// One page of the wizard.
@@ -61,11 +64,16 @@ pub enum Control {
     HostPools,
     /// Edits the spec's `pools`, each with a count and a machine type.
     MachinePools {
+        /// Empty where the provider picks the type.
         types: Vec<MachineType>,
-        /// What else a pool can set. Their keys start at the pool, as in `settings.image`.
+        /// What else a pool can set. Their keys start at the pool, as in `settings.image`. Those
+        /// that are not required sit under "Advanced".
         fields: Vec<Field>,
         /// What a draft without pools starts with.
         suggested: Vec<Pool>,
+        /// A managed service has no control-plane pools.
+        #[serde(rename = "workersOnly")]
+        workers_only: bool,
     },
     /// Several lines that are no secret.
     Lines {

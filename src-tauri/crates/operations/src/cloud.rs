@@ -1,7 +1,9 @@
 //! What a provider with a billed account can tell about it, asking neither machines nor clusters.
 
+use std::collections::BTreeMap;
+
 use async_trait::async_trait;
-use keelyard_model::{CloudView, ClusterSpec, Estimate, Result, Survey};
+use keelyard_model::{CloudView, ClusterSpec, Error, Estimate, Labels, Result, Secret, Survey};
 
 use crate::{AccountFields, Subject};
 
@@ -23,6 +25,28 @@ pub trait Cloud: Send + Sync {
 
     /// Where `CloudView::deletes_instances`. Deletes none unless each is that cluster's, or gone.
     async fn delete_instances(&self, account: &AccountFields, found: &str, ids: &[String]) -> Result<()>;
+
+    /// Where `ProviderInfo::is_managed`: reads one of the survey's clusters, in whatever state, so that it
+    /// can be treated like a created one. Changes nothing in the cloud.
+    async fn adopt(&self, _account: &AccountFields, _found: &str) -> Result<Adoption> {
+        Err(Error::conflict(
+            "This provider cannot give a kubeconfig.",
+            "Connect the cluster from its own, and attach it.",
+        ))
+    }
+}
+
+pub struct Adoption {
+    /// The cluster as it is, so that applying this plans nothing. The caller sets `name` and `account`.
+    pub spec: ClusterSpec,
+    /// For the cluster's `ClusterVault`. They tie the record to the cloud's cluster, whatever its name.
+    pub secrets: BTreeMap<String, Secret>,
+    /// Missing while the cluster cannot give one, as while it is being created.
+    pub kubeconfig: Option<Secret>,
+    pub facts: BTreeMap<String, String>,
+    /// The cloud's own, for the record. They are no part of the spec.
+    pub labels: Labels,
+    pub console_url: Option<String>,
 }
 
 pub struct FoundAccount {

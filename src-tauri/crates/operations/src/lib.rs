@@ -11,7 +11,7 @@ mod run;
 mod steps;
 mod vault;
 
-pub use cloud::{Cloud, FoundAccount};
+pub use cloud::{Adoption, Cloud, FoundAccount};
 pub use journal::{Host, Journal, created_spec};
 pub use memory::Memory;
 pub use provider::*;

@@ -1,17 +1,17 @@
 //! A project's token, as typed or as Hetzner's own tools keep it.
 
 use std::env;
-use std::io::Read;
+
 use std::path::{Path, PathBuf};
 
 use keelyard_model::{Control, Error, Field, MAX_DOCUMENT_BYTES, Result, Secret, text};
 use keelyard_operations::{AccountFields, FoundAccount};
+use keelyard_provider_kit::account::{ENDPOINT, endpoint, read_file, value, variable};
 use serde::Deserialize;
 use serde_json::Value;
-use url::{Host, Url};
 
 pub const TOKEN: &str = "token";
-const ENDPOINT: &str = "endpoint";
+
 const PUBLIC_ENDPOINT: &str = "https://api.hetzner.cloud/v1";
 
 pub struct Account {
@@ -22,11 +22,9 @@ pub struct Account {
 
 impl Account {
     pub fn of(fields: Option<&AccountFields>) -> Result<Self> {
-        let field =
-            |key| fields?.get(key).map(|value| value.expose().trim()).filter(|value| !value.is_empty());
         let copy = "Copy it again from the Hetzner Console, under Security, API tokens.";
-        let token =
-            field(TOKEN).ok_or_else(|| Error::invalid("The account has no token.", copy).at(TOKEN))?;
+        let token = value(fields, TOKEN)
+            .ok_or_else(|| Error::invalid("The account has no token.", copy).at(TOKEN))?;
         if token.len() > 1024 || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(Error::invalid(
                 "That is not a token: it has spaces or other stray characters.",
@@ -36,30 +34,8 @@ impl Account {
         }
         Ok(Self {
             token: Secret::new(token),
-            endpoint: endpoint(field(ENDPOINT).unwrap_or(PUBLIC_ENDPOINT))?,
+            endpoint: endpoint(fields)?.unwrap_or_else(|| PUBLIC_ENDPOINT.into()),
         })
-    }
-}
-
-/// The token must not cross a network in the clear.
-fn endpoint(written: &str) -> Result<String> {
-    let is_safe = |url: &Url| {
-        let is_plain =
-            url.username().is_empty() && url.password().or(url.query()).or(url.fragment()).is_none();
-        is_plain && (url.scheme() == "https" || url.scheme() == "http" && is_loopback(url))
-    };
-    let url = Url::parse(written).ok().filter(is_safe).ok_or_else(|| {
-        let action = format!("Leave it empty, or give an https address such as {PUBLIC_ENDPOINT}.");
-        Error::invalid("The API address cannot be used.", action).at(ENDPOINT)
-    })?;
-    Ok(url.as_str().trim_end_matches('/').into())
-}
-
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
     }
 }
 
@@ -82,7 +58,6 @@ pub fn fields() -> Vec<Field> {
 }
 
 pub fn found() -> Result<Vec<FoundAccount>> {
-    let variable = |name| env::var(name).ok().filter(|value| !value.trim().is_empty());
     let endpoint = variable("HCLOUD_ENDPOINT");
     let mut found = Vec::from_iter(
         variable("HCLOUD_TOKEN")
@@ -105,13 +80,8 @@ fn config_path() -> Option<PathBuf> {
 }
 
 fn contexts(path: &Path, endpoint: Option<&str>) -> Result<Vec<FoundAccount>> {
-    let (shown, mut bytes) = (path.display().to_string(), Vec::new());
-    let limit = MAX_DOCUMENT_BYTES as u64 + 1;
-    match std::fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)) {
-        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => Ok(Vec::new()),
-        Err(cause) => Err(Error::io(format!("read {shown}"), &cause)),
-        Ok(_) => accounts_in_cli_config(&bytes, &shown, endpoint),
-    }
+    read_file(path)?
+        .map_or(Ok(Vec::new()), |bytes| accounts_in_cli_config(&bytes, &path.display().to_string(), endpoint))
 }
 
 #[derive(Default, Deserialize)]

@@ -2,28 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use keelyard_model::{Choice, ClusterSpec, Control, Decimal, Field, FormPage, MachineType, Pool, Role, text};
+use keelyard_model::{ClusterSpec, Control, Decimal, Field, FormPage, MachineType, Pool, Role};
+use keelyard_provider_kit::form::{choice, field};
 use serde_json::Value;
 
 use super::catalogue::{Catalogue, ServerType};
 use super::settings;
 
 const SUGGESTED_GB: f64 = 4.0;
-
-fn field(key: &str, label: &str, help: &str, default: impl Into<Value>, control: Control) -> Field {
-    Field {
-        key: key.into(),
-        label: label.into(),
-        help: Some(help.into()),
-        required: false,
-        default: default.into(),
-        control,
-    }
-}
-
-fn choice(value: &str, label: &str, detail: Option<&str>) -> Choice {
-    Choice { value: value.into(), label: text::one_line(label), detail: detail.map(text::one_line) }
-}
 
 /// There is no catalogue until an account is chosen.
 pub fn pages(draft: &ClusterSpec, catalogue: Option<&Catalogue>) -> Vec<FormPage> {
@@ -50,7 +36,12 @@ pub fn pages(draft: &ClusterSpec, catalogue: Option<&Catalogue>) -> Vec<FormPage
 
 fn pools(catalogue: Option<&Catalogue>, location: &str) -> Control {
     let Some(catalogue) = catalogue else {
-        return Control::MachinePools { types: Vec::new(), fields: Vec::new(), suggested: Vec::new() };
+        return Control::MachinePools {
+            types: Vec::new(),
+            fields: Vec::new(),
+            suggested: Vec::new(),
+            workers_only: false,
+        };
     };
     let mut listed: Vec<_> =
         catalogue.server_types.iter().filter(|found| found.is_listed_in(location)).collect();
@@ -69,6 +60,7 @@ fn pools(catalogue: Option<&Catalogue>, location: &str) -> Control {
         types: listed.into_iter().map(|found| machine_type(catalogue, found, location)).collect(),
         fields: pool_fields(catalogue),
         suggested: vec![pool("servers", Role::ControlPlane, 3), pool("workers", Role::Worker, 3)],
+        workers_only: false,
     }
 }
 

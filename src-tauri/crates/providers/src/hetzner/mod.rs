@@ -31,14 +31,15 @@ use std::time::Duration;
 
 use account::Account;
 pub use account::accounts_in_cli_config;
-pub use api::Transport;
-use api::{Api, Https, Project};
+use api::{Api, Project};
 use async_trait::async_trait;
 use estate::Estate;
 use foundations::Foundations;
 use keelyard_k3s::{AddOn, Holdings, Host, Keyring, Slot, Supplier, Terms};
 use keelyard_model::{ClusterSpec, Error, ErrorCode, FormPage, ProviderInfo, Resource, Result};
 use keelyard_operations::{AccountFields, Cloud, Limits, StepContext, Subject};
+use keelyard_provider_kit::Https;
+pub use keelyard_provider_kit::Transport;
 use keelyard_ssh::Route;
 use objects::Kind;
 use serde_json::{Value, json};
@@ -53,7 +54,7 @@ pub struct Hetzner {
 
 impl Default for Hetzner {
     fn default() -> Self {
-        Self::with_transport(Arc::new(Https::default()))
+        Self::with_transport(Arc::new(Https::new("Hetzner")))
     }
 }
 

@@ -50,7 +50,7 @@ impl Sorted {
                 machines: view.groups.iter().map(|group| group.instances.len() as u32).sum(),
                 api_address: view.api_address,
                 monthly: view.monthly,
-                entry: None,
+                ..FoundCluster::default()
             }
         };
         let mut clusters: Vec<_> = self.clusters.iter().map(found).collect();

@@ -2,6 +2,7 @@
 
 use ipnet::Ipv4Net;
 use keelyard_model::{ClusterSpec, Error, Pool, Result, Role, text};
+pub use keelyard_provider_kit::settings::in_pool;
 
 use super::api::Api;
 use super::catalogue::Catalogue;
@@ -45,11 +46,6 @@ pub async fn faults(api: &Api, spec: &ClusterSpec) -> Result<Vec<Error>> {
         faults.extend(found.map(|fault| in_pool(index, fault)));
     }
     Ok(faults)
-}
-
-pub fn in_pool(index: usize, fault: Error) -> Error {
-    let field = format!("pools.{index}.{}", fault.field.as_deref().unwrap_or_default());
-    fault.at(field)
 }
 
 fn count(spec: &ClusterSpec, counts: impl Fn(&&Pool) -> bool) -> u64 {

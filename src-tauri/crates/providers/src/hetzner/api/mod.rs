@@ -3,11 +3,9 @@
 mod actions;
 mod budget;
 mod refusal;
-mod transport;
 
 use std::collections::HashSet;
 use std::sync::Arc;
-use std::time::Duration;
 
 use http::{HeaderValue, Method, Request, header};
 use keelyard_model::{Error, ErrorCode, Result};
@@ -15,8 +13,9 @@ pub use refusal::Refusal;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::Mutex;
-use tokio::time::sleep;
-pub use transport::{Https, Transport};
+
+use keelyard_provider_kit::Transport;
+use keelyard_provider_kit::wait::back_off;
 
 use super::account::Account;
 use super::catalogue::Cached;
@@ -161,7 +160,7 @@ impl Api {
             if retries >= bound {
                 return Err(refusal);
             }
-            sleep(Duration::from_secs(1 << retries).mul_f64(1.0 + fastrand::f64() / 4.0)).await;
+            back_off(retries).await;
             retries += 1;
         }
     }

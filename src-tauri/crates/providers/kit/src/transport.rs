@@ -1,4 +1,4 @@
-//! How a request reaches the API.
+//! How a request reaches a cloud's API.
 
 use std::sync::OnceLock;
 use std::time::Duration;
@@ -8,7 +8,7 @@ use http::{Request, Response};
 use keelyard_model::{Error, ErrorCode, Result};
 use reqwest::redirect::Policy;
 
-use crate::hetzner::account::is_loopback;
+use crate::account::is_loopback;
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
 const DEADLINE: Duration = Duration::from_secs(45);
@@ -20,10 +20,17 @@ pub trait Transport: Send + Sync {
     async fn send(&self, request: Request<Vec<u8>>) -> Result<Response<Vec<u8>>>;
 }
 
-#[derive(Default)]
 pub struct Https {
+    /// As in "Hetzner's API".
+    vendor: &'static str,
     /// For other hosts, and for loopback, which a proxy cannot reach.
     clients: [OnceLock<reqwest::Result<reqwest::Client>>; 2],
+}
+
+impl Https {
+    pub fn new(vendor: &'static str) -> Self {
+        Self { vendor, clients: Default::default() }
+    }
 }
 
 #[async_trait]
@@ -32,7 +39,7 @@ impl Transport for Https {
         let request = reqwest::Request::try_from(request).map_err(Error::internal)?;
         let (host, is_local) = (request.url().authority().to_owned(), is_loopback(request.url()));
         let failed = |code, why: &str| {
-            let message = format!("Hetzner's API at {host} {why}.");
+            let message = format!("{}'s API at {host} {why}.", self.vendor);
             Error::new(code, message, "Check this computer's connection, then try again.")
         };
         let interrupted = |cause: reqwest::Error| match cause.is_timeout() {

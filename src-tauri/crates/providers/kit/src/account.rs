@@ -1,0 +1,57 @@
+//! An account's fields, and the files and variables in which a cloud's own tools keep them.
+
+use std::io::{ErrorKind, Read};
+use std::path::Path;
+
+use keelyard_model::{Error, MAX_DOCUMENT_BYTES, Result};
+use keelyard_operations::AccountFields;
+use url::{Host, Url};
+
+pub const ENDPOINT: &str = "endpoint";
+
+/// Trimmed. `None` if it is missing or empty.
+pub fn value<'a>(fields: Option<&'a AccountFields>, key: &str) -> Option<&'a str> {
+    fields?.get(key).map(|value| value.expose().trim()).filter(|value| !value.is_empty())
+}
+
+/// The field `endpoint`, with no slash at its end. A credential must not cross a network in the clear.
+pub fn endpoint(fields: Option<&AccountFields>) -> Result<Option<String>> {
+    let Some(written) = value(fields, ENDPOINT) else { return Ok(None) };
+    let is_safe = |url: &Url| {
+        let is_plain =
+            url.username().is_empty() && url.password().or(url.query()).or(url.fragment()).is_none();
+        is_plain && (url.scheme() == "https" || url.scheme() == "http" && is_loopback(url))
+    };
+    let url = Url::parse(written).ok().filter(is_safe).ok_or_else(|| {
+        Error::invalid("The API address cannot be used.", "Leave it empty, or give an https address.")
+            .at(ENDPOINT)
+    })?;
+    Ok(Some(url.as_str().trim_end_matches('/').into()))
+}
+
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        host => host == Some(Host::Domain("localhost")),
+    }
+}
+
+/// `None` if it is not set, or empty.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.trim().is_empty())
+}
+
+/// `None` if there is no such file. It blocks.
+pub fn read_file(path: &Path) -> Result<Option<Vec<u8>>> {
+    let (limit, mut bytes) = (MAX_DOCUMENT_BYTES as u64 + 1, Vec::new());
+    match std::fs::File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(Error::io(format!("read {}", path.display()), &cause)),
+        Ok(length) if length > MAX_DOCUMENT_BYTES => Err(Error::invalid(
+            format!("{} is over 1 MiB.", path.display()),
+            "Check that this is the right file.",
+        )),
+        Ok(_) => Ok(Some(bytes)),
+    }
+}

@@ -1,0 +1,190 @@
+//! Requests to STACKIT's services, signed in and retried within bounds.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use aws_lc_rs::digest::{SHA256, digest};
+use http::{HeaderValue, Method, Request, header};
+use keelyard_model::{Error, ErrorCode, Result, Secret};
+use keelyard_operations::AccountFields;
+use keelyard_provider_kit::wait::back_off;
+use keelyard_provider_kit::{Https, Transport};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use crate::account::Account;
+use crate::refusal::{Refusal, reason};
+use crate::token::Session;
+
+const MAX_RETRIES: u32 = 5;
+/// Each of these may have waited for its deadline.
+const MAX_RETRIES_OF_FAILED_READS: u32 = 2;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Service {
+    Iaas,
+    Ske,
+    LoadBalancer,
+    Enablement,
+}
+
+impl Service {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Iaas => "iaas",
+            Self::Ske => "ske",
+            Self::LoadBalancer => "load-balancer",
+            Self::Enablement => "service-enablement",
+        }
+    }
+}
+
+/// Keeps each key's access token between calls.
+pub struct Client {
+    transport: Arc<dyn Transport>,
+    /// By a hash of the key and the endpoint.
+    sessions: Mutex<HashMap<Vec<u8>, Arc<Session>>>,
+}
+
+impl Default for Client {
+    fn default() -> Self {
+        Self::with_transport(Arc::new(Https::new("STACKIT")))
+    }
+}
+
+impl Client {
+    pub fn with_transport(transport: Arc<dyn Transport>) -> Self {
+        Self { transport, sessions: Mutex::default() }
+    }
+
+    pub fn api(&self, fields: Option<&AccountFields>) -> Result<Api> {
+        let account = Account::of(fields)?;
+        let parts = [
+            Some(account.key.expose()),
+            account.private_key.as_ref().map(Secret::expose),
+            account.endpoint.as_deref(),
+        ];
+        let identity =
+            digest(&SHA256, parts.map(Option::unwrap_or_default).join("\0").as_bytes()).as_ref().to_vec();
+        let session =
+            self.sessions.lock().unwrap_or_else(PoisonError::into_inner).entry(identity).or_default().clone();
+        Ok(Api { transport: self.transport.clone(), session, account })
+    }
+}
+
+pub struct Api {
+    transport: Arc<dyn Transport>,
+    session: Arc<Session>,
+    pub account: Account,
+}
+
+/// A path that starts with `~` starts at the account's project and region. Its parts must be safe in a
+/// URL. `doing` completes "STACKIT could not …".
+impl Api {
+    pub async fn get<T: DeserializeOwned>(&self, service: Service, doing: &str, path: &str) -> Result<T> {
+        Self::read(&self.call(service, doing, Method::GET, path, &Value::Null).await?)
+    }
+
+    /// `None` only where the service itself says that there is no such thing.
+    pub async fn find<T: DeserializeOwned>(
+        &self,
+        service: Service,
+        doing: &str,
+        path: &str,
+    ) -> Result<Option<T>> {
+        match self.call(service, doing, Method::GET, path, &Value::Null).await {
+            Err(refusal) if refusal.is_not_found() => Ok(None),
+            reply => Self::read(&reply?).map(Some),
+        }
+    }
+
+    /// The parser's own message is left out: a reply may hold a kubeconfig.
+    pub fn read<T: DeserializeOwned>(reply: &Value) -> Result<T> {
+        T::deserialize(reply).map_err(|_| unexpected())
+    }
+
+    /// A write is repeated only if it is known to have had no effect. Otherwise its step looks first.
+    pub async fn call(
+        &self,
+        service: Service,
+        doing: &str,
+        method: Method,
+        path: &str,
+        body: &Value,
+    ) -> Result<Value, Refusal> {
+        let (mut retries, mut rejected) = (0, None);
+        loop {
+            let (refusal, was_sent) =
+                match self.session.token(&*self.transport, &self.account, rejected.as_ref()).await {
+                    Err(error) => (error.into(), false),
+                    Ok(token) => match self.send(service, doing, (&method, path, body), &token).await {
+                        Err(refusal) if refusal.status == Some(401) && rejected.is_none() => {
+                            rejected = Some(token);
+                            continue;
+                        }
+                        Err(refusal) => (refusal, true),
+                        reply => return reply,
+                    },
+                };
+            let bound = match &refusal {
+                Refusal { error, .. } if !error.is_transient() => 0,
+                Refusal { status: Some(429), .. } => MAX_RETRIES,
+                _ if method == Method::GET || !was_sent => MAX_RETRIES_OF_FAILED_READS,
+                _ => 0,
+            };
+            if retries >= bound {
+                return Err(refusal);
+            }
+            back_off(retries).await;
+            retries += 1;
+        }
+    }
+
+    fn url(&self, service: Service, path: &str) -> String {
+        let Account { project, region, endpoint, .. } = &self.account;
+        let base = match endpoint {
+            Some(endpoint) => format!("{endpoint}/{}", service.name()),
+            None => format!("https://{}.api.stackit.cloud", service.name()),
+        };
+        match path.strip_prefix('~') {
+            Some(rest) => format!("{base}/v2/projects/{project}/regions/{region}{rest}"),
+            None => base + path,
+        }
+    }
+
+    async fn send(
+        &self,
+        service: Service,
+        doing: &str,
+        (method, path, body): (&Method, &str, &Value),
+        token: &Secret,
+    ) -> Result<Value, Refusal> {
+        let mut bearer =
+            HeaderValue::try_from(format!("Bearer {}", token.expose())).map_err(|_| unexpected())?;
+        bearer.set_sensitive(true);
+        let request = Request::builder()
+            .method(method)
+            .uri(self.url(service, path))
+            .header(header::AUTHORIZATION, bearer)
+            .header(header::USER_AGENT, concat!("keelyard/", env!("CARGO_PKG_VERSION")));
+        let request = match body {
+            Value::Null => request.body(Vec::new()),
+            _ => request.header(header::CONTENT_TYPE, "application/json").body(body.to_string().into_bytes()),
+        };
+        let reply = self.transport.send(request.map_err(Error::internal)?).await?;
+        if !reply.status().is_success() {
+            let said = reason(&String::from_utf8_lossy(reply.body()).replace(token.expose(), "[token]"));
+            let trace = reply.headers().get("x-trace-id").and_then(|id| id.to_str().ok());
+            return Err(Refusal::new(doing, reply.status().as_u16(), &said, trace));
+        }
+        match reply.body().trim_ascii() {
+            [] => Ok(Value::Null),
+            body => Ok(serde_json::from_slice(body).map_err(|_| unexpected())?),
+        }
+    }
+}
+
+pub(crate) fn unexpected() -> Error {
+    let action = "Check the account's API address. If that is right, update Keelyard.";
+    Error::new(ErrorCode::Unavailable, "The answer is not what STACKIT's API gives.", action)
+}

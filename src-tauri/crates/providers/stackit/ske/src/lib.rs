@@ -1,0 +1,1 @@
+//! STACKIT's managed Kubernetes.
