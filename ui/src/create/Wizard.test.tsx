@@ -37,7 +37,9 @@ function form({ location = "north" }: ClusterSpec): FormPage[] {
     { title: "Place", fields: [field("location", "Location", { kind: "choice", choices }, "north")] },
     {
       title: "Pools",
-      fields: [field("pools", "Pools", { kind: "machine-pools", types: [], fields, suggested })],
+      fields: [
+        field("pools", "Pools", { kind: "machine-pools", types: [], fields, workersOnly: false, suggested }),
+      ],
     },
     { title: "Access", fields: [field("settings.ranges", "Ranges", { kind: "list", placeholder: null })] },
   ];
