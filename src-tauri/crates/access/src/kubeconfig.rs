@@ -85,7 +85,12 @@ impl Kubeconfig {
     /// Whether it names the same server with the same trust and, as far as can be seen, the same user.
     pub fn is_renewal_of(&self, earlier: &Self) -> bool {
         let [now, before] = [self, earlier].map(|kubeconfig| kubeconfig.endpoint().credential);
-        self.cluster == earlier.cluster && (now.kind, now.subject) == (before.kind, before.subject)
+        self.has_same_server(earlier) && (now.kind, now.subject) == (before.kind, before.subject)
+    }
+
+    /// The same address, reached the same way and with the same trust.
+    pub fn has_same_server(&self, other: &Self) -> bool {
+        self.cluster == other.cluster
     }
 
     /// `None` where `sign_in` is needed.

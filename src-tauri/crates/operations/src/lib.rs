@@ -16,3 +16,4 @@ pub use journal::{Host, Journal, created_spec};
 pub use memory::Memory;
 pub use provider::*;
 pub use run::Run;
+pub use vault::provider_secret_name;

@@ -6,6 +6,11 @@ use keelyard_store::Store;
 
 use crate::ClusterVault;
 
+/// The name in the store of what a provider calls `name`.
+pub fn provider_secret_name(name: &str) -> String {
+    format!("provider/{name}")
+}
+
 pub(crate) struct StoredVault {
     pub store: Store,
     pub cluster: ClusterId,
@@ -14,12 +19,12 @@ pub(crate) struct StoredVault {
 #[async_trait]
 impl ClusterVault for StoredVault {
     async fn secret(&self, name: &str) -> Result<Option<Secret>> {
-        self.store.secret(&self.cluster, &format!("provider/{name}")).await
+        self.store.secret(&self.cluster, &provider_secret_name(name)).await
     }
 
     async fn store_secret(&self, name: &str, value: Secret) -> Result<()> {
         let mut change = self.store.change().await?;
-        change.save_secret(&self.cluster, &format!("provider/{name}"), &value).await?;
+        change.save_secret(&self.cluster, &provider_secret_name(name), &value).await?;
         change.commit().await
     }
 }

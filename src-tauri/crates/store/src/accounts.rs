@@ -70,11 +70,13 @@ impl Change {
         Ok(())
     }
 
-    /// Refused while any cluster, even a forgotten one, was created with it or is attached to it.
+    /// Refused while any cluster, even a forgotten one, was created with it, adopted from it or is attached to it.
     pub async fn delete_account(&mut self, id: &AccountId) -> Result<()> {
-        let query =
-            sqlx::query_as("SELECT name, found IS NOT NULL FROM clusters WHERE account_id = ? ORDER BY name");
-        let users: Vec<(String, bool)> =
+        let query = sqlx::query_as(
+            "SELECT name, CASE WHEN found IS NULL THEN 'destroy' WHEN spec IS NULL THEN 'detach' ELSE 'forget' END
+             FROM clusters WHERE account_id = ? ORDER BY name",
+        );
+        let users: Vec<(String, String)> =
             query.bind(id.as_str()).fetch_all(&mut *self.transaction).await.explained()?;
         if !users.is_empty() {
             return Err(in_use(&users));
@@ -86,19 +88,21 @@ impl Change {
     }
 }
 
-/// Each user is a cluster's name, and whether it is only attached.
-fn in_use(users: &[(String, bool)]) -> Error {
-    let names = |wanted: fn(bool) -> bool| {
-        let chosen = users.iter().filter(|(_, attached)| wanted(*attached));
+/// Each user is a cluster's name, and the verb for what frees the account of it.
+fn in_use(users: &[(String, String)]) -> Error {
+    let names = |wanted: Option<&str>| {
+        let chosen = users.iter().filter(|(_, verb)| wanted.is_none_or(|wanted| wanted == verb));
         chosen.map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ")
     };
-    let (created, attached) = (names(|attached| !attached), names(|attached| attached));
-    let action = match (created.is_empty(), attached.is_empty()) {
-        (_, true) => "Destroy those clusters first; restore any that are forgotten to do so.".into(),
-        (true, _) => format!("First detach {attached}."),
-        _ => {
-            format!("First detach {attached} and destroy {created}; restore any that are forgotten to do so.")
+    let deeds = ["detach", "forget", "destroy"].map(|verb| (verb, names(Some(verb))));
+    let deeds = deeds.iter().filter(|(_, names)| !names.is_empty());
+    let deeds = deeds.map(|(verb, names)| format!("{verb} {names}")).collect::<Vec<_>>().join(" and ");
+    let action = match users.iter().filter(|(_, verb)| verb == "destroy").count() {
+        0 => format!("First {deeds}."),
+        all if all == users.len() => {
+            "Destroy those clusters first; restore any that are forgotten to do so.".into()
         }
+        _ => format!("First {deeds}; restore any that are forgotten to do so."),
     };
-    Error::conflict(format!("The account is in use by {}.", names(|_| true)), action)
+    Error::conflict(format!("The account is in use by {}.", names(None)), action)
 }

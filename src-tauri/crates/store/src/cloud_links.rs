@@ -29,7 +29,24 @@ impl Change {
         self.link(id, Some((account, found))).await
     }
 
-    /// Does nothing to a created cluster.
+    /// Marks a saved cluster that has a spec and an account as one that was found there, not created.
+    pub async fn mark_adopted(&mut self, id: &ClusterId, account: &AccountId, found: &str) -> Result<()> {
+        if let Some(other) = self.attached_to(account, found).await?.filter(|other| other != id) {
+            let other = self.cluster(&other).await?;
+            let message = format!("That cluster is already in Keelyard, as \"{}\".", other.name());
+            return Err(Error::conflict(message, "Use that entry."));
+        }
+        let query =
+            sqlx::query("UPDATE clusters SET found = ? WHERE id = ? AND account_id = ? AND spec IS NOT NULL");
+        let query = query.bind(found).bind(id.as_str()).bind(account.as_str());
+        if query.execute(&mut *self.transaction).await.explained()?.rows_affected() == 0 {
+            return Err(Error::internal("a cluster without a spec in that account was marked as adopted"));
+        }
+        self.touched.registry = 1;
+        Ok(())
+    }
+
+    /// Does nothing to a created or adopted cluster.
     pub async fn detach(&mut self, id: &ClusterId) -> Result<()> {
         self.link(id, None).await
     }

@@ -28,11 +28,11 @@ macro_rules! select {
 #[derive(Clone, Debug, PartialEq)]
 pub struct ClusterRecord {
     /// Its `provider` follows `spec`, and its `status` is written by `Change::save_status` alone. Its
-    /// `cloud` is set wherever there is an account, and is written by `attach`, `detach` and `save_cost`.
+    /// `cloud` is set wherever there is an account, and is written by the methods in `cloud_links`.
     pub cluster: Cluster,
-    /// Set on a cluster that Keelyard created.
+    /// Set on a cluster that Keelyard created or adopted.
     pub spec: Option<ClusterSpec>,
-    /// The one that it was created with, or is attached to.
+    /// The one that it was created with, adopted from, or is attached to.
     pub account: Option<AccountId>,
     /// From `Store::fingerprint`: equal for clusters that share a credential.
     pub credential: Option<String>,
@@ -68,9 +68,14 @@ impl ClusterRecord {
         &self.cluster.details.name
     }
 
-    /// The provider's id for the cluster that a connected one is attached to.
+    /// The provider's id for a cluster that is attached or adopted.
     pub fn found(&self) -> Option<&str> {
         self.cluster.cloud.as_ref()?.found.as_deref()
+    }
+
+    /// Found in an account and not created here, yet changed and destroyed like one that was.
+    pub fn is_adopted(&self) -> bool {
+        self.spec.is_some() && self.found().is_some()
     }
 
     pub fn is_forgotten(&self) -> bool {

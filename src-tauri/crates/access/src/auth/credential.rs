@@ -68,6 +68,12 @@ impl Credential {
         self.expires_at
     }
 
+    /// For one that is written in a kubeconfig which somebody will replace by then.
+    #[must_use]
+    pub fn lasting_until(self, expiry: Timestamp) -> Self {
+        Self { expires_at: Some(expiry), ..self }
+    }
+
     /// What a plugin prints for kubectl.
     pub fn to_exec_output(&self) -> Result<Secret> {
         if self.token.is_none() && self.identity.is_none() {
