@@ -6,12 +6,17 @@ mod exchange;
 pub mod hetzner;
 mod lab;
 mod machines;
+mod planes;
 mod serve;
+pub mod ske;
+pub mod stackit;
 mod topology;
 
 pub use exchange::Exchange;
 pub use lab::HetznerLab;
+pub use planes::{Kubeconfig, NodePlan, PlanePlan, Planes};
 pub use serve::Served;
+pub use ske::SkeLab;
 pub use topology::{
     Architecture, BalancerPlan, InboundRule, Metal, NetworkPlan, Power, Protocol, Route, ServerPlan, Service,
     Topology,

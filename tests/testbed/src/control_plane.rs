@@ -34,9 +34,14 @@ pub struct ControlPlane {
 
 impl ControlPlane {
     pub fn start() -> Self {
+        Self::start_trusting(None)
+    }
+
+    /// Takes client certificates from `clients` alone, where one is given.
+    pub fn start_trusting(clients: Option<&Authority>) -> Self {
         let mut failure = String::new();
         for _ in 0..3 {
-            match Self::try_start() {
+            match Self::try_start(clients) {
                 Ok(plane) => return plane,
                 Err(error) => failure = error,
             }
@@ -53,7 +58,7 @@ impl ControlPlane {
         SHARED.get_or_init(Self::start)
     }
 
-    fn try_start() -> Result<Self, String> {
+    fn try_start(clients: Option<&Authority>) -> Result<Self, String> {
         let folder = Scratch::create();
         let authority = Authority::new("test CA");
         let (serving_cert, serving_key) = authority.server(&["127.0.0.1", "::1", "localhost", "api.test"]);
@@ -63,7 +68,7 @@ impl ControlPlane {
             format!("{token},{user},{user}{groups}\n")
         };
         folder.write("tokens.csv", tokens.iter().map(token_line).collect::<String>());
-        folder.write("ca.crt", &authority.cert_pem);
+        folder.write("ca.crt", clients.unwrap_or(&authority).cert_pem());
         folder.write("serving.crt", &serving_cert);
         folder.write("serving.key", serving_key);
         let signer = new_key();
@@ -161,6 +166,11 @@ impl ControlPlane {
     pub fn restart_api_server(&self) {
         self.kill_api_server();
         self.start_api_server().unwrap_or_else(|error| panic!("the API server did not restart: {error}"));
+    }
+
+    /// From its next start on, the API server takes client certificates from `clients` alone.
+    pub fn trust(&self, clients: &Authority) {
+        self.folder.write("ca.crt", clients.cert_pem());
     }
 
     /// `https://127.0.0.1:PORT`. The certificate also covers `::1`, `localhost` and `api.test`.

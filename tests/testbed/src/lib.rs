@@ -22,7 +22,7 @@ pub use machines::{
     Machine, MachineOptions, Network, SshAgent, Wiring,
 };
 pub use net::{Port, SilentServer};
-pub use pki::unrelated_ca_pem;
+pub use pki::{Authority, unrelated_ca_pem};
 pub use process::{Daemon, Scratch};
 pub use secrets::assert_no_secret_in;
 pub use tools::{kubectl, tools};

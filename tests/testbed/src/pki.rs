@@ -1,24 +1,41 @@
 //! Certificates for test servers and users.
 
+use std::time::SystemTime;
+
 use rcgen::{
     BasicConstraints, CertificateParams, CertifiedIssuer, DistinguishedName, DnType, ExtendedKeyUsagePurpose,
     IsCa, KeyPair, KeyUsagePurpose,
 };
 use time::{Duration, OffsetDateTime};
 
-pub(crate) struct Authority {
+/// A certificate authority with a fresh key.
+pub struct Authority {
     issuer: CertifiedIssuer<'static, KeyPair>,
     pub(crate) cert_pem: String,
     pub(crate) key_pem: String,
 }
 
 impl Authority {
-    pub(crate) fn new(name: &str) -> Self {
+    pub fn new(name: &str) -> Self {
         let mut params = params(name, &[]);
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::DigitalSignature];
         let issuer = CertifiedIssuer::self_signed(params, new_key()).expect("sign a CA certificate");
         Self { cert_pem: issuer.pem(), key_pem: issuer.key().serialize_pem(), issuer }
+    }
+
+    pub fn cert_pem(&self) -> &str {
+        &self.cert_pem
+    }
+
+    /// A certificate in `system:masters` and its key, as PEM.
+    pub fn admin_until(&self, user: &str, end: SystemTime) -> (String, String) {
+        let mut params = params(user, &[]);
+        params.distinguished_name.push(DnType::OrganizationName, "system:masters");
+        // Clients read a lifetime from both ends, so the start is not dated back as for the others.
+        params.not_before = OffsetDateTime::now_utc();
+        params.not_after = end.into();
+        self.sign(params, ExtendedKeyUsagePurpose::ClientAuth)
     }
 
     pub(crate) fn server(&self, hosts: &[&str]) -> (String, String) {

@@ -1,0 +1,19 @@
+//! STACKIT Kubernetes Engine: one project in one region, with service enablement and the token service.
+
+mod catalogue;
+mod cluster;
+mod controls;
+mod error;
+mod lab;
+mod options;
+mod project;
+mod routes;
+mod rules;
+mod shape;
+mod simulator;
+mod status;
+
+pub use controls::Resource;
+pub use lab::SkeLab;
+pub use options::{Delays, Options};
+pub use simulator::Simulator;
