@@ -112,6 +112,28 @@ impl Api {
         path: &str,
         body: &Value,
     ) -> Result<Value, Refusal> {
+        self.attempt(service, doing, (method, path, body), true).await
+    }
+
+    /// As `call`, but never waits to repeat it: for a write that is safe only right after a look.
+    pub async fn call_once(
+        &self,
+        service: Service,
+        doing: &str,
+        method: Method,
+        path: &str,
+        body: &Value,
+    ) -> Result<Value, Refusal> {
+        self.attempt(service, doing, (method, path, body), false).await
+    }
+
+    async fn attempt(
+        &self,
+        service: Service,
+        doing: &str,
+        (method, path, body): (Method, &str, &Value),
+        may_repeat: bool,
+    ) -> Result<Value, Refusal> {
         let (mut retries, mut rejected) = (0, None);
         loop {
             let (refusal, was_sent) =
@@ -127,7 +149,7 @@ impl Api {
                     },
                 };
             let bound = match &refusal {
-                Refusal { error, .. } if !error.is_transient() => 0,
+                Refusal { error, .. } if !may_repeat || !error.is_transient() => 0,
                 Refusal { status: Some(429), .. } => MAX_RETRIES,
                 _ if method == Method::GET || !was_sent => MAX_RETRIES_OF_FAILED_READS,
                 _ => 0,
