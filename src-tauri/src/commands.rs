@@ -328,6 +328,10 @@ impl Commands for Shell {
         self.app().await?.found_view(&name, &found).await
     }
 
+    async fn account_connect(&self, account: String, found: String, name: String) -> Result<Cluster> {
+        self.app().await?.connect_found(&account, &found, Some(&name)).await
+    }
+
     async fn spec_estimate(&self, spec: ClusterSpec) -> Result<Option<Estimate>> {
         self.app().await?.estimate(&spec).await
     }

@@ -934,6 +934,8 @@ export type Commands = {
   account_survey: { args: { name: string }; reply: Survey };
   /** Of one of the survey's clusters, by its id there. */
   account_view: { args: { name: string; found: string }; reply: CloudView };
+  /** Where the provider `isManaged`: connects one of the survey's clusters, in whatever state, to be treated like a created one. With an empty `name` it gets the cloud's name for it, made valid and free. */
+  account_connect: { args: { account: string; found: string; name: string }; reply: Cluster };
   provider_list: { args: Record<string, never>; reply: Array<ProviderInfo> };
   /** The provider's wizard pages for a draft. The name is not among the fields. */
   provider_form: { args: { spec: ClusterSpec }; reply: Array<FormPage> };

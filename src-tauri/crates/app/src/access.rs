@@ -1,11 +1,12 @@
 //! What the vault keeps for reaching a cluster.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use keelyard_access::Kubeconfig;
 use keelyard_model::{ClusterId, Error, ErrorCode, Result, Secret, Timestamp};
-use keelyard_operations::Host;
+use keelyard_operations::{Host, Provider};
 use keelyard_store::{Change, ClusterRecord, Store};
 use serde::{Deserialize, Serialize};
 
@@ -30,6 +31,8 @@ pub(crate) struct Origin {
     pub kubeconfigs: Vec<PathBuf>,
     /// The files that the entry refers to.
     pub files: Vec<PathBuf>,
+    /// Set on a short-lived one from a managed service: when it was fetched.
+    pub leased_at: Option<Timestamp>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -68,6 +71,29 @@ impl Access {
         Ok(Self { kubeconfig, origin: stored.origin, approved_exec: stored.approved_exec })
     }
 
+    pub(crate) fn from_provider(kubeconfig: &Secret, is_short_lived: bool) -> Result<Self> {
+        let mut loaded =
+            keelyard_access::load_text(kubeconfig.expose().as_bytes(), "The new cluster's kubeconfig");
+        loaded.contexts.sort_by_key(|context| !context.current);
+        let Some(context) = loaded.contexts.into_iter().next() else {
+            return Err(loaded
+                .problems
+                .pop()
+                .unwrap_or_else(|| Error::internal("a provider gave an empty kubeconfig")));
+        };
+        let entry = context.entry?;
+        if !entry.files().is_empty() {
+            return Err(Error::internal("a provider gave a kubeconfig that refers to files"));
+        }
+        let kubeconfig = entry.inline()?;
+        if is_short_lived && kubeconfig.fixed_credential().is_none() {
+            return Err(Error::internal("a provider gave a kubeconfig that signs in by itself"));
+        }
+        let leased_at = is_short_lived.then(Timestamp::now);
+        let origin = Origin { context: context.name, digest: entry.digest(), leased_at, ..Origin::default() };
+        Ok(Self { kubeconfig, origin, approved_exec: None })
+    }
+
     pub(crate) fn is_approved(&self) -> bool {
         self.kubeconfig.exec_digest().is_none_or(|digest| Some(digest) == self.approved_exec)
     }
@@ -87,9 +113,25 @@ impl Access {
         change: &mut Change,
         record: &mut ClusterRecord,
     ) -> Result<()> {
-        record.cluster.endpoint = Some(self.kubeconfig.endpoint());
+        self.write(store, change, record, true).await
+    }
+
+    /// As `save`. Without `reconnect`, open connections are left as they are.
+    pub(crate) async fn write(
+        &self,
+        store: &Store,
+        change: &mut Change,
+        record: &mut ClusterRecord,
+        reconnect: bool,
+    ) -> Result<()> {
+        let mut endpoint = self.kubeconfig.endpoint();
+        if self.origin.leased_at.is_some() {
+            // It renews by itself, so its expiry is nothing to warn of.
+            endpoint.credential.expires_at = None;
+        }
+        record.cluster.endpoint = Some(endpoint);
         record.credential = Some(self.fingerprint(store)?);
-        record.access_revision += 1;
+        record.access_revision += i64::from(reconnect);
         change.save_cluster(record).await?;
         let stored = Stored {
             kubeconfig: self.kubeconfig.to_stored().expose().to_owned(),
@@ -102,30 +144,27 @@ impl Access {
 }
 
 /// Takes the kubeconfigs that providers make.
-pub(crate) struct KubeconfigKeeper(pub Store);
+pub(crate) struct KubeconfigKeeper {
+    store: Store,
+    /// The ids of the providers whose kubeconfigs are short-lived.
+    managed: Vec<String>,
+}
+
+impl KubeconfigKeeper {
+    pub(crate) fn new(store: &Store, providers: &[Arc<dyn Provider>]) -> Self {
+        let managed = providers.iter().map(|provider| provider.info()).filter(|info| info.is_managed);
+        Self { store: store.clone(), managed: managed.map(|info| info.id).collect() }
+    }
+}
 
 #[async_trait]
 impl Host for KubeconfigKeeper {
     async fn store_kubeconfig(&self, cluster: &ClusterId, kubeconfig: Secret) -> Result<()> {
-        let mut loaded =
-            keelyard_access::load_text(kubeconfig.expose().as_bytes(), "The new cluster's kubeconfig");
-        loaded.contexts.sort_by_key(|context| !context.current);
-        let Some(context) = loaded.contexts.into_iter().next() else {
-            return Err(loaded
-                .problems
-                .pop()
-                .unwrap_or_else(|| Error::internal("a provider gave an empty kubeconfig")));
-        };
-        let entry = context.entry?;
-        if !entry.files().is_empty() {
-            return Err(Error::internal("a provider gave a kubeconfig that refers to files"));
-        }
-        let origin = Origin { context: context.name, digest: entry.digest(), ..Origin::default() };
-        let access = Access { kubeconfig: entry.inline()?, origin, approved_exec: None };
-        let mut change = self.0.change().await?;
+        let mut change = self.store.change().await?;
         let mut record = change.cluster(cluster).await?;
+        let is_managed = record.cluster.provider.as_ref().is_some_and(|id| self.managed.contains(id));
         record.cluster.updated_at = Timestamp::now();
-        access.save(&self.0, &mut change, &mut record).await?;
+        Access::from_provider(&kubeconfig, is_managed)?.save(&self.store, &mut change, &mut record).await?;
         change.commit().await
     }
 }

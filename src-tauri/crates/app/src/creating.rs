@@ -103,7 +103,14 @@ impl App {
     pub async fn destroy_plan(&self, id: &ClusterId, delete_volumes: bool) -> Result<Plan> {
         let record = self.store.cluster(id).await?;
         refuse_hub(&record.cluster, "destroyed")?;
-        self.journal.plan(&record, &Goal::Destroy { delete_volumes }).await
+        let mut plan = self.journal.plan(&record, &Goal::Destroy { delete_volumes }).await?;
+        // Its provider may have said so already.
+        if record.is_adopted() && !plan.notes.iter().any(|note| note.contains("Keelyard did not create")) {
+            let note = "Keelyard did not create this cluster, and others may depend on it. To only take it \
+                        off the list, forget it.";
+            plan.notes.insert(0, note.into());
+        }
+        Ok(plan)
     }
 
     /// `typed_name` must be the cluster's name.

@@ -11,11 +11,13 @@ mod kubectl;
 mod live;
 mod logs;
 mod machines;
+mod managed;
 mod registry;
 mod replacing;
 mod search;
 mod settings;
 mod sign_in;
+mod silence;
 mod sources;
 mod spec_edits;
 mod status;
@@ -58,9 +60,10 @@ impl App {
         let store = Store::open(&settings.folder).await?;
         // Work goes on without a log, as it must on a full disk.
         let _ = logs::start(store.folder());
-        let host = Arc::new(access::KubeconfigKeeper(store.clone()));
+        let providers = keelyard_providers::all();
+        let host = Arc::new(access::KubeconfigKeeper::new(&store, &providers));
         Ok(Self {
-            journal: Journal::new(store.clone(), keelyard_providers::all(), host),
+            journal: Journal::new(store.clone(), providers, host),
             store,
             settings: Arc::new(settings),
             events: broadcast::channel(1024).0,

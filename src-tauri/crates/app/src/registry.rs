@@ -72,13 +72,14 @@ impl App {
         self.update(id, |cluster| cluster.hub = hub && cluster.forgotten_at.is_none()).await.map(drop)
     }
 
-    /// Touches no cluster and no cloud. A created cluster keeps its id and secrets, to be restored.
+    /// Touches no cluster and no cloud. A created cluster keeps its id and secrets, to be restored;
+    /// an adopted one does not, as it can be found in its account again.
     pub async fn forget(&self, id: &ClusterId) -> Result<()> {
         let _no_operation = self.journal.hold(&self.store.cluster(id).await?).await?;
         let mut change = self.store.change().await?;
         let mut record = change.cluster(id).await?;
         refuse_hub(&record.cluster, "forgotten")?;
-        if record.spec.is_some() {
+        if record.spec.is_some() && !record.is_adopted() {
             record.cluster.forgotten_at = Some(Timestamp::now());
             change.save_cluster(&record).await?;
         } else {

@@ -161,6 +161,10 @@ impl App {
     }
 
     async fn pass_on_to(&self, record: &ClusterRecord) -> Result<Passed> {
+        if self.is_managed(record) {
+            // Its service holds no copy, but a watch may be waiting for a key that can renew its kubeconfig.
+            return self.reconnect(record.id()).await.map(|()| Passed::HoldsNone);
+        }
         let skipped = if self.is_at_cloud(record) { Passed::Skipped } else { Passed::HoldsNone };
         if record.is_forgotten() {
             let was_destroyed = self.store.latest_operation(record.id()).await?.is_some_and(|latest| {

@@ -213,13 +213,17 @@ impl Cancellable {
 }
 
 impl App {
-    pub(crate) async fn source(&self, id: &ClusterId, purpose: Purpose) -> Result<VaultSource> {
-        let access = Access::load(&self.store, &self.store.cluster(id).await?).await?;
-        Ok(VaultSource::new(self, access, purpose, id.to_string(), Unsaved::default()))
+    pub(crate) fn source(&self, id: &ClusterId, access: Access, purpose: Purpose) -> VaultSource {
+        VaultSource::new(self, access, purpose, id.to_string(), Unsaved::default())
     }
 
     pub(crate) async fn connection(&self, id: &ClusterId, purpose: Purpose) -> Result<Connection> {
-        self.source(id, purpose).await?.connect()
+        let record = self.store.cluster(id).await?;
+        let access = self.current_access(&record).await?;
+        match self.lease(&record, &access) {
+            Some(_) => self.leased_connection(id, &access),
+            None => self.source(id, access, purpose).connect(),
+        }
     }
 
     /// The plugin that must be approved before signing in, if any.
@@ -242,7 +246,9 @@ impl App {
             access.save(&self.store, &mut change, &mut record).await?;
             change.commit().await?;
         }
-        let greet = || async { self.connection(id, Purpose::Asked(interaction)).await?.greet().await };
+        let greet = || {
+            self.ask(id, Purpose::Asked(interaction), |connection| async move { connection.greet().await })
+        };
         let work = async {
             match greet().await {
                 Err(error) if matches!(error.code, ErrorCode::Unauthorized | ErrorCode::NeedsSignIn) => {
@@ -268,7 +274,8 @@ impl App {
         }
         let (provider, subject) = self.journal.subject(&record).await?;
         let Some(kubeconfig) = provider.renew_kubeconfig(&subject).await? else { return Ok(false) };
-        KubeconfigKeeper(self.store.clone()).store_kubeconfig(id, kubeconfig).await.map(|()| true)
+        let keeper = KubeconfigKeeper::new(&self.store, self.journal.providers());
+        keeper.store_kubeconfig(id, kubeconfig).await.map(|()| true)
     }
 
     pub fn cancel_sign_in(&self, id: &ClusterId) {

@@ -1,20 +1,15 @@
 //! Asking a cluster now.
 
-use std::time::Duration;
-
 use futures::{StreamExt, TryStreamExt};
 use keelyard_access::Interaction;
-use keelyard_model::{
-    Cluster, ClusterId, ClusterStatus, Error, ErrorCode, Health, NamespaceOutcome, Result, Table,
-};
+use keelyard_model::{Cluster, ClusterId, ClusterStatus, ErrorCode, NamespaceOutcome, Result, Table};
 use keelyard_monitor::Scope;
-use keelyard_operations::created_spec;
 
 use crate::App;
 use crate::sign_in::Purpose;
+use crate::silence::Silence;
 
 const CLUSTERS_AT_ONCE: usize = 64;
-const PROVIDER_PATIENCE: Duration = Duration::from_secs(5);
 
 impl App {
     /// In the order given. Each is also stored as the last known status. No browser is opened.
@@ -42,7 +37,11 @@ impl App {
         interaction: Interaction,
     ) -> Result<Table> {
         self.follow_referenced_files(id).await?;
-        keelyard_monitor::table(&self.connection(id, purpose(interaction)).await?, kind, scope).await
+        let question = |connection| {
+            let scope = scope.clone();
+            async move { keelyard_monitor::table(&connection, kind, scope).await }
+        };
+        self.ask(id, purpose(interaction), question).await
     }
 
     pub async fn create_namespace(
@@ -52,38 +51,26 @@ impl App {
         interaction: Interaction,
     ) -> Result<NamespaceOutcome> {
         self.follow_referenced_files(id).await?;
-        keelyard_monitor::create_namespace(&self.connection(id, purpose(interaction)).await?, name.trim())
-            .await
+        let question =
+            |connection| async move { keelyard_monitor::create_namespace(&connection, name.trim()).await };
+        self.ask(id, purpose(interaction), question).await
     }
 
     async fn status_now(&self, id: &ClusterId) -> Result<ClusterStatus> {
-        let status = match self.connection(id, Purpose::Asked(Interaction::Background)).await {
-            Ok(connection) => keelyard_monitor::status_now(&connection).await,
-            Err(error) if error.code == ErrorCode::VaultLocked => return Err(error),
-            Err(error) => ClusterStatus::from(&error),
-        };
-        Ok(self.tell_stopped_from_unreachable(id, status).await)
+        let purpose = Purpose::Asked(Interaction::Background);
+        let status = self.own_status(id, purpose).await?;
+        match self.explain(id, &status, purpose).await {
+            Silence::Explained(status) => Ok(status),
+            Silence::Moved => self.own_status(id, purpose).await,
+            Silence::Unexplained => Ok(status),
+        }
     }
 
-    /// Only its provider knows whether a silent cluster was switched off.
-    pub(crate) async fn tell_stopped_from_unreachable(
-        &self,
-        id: &ClusterId,
-        status: ClusterStatus,
-    ) -> ClusterStatus {
-        if status.health != Health::Unreachable {
-            return status;
-        }
-        let is_stopped = async {
-            let record = self.store.cluster(id).await?;
-            let can_be = self.journal.provider(&created_spec(&record)?.provider)?.info().stops;
-            Ok::<_, Error>(can_be && self.journal.observe(&record).await?.stopped)
-        };
-        match tokio::time::timeout(PROVIDER_PATIENCE, is_stopped).await {
-            Ok(Ok(true)) => {
-                ClusterStatus::silent(Health::Stopped, "It is stopped.", Some("Start it to use it.".into()))
-            }
-            _ => status,
+    async fn own_status(&self, id: &ClusterId, purpose: Purpose) -> Result<ClusterStatus> {
+        match self.connection(id, purpose).await {
+            Ok(connection) => Ok(keelyard_monitor::status_now(&connection).await),
+            Err(error) if error.code == ErrorCode::VaultLocked => Err(error),
+            Err(error) => Ok(ClusterStatus::from(&error)),
         }
     }
 

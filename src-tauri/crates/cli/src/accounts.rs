@@ -42,6 +42,10 @@ impl Cli {
                 let survey = self.app.survey(&name).await?;
                 self.out.show(&survey, || describe(&survey))
             }
+            AccountCommand::Connect(options) => self.connect_found(options).await,
+            AccountCommand::Cancel { account, found, yes } => {
+                self.cancel_creation(&account, &found, yes).await
+            }
             AccountCommand::Survey { name, found: Some(found) } => {
                 self.unlock().await?;
                 let view = self.app.found_view(&name, &found).await?;
@@ -132,20 +136,32 @@ impl Cli {
 
 fn describe(survey: &Survey) -> Vec<String> {
     let header = ["ID", "NAME", "MADE BY", "MACHINES", "API ADDRESS", "MONTHLY", "IN KEELYARD"];
-    let clusters = match survey.clusters.is_empty() {
-        true => vec!["The account holds no cluster.".into()],
-        false => table(&header, survey.clusters.iter().map(row)),
+    let managed_header = ["ID", "NAME", "STATE", "VERSION", "LOCATION", "MACHINES", "MONTHLY", "IN KEELYARD"];
+    let clusters = match survey.clusters.as_slice() {
+        [] => vec!["The account holds no cluster.".into()],
+        all if all.iter().any(|found| found.state.is_some()) => {
+            table(&managed_header, all.iter().map(managed_row))
+        }
+        all => table(&header, all.iter().map(row)),
     };
+    let creations = survey
+        .clusters
+        .iter()
+        .filter_map(|found| Some(format!("Being created: {}: {}", found.name, found.creation.as_ref()?)));
     let heading = match survey.unclaimed.is_empty() {
         true => "Billed, but in no cluster: nothing".into(),
         false => format!("Billed, but in no cluster: {}", a_month(survey.unclaimed_monthly.as_ref())),
     };
     let unclaimed = [vec![heading], cloud::resource_lines(&survey.unclaimed)].concat();
-    sections([clusters, unclaimed, survey.price_note.lines().map(str::to_owned).collect()])
+    sections([
+        clusters,
+        creations.collect(),
+        unclaimed,
+        survey.price_note.lines().map(str::to_owned).collect(),
+    ])
 }
 
 fn row(found: &FoundCluster) -> Vec<String> {
-    let entry = found.entry.as_ref();
     vec![
         found.id.clone(),
         found.name.clone(),
@@ -153,6 +169,24 @@ fn row(found: &FoundCluster) -> Vec<String> {
         found.machines.to_string(),
         or_dash(found.api_address.as_ref()),
         price(found.monthly.as_ref()),
-        or_dash(entry.map(|entry| entry.name.clone() + if entry.forgotten { " (forgotten)" } else { "" })),
+        entry_name(found),
     ]
+}
+
+fn managed_row(found: &FoundCluster) -> Vec<String> {
+    vec![
+        found.id.clone(),
+        found.name.clone(),
+        or_dash(found.state.as_ref()),
+        or_dash(found.version.as_ref()),
+        or_dash(found.location.as_ref()),
+        found.machines.to_string(),
+        price(found.monthly.as_ref()),
+        entry_name(found),
+    ]
+}
+
+fn entry_name(found: &FoundCluster) -> String {
+    let entry = found.entry.as_ref();
+    or_dash(entry.map(|entry| entry.name.clone() + if entry.forgotten { " (forgotten)" } else { "" }))
 }

@@ -4,7 +4,7 @@ use keelyard_model::{ClusterSpec, Control, Field, MachineType};
 use serde_json::Value;
 
 use crate::arguments::Choices;
-use crate::output::{note, sections, table};
+use crate::output::{note, or_dash, sections, table};
 use crate::prices::price;
 use crate::{Cli, Outcome};
 
@@ -58,7 +58,8 @@ fn type_row(machine: &MachineType) -> Vec<String> {
         machine.name.clone(),
         machine.cores.to_string(),
         format!("{} GB", machine.memory_gb),
-        format!("{} GB", machine.disk_gb),
+        // Such a type boots from a volume, whose size the pool sets.
+        or_dash((machine.disk_gb > 0.0).then(|| format!("{} GB", machine.disk_gb))),
         machine.detail.clone(),
         price(machine.monthly.as_ref()),
         machine.unavailable.clone().unwrap_or_else(|| "available".into()),

@@ -64,6 +64,10 @@ impl Cli {
         DeleteMachines { name, machines, pool, yes }: DeleteMachines,
     ) -> Outcome {
         let cluster = self.unlocked_cluster(&name).await?;
+        if cluster.provider.as_ref().is_some_and(|provider| self.is_managed(provider)) {
+            let message = format!("The machines of \"{name}\" belong to its managed service.");
+            return Err(Error::conflict(message, "`keelyard scale` changes their number.").into());
+        }
         if cluster.provider.is_some() {
             return Err(Error::conflict(
                 format!(
@@ -154,16 +158,20 @@ pub fn group_lines(groups: &[InstanceGroup]) -> Vec<String> {
             group.name.clone() + if group.is_stray { " (in no known pool)" } else { "" },
             or_dash(group.role.as_ref().map(word)),
             or_dash(group.machine_type.as_ref()),
-            group.instances.len().to_string(),
+            // A service that gives a summary lists no machines, which is not to say that there are none.
+            or_dash(Some(group.instances.len()).filter(|count| *count > 0 || group.summary.is_none())),
             or_dash(group.min),
             or_dash(group.target),
             or_dash(group.max),
+            group.summary.clone().unwrap_or_default(),
         ]
     });
+    let mut header = vec!["POOL", "ROLE", "TYPE", "MACHINES", "MIN", "TARGET", "MAX"];
+    header.extend(groups.iter().any(|group| group.summary.is_some()).then_some("STATE"));
     let machines =
         groups.iter().flat_map(|group| group.instances.iter().map(|instance| instance_row(group, instance)));
     sections([
-        table(&["POOL", "ROLE", "TYPE", "MACHINES", "MIN", "TARGET", "MAX"], pools),
+        table(&header, pools),
         table(&["MACHINE", "POOL", "STATE", "TYPE", "PRIVATE", "PUBLIC", "UPDATE", "NODE"], machines),
     ])
 }

@@ -5,6 +5,7 @@ use keelyard_model::text::count;
 use keelyard_model::{Cluster, ClusterPage, ClusterQuery, Error, ErrorCode, NamespaceOutcome, Result};
 use serde_json::json;
 
+use crate::adopting::is_adopted;
 use crate::arguments::{Edit, List};
 use crate::output::{ago, note, or_dash, table};
 use crate::prices::last_known;
@@ -80,7 +81,9 @@ impl Cli {
     pub async fn forget(&self, name: &str) -> Outcome {
         let cluster = self.app.cluster_named(name).await?;
         self.app.forget(&cluster.id).await?;
-        if cluster.provider.is_some() {
+        if is_adopted(&cluster) {
+            note("It was not destroyed. `keelyard account connect` brings it back.");
+        } else if cluster.provider.is_some() {
             note(
                 "It was not destroyed, so it may still be running and billed. `keelyard restore` brings it back.",
             );

@@ -9,6 +9,7 @@ use keelyard_model::{
     SecretRef,
 };
 
+use crate::adopting::is_adopted;
 use crate::arguments::Connect;
 use crate::output::{self, note};
 use crate::{Cli, Failure, Outcome, input};
@@ -168,8 +169,9 @@ impl Cli {
 fn replacing(cluster: Cluster, name: Option<&str>) -> Result<ImportTarget> {
     if cluster.provider.is_some() && name.is_none() {
         let message = format!(
-            "\"{}\" was created here, and this would replace its admin credential.",
-            cluster.details.name
+            "\"{}\" {}, and this would replace its admin credential.",
+            cluster.details.name,
+            if is_adopted(&cluster) { "was connected from its cloud account" } else { "was created here" }
         );
         return Err(Error::conflict(message, "If you mean that, name it with --name."));
     }

@@ -15,7 +15,15 @@ impl Cli {
             Some(path) if embed => self.app.export_kubeconfig(&id, path).await?,
             Some(path) => self.app.write_kubeconfig(&id, Some(path)).await?,
             None if merge => self.app.merge_kubeconfig(&id).await?,
-            None if embed => return self.print_kubeconfig(&self.app.kubeconfig_with_secrets(&id).await?),
+            None if embed => {
+                let kubeconfig = self.app.kubeconfig_with_secrets(&id).await?;
+                self.app
+                    .embedding_warning(&id)
+                    .await?
+                    .iter()
+                    .for_each(|warning| note(format!("warning: {warning}")));
+                return self.print_kubeconfig(&kubeconfig);
+            }
             None => {
                 let (kubeconfig, warning) = self.app.kubeconfig(&id).await?;
                 warning.iter().for_each(|warning| note(format!("warning: {warning}")));

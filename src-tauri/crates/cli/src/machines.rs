@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::arguments::SnapshotCommand;
 use crate::operations::needs_a_terminal_or_yes;
-use crate::output::{ago, or_dash, table, word};
+use crate::output::{ago, note, or_dash, table, word};
 use crate::{Cli, Outcome, input};
 
 impl Cli {
@@ -20,7 +20,12 @@ impl Cli {
                 machine.problem.clone().unwrap_or_default(),
             ]
         });
-        self.out.show(&machines, || table(&["NAME", "POOL", "ROLE", "ADDRESS", "VERSION", "PROBLEM"], rows))
+        self.out.show(&machines, || {
+            if machines.is_empty() {
+                note("Its provider lists none. `keelyard get NAME nodes` asks the cluster itself.");
+            }
+            table(&["NAME", "POOL", "ROLE", "ADDRESS", "VERSION", "PROBLEM"], rows)
+        })
     }
 
     pub async fn logs(&self, name: &str, machine: &str, lines: u32) -> Outcome {

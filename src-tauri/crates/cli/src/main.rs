@@ -1,6 +1,7 @@
 //! The `keelyard` command: the window's use cases, for terminals and scripts.
 
 mod accounts;
+mod adopting;
 mod arguments;
 mod choices;
 mod cloud;
@@ -138,8 +139,8 @@ impl Cli {
             Command::Scale { name, pool, count, changing } => {
                 self.set(&name, &[(format!("pools.{pool}.count"), count.to_string())], changing).await
             }
-            Command::Stop { name } => self.act(&name, "stop", false).await,
-            Command::Start { name } => self.act(&name, "start", false).await,
+            Command::Stop { name, yes } => self.switch(&name, "stop", "hibernate", yes).await,
+            Command::Start { name } => self.switch(&name, "start", "wake", false).await,
             Command::Spec { name } => self.spec(&name).await,
             Command::Machines { name } => self.machines(&name).await,
             Command::Cloud { name } => self.cloud(&name).await,

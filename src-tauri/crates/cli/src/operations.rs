@@ -65,7 +65,12 @@ impl Cli {
     pub async fn actions(&self, name: &str) -> Outcome {
         let actions = self.app.actions(&self.unlocked_cluster(name).await?.id).await?;
         let rows = actions.iter().map(|action| vec![action.id.clone(), action.description.clone()]);
-        self.out.show(&actions, || table(&["ACTION", "DESCRIPTION"], rows))
+        self.out.show(&actions, || {
+            if actions.is_empty() {
+                note("It offers no action in its present state.");
+            }
+            table(&["ACTION", "DESCRIPTION"], rows)
+        })
     }
 
     pub async fn act(&self, name: &str, action: &str, yes: bool) -> Outcome {
@@ -79,6 +84,13 @@ impl Cli {
             return self.follow(self.app.act_reviewed(id, action, &plan.removes).await?, yes).await;
         }
         self.follow(self.app.act(id, action).await?, yes).await
+    }
+
+    /// Runs `action`, or what a managed service has in its place.
+    pub async fn switch(&self, name: &str, action: &str, if_managed: &str, yes: bool) -> Outcome {
+        let provider = self.app.cluster_named(name).await?.provider;
+        let is_managed = provider.is_some_and(|provider| self.is_managed(&provider));
+        self.act(name, if is_managed { if_managed } else { action }, yes).await
     }
 
     pub async fn destroy(&self, name: &str, yes: bool, delete_volumes: bool) -> Outcome {

@@ -110,6 +110,9 @@ crate::declare::commands! {
     account_survey(name: String) -> Survey;
     /// Of one of the survey's clusters, by its id there.
     account_view(name: String, found: String) -> CloudView;
+    /// Where the provider `isManaged`: connects one of the survey's clusters, in whatever state, to be treated
+    /// like a created one. With an empty `name` it gets the cloud's name for it, made valid and free.
+    account_connect(account: String, found: String, name: String) -> Cluster;
 
     provider_list() -> Vec<ProviderInfo>;
     /// The provider's wizard pages for a draft. The name is not among the fields.

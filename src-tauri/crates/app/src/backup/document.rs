@@ -48,13 +48,16 @@ pub(super) struct Ownership {
     pub facts: BTreeMap<String, String>,
     pub secrets: BTreeMap<String, String>,
     pub issued_credential: Option<String>,
-    /// The cluster in `account` that a connected one is attached to.
+    /// The cluster in `account` that this one is attached to or, with a `spec`, was adopted as.
     #[serde(default)]
     pub found: Option<String>,
     #[serde(default)]
     pub monthly: Option<Money>,
     #[serde(default)]
     pub monthly_checked_at: Option<Timestamp>,
+    /// When the kubeconfig was fetched, if it is a short-lived one.
+    #[serde(default)]
+    pub leased_at: Option<Timestamp>,
 }
 
 impl Document {

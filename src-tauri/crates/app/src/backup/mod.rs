@@ -82,6 +82,9 @@ impl App {
             found: record.found().map(str::to_owned),
             monthly: link.and_then(|link| link.monthly.clone()),
             monthly_checked_at: link.and_then(|link| link.checked_at),
+            leased_at: Access::find(&self.store, record.id())
+                .await?
+                .and_then(|access| access.origin.leased_at),
         })
     }
 }

@@ -29,6 +29,10 @@ impl App {
         let mut names = self.names().await?;
         let mut report = RestoreReport::default();
         for entry in document.clusters {
+            if let Some(twin) = twin_of(&mut change, &entry).await? {
+                report.already_here.push(change.cluster(&twin).await?.cluster.details.name);
+                continue;
+            }
             let existing = here.get(&entry.id);
             let mut record = match existing {
                 Some(record) => record.clone(),
@@ -70,7 +74,7 @@ impl App {
         record: &mut ClusterRecord,
         entry: ClusterEntry,
     ) -> Result<bool> {
-        let mut gained = false;
+        let (mut gained, mut adopted_as) = (false, None);
         if let Some(ownership) =
             entry.ownership.as_ref().filter(|ownership| ownership.spec.is_some() && record.spec.is_none())
         {
@@ -79,9 +83,14 @@ impl App {
             record.spec.clone_from(&ownership.spec);
             record.account.clone_from(&ownership.account);
             record.cluster.facts.clone_from(&ownership.facts);
-            gained = true;
+            (gained, adopted_as) = (true, ownership.account.as_ref().zip(ownership.found.as_ref()));
         }
+        let is_newly_owned = gained;
         change.save_cluster(record).await?;
+        if let Some((account, found)) = adopted_as {
+            change.mark_adopted(record.id(), account, found).await?;
+        }
+        let leased_at = entry.ownership.as_ref().and_then(|ownership| ownership.leased_at);
         if let Some(ownership) = &entry.ownership {
             gained |= restore_cloud_link(change, record, ownership).await?;
         }
@@ -95,13 +104,15 @@ impl App {
         }
         let Some(kubeconfig) = entry.kubeconfig else { return Ok(gained) };
         // One that is there but damaged is as good as missing.
-        if matches!(change.secret(record.id(), SECRET_NAME).await, Ok(Some(_))) {
+        let has_one = matches!(change.secret(record.id(), SECRET_NAME).await, Ok(Some(_)));
+        // A copy for a colleague does not renew, so the owner's takes its place.
+        if has_one && !(is_newly_owned && leased_at.is_some()) {
             return Ok(gained);
         }
         // A backup may come from anyone, so it approves no program and names no file to follow.
         let access = Access {
             kubeconfig: Kubeconfig::from_stored(&Secret::new(kubeconfig))?,
-            origin: Origin { context: entry.context, ..Origin::default() },
+            origin: Origin { context: entry.context, leased_at, ..Origin::default() },
             approved_exec: None,
         };
         record.cluster.source = None;
@@ -116,6 +127,15 @@ impl App {
         }
         Ok(true)
     }
+}
+
+/// The entry here that already stands for an adopted cluster, under another id.
+async fn twin_of(change: &mut Change, entry: &ClusterEntry) -> Result<Option<ClusterId>> {
+    let Some(Ownership { spec: Some(_), account: Some(account), found: Some(found), .. }) = &entry.ownership
+    else {
+        return Ok(None);
+    };
+    Ok(change.attached_to(account, found).await?.filter(|id| *id != entry.id))
 }
 
 /// Says whether the record gained an attachment. One that another entry has here stays with that.

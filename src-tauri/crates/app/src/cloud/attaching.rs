@@ -1,6 +1,7 @@
 //! Connected clusters that another tool, or another Keelyard, made in a cloud account.
 
-use keelyard_model::{ClusterId, Error, ErrorCode, FoundCluster, Result, Timestamp, text};
+use keelyard_model::{ClusterId, Error, FoundCluster, Result, Timestamp};
+use keelyard_store::ClusterRecord;
 
 use super::cloud_of;
 use crate::App;
@@ -10,7 +11,7 @@ impl App {
     pub async fn attach(&self, id: &ClusterId, account: &str, found: &str) -> Result<FoundCluster> {
         let record = self.store.cluster(id).await?;
         if record.spec.is_some() {
-            let message = format!("\"{}\" was created here, so it cannot be attached.", record.name());
+            let message = format!("\"{}\" {}, so it cannot be attached.", record.name(), origin(&record));
             return Err(Error::conflict(message, "Choose a cluster that was connected."));
         }
         if let Some(link) = &record.cluster.cloud
@@ -21,30 +22,17 @@ impl App {
             return Err(Error::conflict(message, "Detach it first."));
         }
         let asked_at = Timestamp::now();
-        let clusters = self.survey(account).await?.clusters;
-        let found = clusters.iter().find(|cluster| cluster.id == found).ok_or_else(|| {
-            let ids: Vec<_> = clusters.iter().map(|cluster| cluster.id.as_str()).collect();
-            Error::new(
-                ErrorCode::NotFound,
-                format!("The account \"{account}\" holds no cluster \"{}\".", text::one_line(found)),
-                match ids.is_empty() {
-                    true => "It holds none at all. Choose another account.".into(),
-                    false => format!("It holds: {}.", ids.join(", ")),
-                },
-            )
-        })?;
-        if let Some(entry) = found.entry.as_ref().filter(|entry| found.made_as.as_ref() == Some(&entry.id))
-            && entry.id != *id
+        let found = self.find(account, found).await?;
+        if let Some(entry) = &found.entry
+            && self.store.cluster(&entry.id).await?.spec.is_some()
         {
-            let message = format!("That cluster is already in Keelyard, as \"{}\".", entry.name);
-            let action = if entry.forgotten { "It was forgotten; restore it." } else { "Use that entry." };
-            return Err(Error::conflict(message, action));
+            return Err(self.already_here(entry).await);
         }
         let account = self.account_named(account).await?;
         let mut change = self.store.change().await?;
         change.attach(id, &account.id, &found.id).await?;
         change.save_cost(id, found.monthly.as_ref(), asked_at).await?;
-        change.commit().await.map(|()| found.clone())
+        change.commit().await.map(|()| found)
     }
 
     /// Touches neither the cluster nor the cloud.
@@ -52,7 +40,7 @@ impl App {
         let mut change = self.store.change().await?;
         let record = change.cluster(id).await?;
         if record.spec.is_some() {
-            let message = format!("\"{}\" was created here, so it cannot be detached.", record.name());
+            let message = format!("\"{}\" {}, so it cannot be detached.", record.name(), origin(&record));
             return Err(Error::conflict(message, "Forget or destroy it instead."));
         }
         change.detach(id).await?;
@@ -79,7 +67,8 @@ impl App {
                 action,
             )
         };
-        let found = record.found().ok_or_else(|| refuse("Use the cluster's own actions."))?;
+        let found = record.found().filter(|_| !record.is_adopted());
+        let found = found.ok_or_else(|| refuse("Use the cluster's own actions."))?;
         if !self.read_cloud(&record).await?.deletes_instances {
             return Err(refuse("Use the tool that made the cluster."));
         }
@@ -90,4 +79,8 @@ impl App {
         self.refresh_cost(id).await;
         outcome
     }
+}
+
+fn origin(record: &ClusterRecord) -> &'static str {
+    if record.is_adopted() { "was connected from its cloud account" } else { "was created here" }
 }

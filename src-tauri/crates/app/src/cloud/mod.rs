@@ -1,5 +1,6 @@
 //! What clusters have in cloud accounts, and what that costs.
 
+mod adopting;
 mod attaching;
 mod costs;
 mod nodes;
@@ -8,7 +9,7 @@ mod refresh;
 
 use keelyard_model::{
     Account, CloudResource, CloudView, ClusterId, Error, ErrorCode, FoundCluster, RegistryEntry, Result,
-    Survey, Timestamp,
+    Survey, Timestamp, text,
 };
 use keelyard_operations::{AccountFields, Cloud, Provider, Subject};
 use keelyard_store::ClusterRecord;
@@ -16,7 +17,7 @@ use keelyard_store::ClusterRecord;
 use crate::App;
 
 impl App {
-    /// Of a cluster that was created at a cloud or is attached to one. Works while the cluster is silent.
+    /// Of a cluster that was created at a cloud, adopted or attached. Works while the cluster is silent.
     pub async fn cloud_view(&self, id: &ClusterId) -> Result<CloudView> {
         let record = self.store.cluster(id).await?;
         let (view, nodes) = tokio::join!(self.read_cloud(&record), self.nodes_now(&record));
@@ -43,6 +44,22 @@ impl App {
         Ok(survey)
     }
 
+    /// The survey's cluster with this id.
+    pub async fn find(&self, account: &str, found: &str) -> Result<FoundCluster> {
+        let clusters = self.survey(account).await?.clusters;
+        clusters.iter().find(|cluster| cluster.id == found).cloned().ok_or_else(|| {
+            let ids: Vec<_> = clusters.iter().map(|cluster| cluster.id.as_str()).collect();
+            Error::new(
+                ErrorCode::NotFound,
+                format!("The account \"{account}\" holds no cluster \"{}\".", text::one_line(found)),
+                match ids.is_empty() {
+                    true => "It holds none at all. Choose another account.".into(),
+                    false => format!("It holds: {}.", ids.join(", ")),
+                },
+            )
+        })
+    }
+
     /// Of one of a survey's clusters, whether or not it is in the registry.
     pub async fn found_view(&self, account: &str, found: &str) -> Result<CloudView> {
         let account = self.account_named(account).await?;
@@ -66,7 +83,8 @@ impl App {
             Err(error) if is_gone(record, &error) => {
                 let last = record.cluster.cloud.as_ref().and_then(|link| link.monthly.as_ref());
                 self.remember_cost(record, last.and_then(|last| last.times(0)).as_ref(), asked_at).await;
-                Err(Error { action: "If it was deleted, detach or forget it here.".into(), ..error })
+                let deed = if record.is_adopted() { "forget" } else { "detach or forget" };
+                Err(Error { action: format!("If it was deleted, {deed} it here."), ..error })
             }
             Err(error) => Err(error),
         }
@@ -81,7 +99,7 @@ impl App {
     ) -> Result<CloudView> {
         let provider = self.journal.provider(&account.provider)?;
         let cloud = cloud_of(&*provider)?;
-        if let Some(found) = record.found() {
+        if let Some(found) = record.found().filter(|_| !record.is_adopted()) {
             return cloud.view_found(fields, found).await;
         }
         // The stored fields are not read, as they may have been lost with the vault's key.
@@ -118,7 +136,7 @@ pub(crate) fn cloud_of(provider: &dyn Provider) -> Result<&dyn Cloud> {
     })
 }
 
-/// The account has answered that it holds nothing of an attached cluster.
+/// The account has answered that it holds nothing of an attached or adopted cluster.
 pub(crate) fn is_gone(record: &ClusterRecord, error: &Error) -> bool {
     error.code == ErrorCode::NotFound && record.found().is_some()
 }
@@ -128,9 +146,9 @@ pub(crate) fn entry(record: &ClusterRecord) -> RegistryEntry {
 }
 
 fn stands_for(record: &ClusterRecord, account: &Account, found: &FoundCluster) -> bool {
-    match record.spec {
+    match record.found() {
+        Some(id) => record.account.as_ref() == Some(&account.id) && id == found.id,
         // Whichever account it was created with: two may lead to one project.
-        Some(_) => found.made_as.as_ref() == Some(record.id()),
-        None => record.account.as_ref() == Some(&account.id) && record.found() == Some(&found.id),
+        None => record.spec.is_some() && found.made_as.as_ref() == Some(record.id()),
     }
 }

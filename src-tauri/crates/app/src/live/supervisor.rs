@@ -12,11 +12,15 @@ use tokio_util::task::AbortOnDropHandle;
 
 use crate::App;
 use crate::sign_in::Purpose;
+use crate::silence::Silence;
 
 const TICK: Duration = Duration::from_millis(200);
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 /// Between the starts of two watches, so that a large fleet does not connect all at once.
 const STAGGER: Duration = Duration::from_millis(15);
+/// Between tries to get a managed cluster's kubeconfig. It doubles with each.
+const FIRST_RETRY: Duration = Duration::from_secs(2);
+const LAST_RETRY: Duration = Duration::from_mins(1);
 
 #[derive(Default)]
 struct Supervisor {
@@ -90,12 +94,16 @@ impl Supervisor {
         let records = if is_unlocked { app.records().await? } else { Vec::new() };
         let mut old = std::mem::take(&mut self.watches);
         let mut delay = Duration::ZERO;
-        for record in records.into_iter().filter(|record| record.cluster.endpoint.is_some()) {
+        for record in records {
+            if record.cluster.endpoint.is_none() && !app.awaits_kubeconfig(&record) {
+                continue;
+            }
+            let is_managed = app.is_managed(&record);
             let id = record.id().clone();
             let current = old.remove(&id).filter(|(revision, _)| *revision == record.access_revision);
             let watch = current.unwrap_or_else(|| {
                 delay += STAGGER;
-                let task = tokio::spawn(watch_cluster(app.clone(), record.cluster, delay));
+                let task = tokio::spawn(watch_cluster(app.clone(), record.cluster, is_managed, delay));
                 (record.access_revision, AbortOnDropHandle::new(task))
             });
             self.watches.insert(id, watch);
@@ -106,18 +114,27 @@ impl Supervisor {
     }
 }
 
-async fn watch_cluster(app: App, cluster: Cluster, delay: Duration) {
+async fn watch_cluster(app: App, cluster: Cluster, is_managed: bool, delay: Duration) {
     tokio::time::sleep(delay).await;
     let (sender, mut receiver) = watch::channel(None);
     let listen = async {
         let sender = sender;
-        match app.connection(&cluster.id, Purpose::Watching).await {
-            Ok(connection) => {
-                keelyard_monitor::watch(connection, |snapshot| drop(sender.send(Some(snapshot)))).await
+        let mut pause = FIRST_RETRY;
+        loop {
+            match app.connection(&cluster.id, Purpose::Watching).await {
+                Ok(connection) => {
+                    keelyard_monitor::watch(connection, |snapshot| drop(sender.send(Some(snapshot)))).await
+                }
+                Err(error) => {
+                    drop(sender.send(Some(Snapshot { status: ClusterStatus::from(&error), nodes: None })))
+                }
             }
-            Err(error) => {
-                drop(sender.send(Some(Snapshot { status: ClusterStatus::from(&error), nodes: None })))
+            // It may be woken, or its creation may end, with nothing here to tell of it.
+            if !is_managed {
+                break;
             }
+            tokio::time::sleep(pause).await;
+            pause = (pause * 2).min(LAST_RETRY);
         }
     };
     let relay = async {
@@ -127,7 +144,11 @@ async fn watch_cluster(app: App, cluster: Cluster, delay: Duration) {
                 .as_ref()
                 .map(|latest| (latest.status.clone(), latest.nodes.clone()));
             if let Some((status, nodes)) = latest {
-                let status = app.tell_stopped_from_unreachable(&cluster.id, status).await;
+                let status = match app.explain(&cluster.id, &status, Purpose::Watching).await {
+                    Silence::Explained(status) => status,
+                    // A move has raised the access revision, so this watch is about to be replaced.
+                    Silence::Moved | Silence::Unexplained => status,
+                };
                 app.live.publish(&cluster, Snapshot { status, nodes });
             }
         }

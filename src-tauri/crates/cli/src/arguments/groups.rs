@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::Subcommand;
 
-use super::AddAccount;
+use super::{AddAccount, ConnectFound};
 
 #[derive(Subcommand)]
 pub enum NamespaceCommand {
@@ -78,6 +78,18 @@ pub enum AccountCommand {
         /// Show only the cluster with this id in the list, in full
         #[arg(value_name = "ID")]
         found: Option<String>,
+    },
+    /// Connect a managed service's clusters, to watch, change or destroy them like created ones
+    Connect(ConnectFound),
+    /// Cancel a managed cluster's creation, whoever started it, and delete what it has made
+    Cancel {
+        account: String,
+        /// The cluster's id or name in the survey
+        #[arg(value_name = "ID")]
+        found: String,
+        /// Do not ask for the name to be typed
+        #[arg(short, long)]
+        yes: bool,
     },
     /// Remove one that no cluster uses
     Remove { name: String },

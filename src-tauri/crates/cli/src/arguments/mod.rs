@@ -138,9 +138,14 @@ pub enum Command {
         #[command(flatten)]
         changing: Changing,
     },
-    /// Stop a created cluster, keeping its data
-    Stop { name: String },
-    /// Start a created cluster that is stopped
+    /// Stop a created cluster, or hibernate a managed one, keeping its data
+    Stop {
+        name: String,
+        /// Agree to the plan
+        #[arg(short, long)]
+        yes: bool,
+    },
+    /// Start a cluster that is stopped, or wake one that is hibernated
     Start { name: String },
     /// Print a created cluster's spec, to edit and apply
     Spec { name: String },
@@ -162,7 +167,7 @@ pub enum Command {
     Detach { name: String },
     /// Delete machines of an attached cluster at its cloud
     DeleteMachines(DeleteMachines),
-    /// Run an action such as reboot, reboot/MACHINE or renew-certificates; without one, list them
+    /// Run an action such as reboot/MACHINE, renew-certificates or hibernate; without one, list them
     Run {
         name: String,
         action: Option<String>,
@@ -182,7 +187,7 @@ pub enum Command {
     /// Take, list, download and restore etcd snapshots
     #[command(subcommand)]
     Snapshot(SnapshotCommand),
-    /// Delete a created cluster, and confirm that nothing is left
+    /// Delete a cluster that was created here or connected from an account, and confirm that nothing is left
     Destroy {
         name: String,
         /// Do not ask for the name to be typed

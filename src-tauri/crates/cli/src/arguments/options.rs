@@ -99,6 +99,20 @@ pub struct AddAccount {
     pub assume_gone: bool,
 }
 
+#[derive(Args)]
+pub struct ConnectFound {
+    pub account: String,
+    /// The cluster's id or name in the survey
+    #[arg(value_name = "ID", required_unless_present = "all", conflicts_with = "all")]
+    pub found: Option<String>,
+    /// Connect every cluster of the account that is not in Keelyard yet
+    #[arg(long)]
+    pub all: bool,
+    /// The cluster's name [default: the cloud's, made valid and free]
+    #[arg(long, conflicts_with = "all")]
+    pub name: Option<String>,
+}
+
 /// How to go about a change of a stored spec.
 #[derive(Args)]
 pub struct Changing {
