@@ -121,7 +121,7 @@ export function AccountDialog({ providers, replacing, onSaved, onClose }: Props)
         </Notice>
       )}
       {Boolean(sources.data?.length) && (
-        <div className="sources">
+        <div className="credential-sources">
           <Radios
             label="Credential"
             look="cards"

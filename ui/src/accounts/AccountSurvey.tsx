@@ -8,9 +8,11 @@ import { Loaded } from "../components/Notice";
 import { Section } from "../components/Page";
 import { Price } from "../components/Price";
 import { type Column, TableHead } from "../components/Table";
-import { type FoundCluster, type Survey, useReply } from "../ipc";
+import type { FoundCluster, Survey } from "../ipc";
 import { formatNumber } from "../lib/format";
 import { FoundButton } from "./FoundButton";
+import { ManagedClusters } from "./ManagedClusters";
+import { standing, useSurvey } from "./survey";
 
 const COLUMNS: Column[] = [
   { title: "Cluster" },
@@ -20,11 +22,17 @@ const COLUMNS: Column[] = [
   { title: "", width: "160px" },
 ];
 
-export const useSurvey = (name: string) => useReply("account_survey", { name }, { costly: true });
-
 /** All that a cloud account is billed for. */
-export function AccountSurvey({ account }: { account: string }) {
-  const query = useSurvey(account);
+export function AccountSurvey({ account, isManaged }: { account: string; isManaged: boolean }) {
+  const query = useSurvey(account, isManaged);
+  if (isManaged) {
+    return (
+      <>
+        <ManagedClusters account={account} query={query} />
+        {query.isSuccess && query.data.unclaimed.length > 0 && <Unclaimed survey={query.data} />}
+      </>
+    );
+  }
   return (
     <>
       <Section title="Clusters found" note={`in ${account}`} actions={<AskAgain queries={[query]} />}>
@@ -50,12 +58,6 @@ export function AccountSurvey({ account }: { account: string }) {
       {query.isSuccess && <Unclaimed survey={query.data} />}
     </>
   );
-}
-
-function standing({ entry, madeAs }: FoundCluster): string {
-  if (!entry) return madeAs ? "Not known on this computer" : "Not on the fleet";
-  if (entry.forgotten) return "Forgotten, still billed";
-  return entry.id === madeAs ? "On the fleet" : `Attached to ${entry.name}`;
 }
 
 function Row({ account, found }: { account: string; found: FoundCluster }) {

@@ -64,7 +64,13 @@ export function Accounts({ name, found }: Extract<Route, { screen: "accounts" }>
             )
           }
         </Loaded>
-        {chosen && <AccountSurvey key={chosen.id} account={chosen.name} />}
+        {chosen && (
+          <AccountSurvey
+            key={chosen.id}
+            account={chosen.name}
+            isManaged={providerOf(chosen)?.isManaged === true}
+          />
+        )}
       </div>
       {adding && (
         <AccountDialog

@@ -3,7 +3,8 @@ import { navigate } from "../app/navigation";
 import { outdateCloud } from "../cloud/queries";
 import { Button } from "../components/Button";
 import { toast, toastError } from "../components/Toasts";
-import { type FoundCluster, useCommand } from "../ipc";
+import { useProvider } from "../create/providers";
+import { type FoundCluster, useCommand, useReply } from "../ipc";
 import { displayName } from "../lib/format";
 import { AttachDialog } from "./AttachDialog";
 
@@ -13,6 +14,8 @@ type Props = { account: string; found: FoundCluster; small?: boolean };
 export function FoundButton({ account, found, small }: Props) {
   const { entry } = found;
   const [attaching, setAttaching] = useState(false);
+  const provider = useReply("account_list", {}).data?.find(({ name }) => name === account)?.provider ?? null;
+  const isManaged = useProvider({ provider })?.isManaged;
   const restore = useCommand("cluster_restore", {
     onSuccess: (restored) => {
       toast(`Restored ${displayName(restored)}`);
@@ -31,6 +34,16 @@ export function FoundButton({ account, found, small }: Props) {
     return (
       <Button small={small} onClick={() => navigate({ screen: "cluster", id: entry.id, tab: "cloud" })}>
         Open
+      </Button>
+    );
+  }
+  if (isManaged) {
+    return (
+      <Button
+        small={small}
+        onClick={() => navigate({ screen: "connect", cloud: { account, found: found.id } })}
+      >
+        Connect…
       </Button>
     );
   }

@@ -9,8 +9,8 @@ import { Button } from "../components/Button";
 import { Loaded } from "../components/Notice";
 import { Page, Section } from "../components/Page";
 import { useReply } from "../ipc";
-import { useSurvey } from "./AccountSurvey";
 import { FoundButton } from "./FoundButton";
+import { useSurvey } from "./survey";
 
 /** A cluster of an account's survey, whether or not it is on the fleet. */
 export function FoundPage({ account, id }: { account: string; id: string }) {

@@ -6,7 +6,13 @@ export type ClusterTab = "overview" | "machines" | "cloud" | "namespaces" | "set
 
 export type Route =
   | { screen: "fleet" }
-  | { screen: "connect"; imported?: Import; source?: "paste" | "cluster"; replace?: CredentialUser }
+  | {
+      screen: "connect";
+      imported?: Import;
+      source?: "paste" | "cluster";
+      replace?: CredentialUser;
+      cloud?: { account: string; found: string };
+    }
   | {
       screen: "create";
       retry?: ClusterSpec;

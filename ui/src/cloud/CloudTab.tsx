@@ -7,6 +7,7 @@ import { Button, LinkButton } from "../components/Button";
 import { Loaded, Notice } from "../components/Notice";
 import { Section } from "../components/Page";
 import type { CloudLink, Cluster, ClusterSpec } from "../ipc";
+import { isAttached } from "../lib/origin";
 import { useOpenOperation } from "../operations/states";
 import { ApplyDialog } from "./ApplyDialog";
 import { AskAgain } from "./AskAgain";
@@ -16,7 +17,7 @@ import { useCloudView } from "./queries";
 import { ResourceTable } from "./ResourceTable";
 import { Summary } from "./Summary";
 
-/** Only a cluster that was created here has a `spec`. */
+/** Only a cluster that was created here, or adopted, has a `spec`. */
 type Props = { cluster: Cluster; link: CloudLink; spec: ClusterSpec | undefined };
 
 export function CloudTab({ cluster, link, spec }: Props) {
@@ -38,7 +39,7 @@ export function CloudTab({ cluster, link, spec }: Props) {
           Edit settings
         </Button>
       )}
-      {link.found !== null && (
+      {isAttached(cluster) && (
         <Button small onClick={() => setDialog("detach")}>
           Detach…
         </Button>

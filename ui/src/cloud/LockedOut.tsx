@@ -1,6 +1,8 @@
 import { type ClusterTab, navigate } from "../app/navigation";
 import { Button } from "../components/Button";
 import { Notice } from "../components/Notice";
+import { useProvider } from "../create/providers";
+import { valueAt } from "../create/spec";
 import { type Cluster, useReply, useStatus } from "../ipc";
 import { useOpenOperation } from "../operations/states";
 
@@ -13,7 +15,10 @@ export function LockedOut({ cluster, from }: { cluster: Cluster; from: ClusterTa
   const isSilent = useStatus(cluster)?.health === "unreachable" && cloud !== null && provider !== null;
   const spec = useReply("cluster_spec", { id }, { enabled: isSilent }).data;
   const isBusy = useOpenOperation(id)?.state === "running";
+  const isManaged = useProvider(cluster)?.isManaged;
   if (!isSilent || !spec || isBusy) return null;
+  // A managed service has no firewall unless one was asked for.
+  if (isManaged && valueAt(spec, ALLOWED_RANGES) === undefined) return null;
   const edit = () => navigate({ screen: "create", edit: { id, spec, from, startAt: ALLOWED_RANGES } });
   return (
     <Notice

@@ -2,7 +2,7 @@ import { Ago } from "../components/Badges";
 import { Price } from "../components/Price";
 import { type Column, TableHead } from "../components/Table";
 import type { CloudResource } from "../ipc";
-import { capitalised, formatNumber } from "../lib/format";
+import { capitalised, formatNumber, plural } from "../lib/format";
 import { formatTotal } from "../lib/money";
 import "./cloud.css";
 
@@ -36,7 +36,7 @@ function Kind({ kind, resources }: { kind: string; resources: CloudResource[] })
     <tbody>
       <tr className="kind">
         <td colSpan={3}>
-          {capitalised(kind)}s <span className="faint">{formatNumber(resources.length)}</span>
+          {capitalised(plural(kind))} <span className="faint">{formatNumber(resources.length)}</span>
         </td>
         <td className="numeric">{billed.length > 1 && formatTotal(billed.map(({ monthly }) => monthly))}</td>
       </tr>

@@ -13,19 +13,20 @@ export function ReviewPrice({
   itemised,
 }: Props) {
   if (!estimate) return null;
+  const compares = isChange && Boolean(monthlyBefore ?? estimate.monthly);
   return (
     <section className="card review-price" aria-label="Monthly price">
       <div>
         <dl>
-          {isChange && (
+          {compares && (
             <Figure title="Now">
               <Price money={monthlyBefore} />
             </Figure>
           )}
-          <Figure title={isChange ? "Afterwards" : "Monthly price"}>
+          <Figure title={compares ? "Afterwards" : "Monthly price"}>
             <Price money={estimate.monthly} />
           </Figure>
-          {isChange && (
+          {compares && (
             <Figure title="Difference a month">
               {!monthlyChange && <span className="faint">{NO_PRICE}</span>}
               {monthlyChange && (signOf(monthlyChange) === 0 ? "None" : formatChange(monthlyChange))}
@@ -34,7 +35,7 @@ export function ReviewPrice({
         </dl>
         <p className="sub">
           {estimate.note}
-          {isChange && " What the cluster's controllers have ordered is in neither figure."}
+          {compares && " What the cluster's controllers have ordered is in neither figure."}
         </p>
       </div>
       {itemised && <PriceItems items={estimate.items} />}

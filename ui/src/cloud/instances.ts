@@ -8,6 +8,8 @@ export function stateLook(state: string): Look {
   const word = capitalised(state);
   if (/^(running|active)$/i.test(state)) return { word, icon: CircleCheck, tone: "good" };
   if (/^(off|stopped)$/i.test(state)) return { word, icon: CirclePause, tone: "warn" };
+  if (/^hibernated$/i.test(state)) return { word, icon: CirclePause, tone: "idle" };
+  if (/\b(error|failed|unhealthy)$/i.test(state)) return { word, icon: CircleX, tone: "bad" };
   return { word, icon: CircleDashed, tone: "idle" };
 }
 
@@ -34,7 +36,8 @@ export function liveNode({ name, node }: Instance, nodes: Node[] | null | undefi
 }
 
 /** "2 machines · min 1, target 3, max 10". */
-export function describeSize({ instances, min, target, max }: InstanceGroup): string {
+export function describeSize({ instances, min, target, max, summary }: InstanceGroup): string {
+  if (summary) return summary;
   const bounds = Object.entries({ min, target, max }).filter(([, value]) => value !== null);
   const sizes = bounds.map(([word, value]) => `${word} ${value}`).join(", ");
   return [count(instances.length, "machine"), sizes].filter(Boolean).join(" · ");

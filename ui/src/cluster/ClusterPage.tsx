@@ -10,6 +10,7 @@ import { Page } from "../components/Page";
 import { toastError } from "../components/Toasts";
 import { type Cluster, call, useReply, useStatus } from "../ipc";
 import { displayName } from "../lib/format";
+import { isAttached } from "../lib/origin";
 import { AttachedGroups } from "../machines/AttachedGroups";
 import { Machines } from "../machines/Machines";
 import { Pools } from "../machines/Pools";
@@ -89,7 +90,7 @@ function Shown({ cluster, tab }: { cluster: Cluster; tab: ClusterTab }) {
         <Tabs.Content value="machines" className="page-body">
           {spec &&
             (cloud ? <Pools cluster={cluster} spec={spec} /> : <Machines cluster={cluster} spec={spec} />)}
-          {cloud?.found && <AttachedGroups cluster={cluster} />}
+          {isAttached(cluster) && <AttachedGroups cluster={cluster} />}
         </Tabs.Content>
         <Tabs.Content value="cloud" className="page-body">
           {cloud && <CloudTab cluster={cluster} link={cloud} spec={spec} />}

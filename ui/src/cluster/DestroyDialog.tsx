@@ -4,12 +4,18 @@ import { useCloudView } from "../cloud/queries";
 import { Button } from "../components/Button";
 import { Checkbox } from "../components/Choices";
 import { Dialog } from "../components/Dialog";
-import { ErrorNotice, Loaded } from "../components/Notice";
+import { ErrorNotice, Loaded, Notice } from "../components/Notice";
 import { TypedName } from "../components/TypedName";
 import { type CloudResource, type Cluster, type Plan, useCommand, useReply } from "../ipc";
+import { isAdopted } from "../lib/origin";
 import { PlanNotes, ResourceList } from "../operations/ResourceList";
 
-export function DestroyDialog({ cluster, onClose }: { cluster: Cluster; onClose: () => void }) {
+/** An adopted cluster's plan has a note with these words, which the dialog says at its top instead. */
+const NOT_OURS = "Keelyard did not create";
+
+type Props = { cluster: Cluster; dismiss?: string; onClose: () => void };
+
+export function DestroyDialog({ cluster, dismiss, onClose }: Props) {
   const { id, name } = cluster;
   const prices = useCloudView(cluster).data?.resources;
   const [deleteVolumes, setDeleteVolumes] = useState(false);
@@ -29,6 +35,7 @@ export function DestroyDialog({ cluster, onClose }: { cluster: Cluster; onClose:
     <Dialog
       wide
       title={`Destroy ${name}?`}
+      dismiss={dismiss}
       onClose={onClose}
       onSubmit={() =>
         allowed && destroy.mutate({ id, typed_name: typed.trim(), delete_volumes: deleteVolumes })
@@ -39,6 +46,12 @@ export function DestroyDialog({ cluster, onClose }: { cluster: Cluster; onClose:
         </Button>
       }
     >
+      {isAdopted(cluster) && (
+        <Notice tone="bad" title={`${NOT_OURS} this cluster.`}>
+          It was found in the account {cluster.cloud?.account}, and others may depend on it. This deletes it
+          there, for everyone.
+        </Notice>
+      )}
       <Loaded query={plan} waiting="Asking the provider what exists…">
         {(loaded) => <Losses plan={loaded} prices={prices} />}
       </Loaded>
@@ -70,7 +83,7 @@ function Losses({ plan, prices }: { plan: Plan; prices: CloudResource[] | undefi
         resources={plan.removes.filter(({ holdsData }) => holdsData)}
       />
       <ResourceList prices={prices} title="Will be kept" resources={plan.keeps} />
-      <PlanNotes notes={plan.notes} />
+      <PlanNotes notes={plan.notes.filter((note) => !note.startsWith(`${NOT_OURS} this cluster`))} />
     </>
   );
 }

@@ -6,6 +6,7 @@ import { ErrorNotice, Notice } from "../components/Notice";
 import { toast } from "../components/Toasts";
 import { type Cluster, useCommand } from "../ipc";
 import { displayName } from "../lib/format";
+import { isAdopted } from "../lib/origin";
 
 export function ForgetDialog({ cluster, onClose }: { cluster: Cluster; onClose: () => void }) {
   const forget = useCommand("cluster_forget", {
@@ -25,7 +26,12 @@ export function ForgetDialog({ cluster, onClose }: { cluster: Cluster; onClose: 
         </Button>
       }
     >
-      {cluster.provider ? (
+      {isAdopted(cluster) ? (
+        <p>
+          Its record and its credential are deleted from this computer's vault. The cluster keeps running, and
+          can be connected again from the account {cluster.cloud?.account}.
+        </p>
+      ) : cluster.provider ? (
         <Notice tone="warn" title="It keeps running, and any bill with it.">
           It moves to “Forgotten, still billed” on the fleet, from where it can be restored. To be rid of it,
           destroy it instead.

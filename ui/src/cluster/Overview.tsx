@@ -1,11 +1,13 @@
 import { Lock } from "lucide-react";
 import { Ago, LabelTags, Tag } from "../components/Badges";
+import { MaybeLink } from "../components/MaybeLink";
 import { Notice } from "../components/Notice";
 import { Fact, Section } from "../components/Page";
 import { Price } from "../components/Price";
-import { useProviderTitle } from "../create/providers";
+import { useProvider, useProviderTitle } from "../create/providers";
 import { CostAge } from "../fleet/Cost";
 import type { Cluster, ClusterStatus } from "../ipc";
+import { isAdopted } from "../lib/origin";
 import { gapOf, isAnswering } from "../lib/status";
 import { CredentialKind, Expiry } from "../vault/Credential";
 import { Nodes } from "./Nodes";
@@ -66,6 +68,7 @@ function Pods({ cluster, namespace }: { cluster: Cluster; namespace: string }) {
 
 function Details({ cluster, status }: Props) {
   const { endpoint, source, cloud } = cluster;
+  const isManaged = useProvider(cluster)?.isManaged;
   const missing = (text: string) => <span className="faint">{text}</span>;
   const tags = (names: string[]) =>
     names.length > 0 ? names.map((name) => <Tag key={name}>{name}</Tag>) : missing("None");
@@ -98,7 +101,11 @@ function Details({ cluster, status }: Props) {
               <CredentialKind credential={endpoint.credential} />
             </Fact>
             <Fact title="Expires">
-              <Expiry credential={endpoint.credential} />
+              {isManaged && !endpoint.credential.expiresAt ? (
+                <span className="muted">Renews by itself</span>
+              ) : (
+                <Expiry credential={endpoint.credential} />
+              )}
             </Fact>
           </>
         )}
@@ -114,10 +121,10 @@ function Details({ cluster, status }: Props) {
         {source && <Fact title="Source file">{source.path}</Fact>}
         {Object.entries(cluster.facts).map(([title, text]) => (
           <Fact key={title} title={title}>
-            {text}
+            <MaybeLink text={text} />
           </Fact>
         ))}
-        <Fact title={cluster.provider ? "Created" : "Added"}>
+        <Fact title={cluster.provider && !isAdopted(cluster) ? "Created" : "Added"}>
           <Ago at={cluster.createdAt} />
         </Fact>
         <Fact title="Updated">

@@ -80,7 +80,7 @@ export function ActionDialog({ onClose, ...props }: Props & { onClose: () => voi
       }
     >
       <p>{action.description}</p>
-      <Loaded query={plan} waiting="Asking the machines…">
+      <Loaded query={plan} waiting="Working out the plan…">
         {(loaded) => (
           <>
             <PlanNotes notes={loaded.notes} />

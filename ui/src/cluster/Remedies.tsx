@@ -1,6 +1,7 @@
 import { navigate } from "../app/navigation";
 import { Button } from "../components/Button";
 import { toastError } from "../components/Toasts";
+import { useProvider } from "../create/providers";
 import { type Cluster, type CredentialUser, type Health, useCommand } from "../ipc";
 import { signIn } from "./SignInDialog";
 
@@ -8,9 +9,18 @@ export function replaceKubeconfig({ id, name }: CredentialUser): void {
   navigate({ screen: "connect", source: "paste", replace: { id, name } });
 }
 
+export function OpenAccount({ cluster, small }: { cluster: Cluster; small?: boolean }) {
+  return (
+    <Button small={small} onClick={() => navigate({ screen: "accounts", name: cluster.cloud?.account })}>
+      Open the account
+    </Button>
+  );
+}
+
 /** The button that is most likely to mend a cluster in this health. */
 export function Remedy({ cluster, health }: { cluster: Cluster; health: Health | undefined }) {
   const refresh = useCommand("cluster_refresh", { onError: toastError });
+  const isManaged = useProvider(cluster)?.isManaged;
   const kind = cluster.endpoint?.credential.kind;
   if (health === "unreachable") {
     return (
@@ -20,6 +30,7 @@ export function Remedy({ cluster, health }: { cluster: Cluster; health: Health |
     );
   }
   if (health !== "needs-sign-in") return null;
+  if (isManaged) return <OpenAccount small cluster={cluster} />;
   if (kind === "exec-plugin" || kind === "oidc")
     return (
       <Button small onClick={() => signIn(cluster)}>

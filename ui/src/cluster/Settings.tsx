@@ -3,19 +3,21 @@ import { Button } from "../components/Button";
 import { Loaded } from "../components/Notice";
 import { Section, Setting } from "../components/Page";
 import { toastError } from "../components/Toasts";
-import { useProviderTitle } from "../create/providers";
+import { useProvider, useProviderTitle } from "../create/providers";
 import { type Cluster, useCommand } from "../ipc";
+import { isAdopted } from "../lib/origin";
 import { DestroyDialog } from "./DestroyDialog";
 import { DetailsForm } from "./DetailsForm";
 import { ForgetDialog } from "./ForgetDialog";
 import { ActionButton, useProviderActions } from "./ProviderActions";
-import { replaceKubeconfig } from "./Remedies";
+import { OpenAccount, replaceKubeconfig } from "./Remedies";
 
 export function Settings({ cluster }: { cluster: Cluster }) {
   const [dialog, setDialog] = useState<"forget" | "destroy" | null>(null);
   const setHub = useCommand("cluster_set_hub", { onError: toastError });
   const close = () => setDialog(null);
   const { id, hub, provider } = cluster;
+  const isManaged = useProvider(cluster)?.isManaged;
   return (
     <>
       <Section title="General">
@@ -24,12 +26,18 @@ export function Settings({ cluster }: { cluster: Cluster }) {
       {provider && <Actions cluster={cluster} />}
       <Section title="Connection">
         <div className="card divided">
-          <Setting
-            title="Kubeconfig"
-            actions={<Button onClick={() => replaceKubeconfig(cluster)}>Replace…</Button>}
-          >
-            A new one is tested before it takes the old one's place. The name and labels stay.
-          </Setting>
+          {isManaged ? (
+            <Setting title="Kubeconfig" actions={<OpenAccount cluster={cluster} />}>
+              It is short-lived, and renews by itself through the account {cluster.cloud?.account}.
+            </Setting>
+          ) : (
+            <Setting
+              title="Kubeconfig"
+              actions={<Button onClick={() => replaceKubeconfig(cluster)}>Replace…</Button>}
+            >
+              A new one is tested before it takes the old one's place. The name and labels stay.
+            </Setting>
+          )}
           <Setting
             title="Hub"
             actions={
@@ -65,6 +73,7 @@ export function Settings({ cluster }: { cluster: Cluster }) {
                 </Button>
               }
             >
+              {isAdopted(cluster) && "Keelyard did not create it. "}
               Deletes the cluster for good. You see the list of what goes first.
             </Setting>
           )}

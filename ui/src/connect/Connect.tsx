@@ -5,6 +5,7 @@ import { ErrorNotice } from "../components/Notice";
 import { Page, Stepper } from "../components/Page";
 import { toast } from "../components/Toasts";
 import { type CredentialUser, useAction } from "../ipc";
+import { CloudSteps } from "./CloudSteps";
 import { ContextList, Problems, Readiness } from "./ContextList";
 import { Names } from "./Names";
 import { Sources } from "./Sources";
@@ -12,10 +13,14 @@ import type { ImportSession } from "./session";
 import { useSession, useSessionUpdates } from "./useSession";
 
 const STEPS = ["Source", "Contexts", "Names and labels"];
+const CLOUD_STEPS = ["Source", "Clusters", "Names"];
 
-export function Connect({ imported, source, replace }: Extract<Route, { screen: "connect" }>) {
+export function Connect({ imported, source, replace, cloud }: Extract<Route, { screen: "connect" }>) {
   const { session, open, close } = useSession();
-  const [naming, setNaming] = useState(false);
+  const [account, setAccount] = useState(cloud?.account);
+  const [naming, setNaming] = useState(cloud !== undefined);
+  const hasSource = session !== null || account !== undefined;
+  const steps = account ? CLOUD_STEPS : STEPS;
   useEffect(() => {
     if (imported) open(imported, { replace: replace?.id, pretick: true });
   }, [imported, replace, open]);
@@ -24,13 +29,14 @@ export function Connect({ imported, source, replace }: Extract<Route, { screen: 
     <Page
       title={replace ? `Replace the kubeconfig of ${replace.name}` : "Connect a cluster"}
       actions={
-        <Stepper steps={replace ? STEPS.slice(0, 2) : STEPS} current={!session ? 0 : naming ? 2 : 1} />
+        <Stepper steps={replace ? steps.slice(0, 2) : steps} current={!hasSource ? 0 : naming ? 2 : 1} />
       }
     >
       {/* Steps with input stay mounted while hidden, so that Back loses nothing. */}
-      <div className="step" hidden={session !== null}>
+      <div className="step" hidden={hasSource}>
         <Sources
-          initial={source}
+          initial={cloud ? "account" : source}
+          onAccount={replace ? undefined : setAccount}
           onImport={(read, pretick) => open(read, { replace: replace?.id, pretick })}
         />
       </div>
@@ -38,6 +44,15 @@ export function Connect({ imported, source, replace }: Extract<Route, { screen: 
         <Contexts session={session} replace={replace} onBack={close} onNext={() => setNaming(true)} />
       )}
       {session && <Names session={session} shown={naming} onBack={() => setNaming(false)} />}
+      {account && (
+        <CloudSteps
+          account={account}
+          initial={account === cloud?.account ? cloud.found : undefined}
+          naming={naming}
+          onNaming={setNaming}
+          onBack={() => setAccount(undefined)}
+        />
+      )}
     </Page>
   );
 }

@@ -5,16 +5,18 @@ import { type Option, Radios } from "../components/Choices";
 import { Field, Form, VERBATIM } from "../components/Field";
 import { ErrorNotice } from "../components/Notice";
 import { type AppError, call, type Import, useAction } from "../ipc";
+import { FromAccount } from "./FromAccount";
 import { FromCluster } from "./FromCluster";
 import { discard } from "./session";
 
-type Source = "found" | "file" | "paste" | "cluster";
+type Source = "found" | "file" | "paste" | "cluster" | "account";
 
 const SOURCES: Option<Source>[] = [
   { value: "found", label: "This computer", detail: "What kubectl uses" },
   { value: "file", label: "A file", detail: "Choose or drop it" },
   { value: "paste", label: "Pasted text", detail: "Also as base64" },
   { value: "cluster", label: "Another cluster", detail: "Secrets, or a hub" },
+  { value: "account", label: "A cloud account", detail: "Managed clusters" },
 ];
 
 const NO_CONTEXTS: AppError = {
@@ -28,9 +30,14 @@ const NO_CONTEXTS: AppError = {
 export type Load = () => Promise<Import | null>;
 export type Loader = { load: (read: Load) => void; busy: boolean };
 
-type Props = { initial?: Source; onImport: (imported: Import, pretick: boolean) => void };
+type Props = {
+  initial?: Source;
+  onImport: (imported: Import, pretick: boolean) => void;
+  /** Without it, cloud accounts are not offered. */
+  onAccount?: (name: string) => void;
+};
 
-export function Sources({ initial = "found", onImport }: Props) {
+export function Sources({ initial = "found", onImport, onAccount }: Props) {
   const [source, setSource] = useState(initial);
   const [text, setText] = useState("");
   const reading = useAction(async (read: Load) => {
@@ -48,7 +55,7 @@ export function Sources({ initial = "found", onImport }: Props) {
       <Radios
         label="Source"
         look="cards"
-        options={SOURCES}
+        options={SOURCES.filter(({ value }) => value !== "account" || onAccount)}
         value={source}
         onChange={(next) => {
           reading.reset();
@@ -106,6 +113,7 @@ export function Sources({ initial = "found", onImport }: Props) {
         </Form>
       )}
       {source === "cluster" && <FromCluster {...loader} />}
+      {source === "account" && onAccount && <FromAccount onChoose={onAccount} />}
       <ErrorNotice error={reading.error} />
     </div>
   );

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { LinesField } from "../components/Field";
 import { count } from "../lib/format";
-import { LabelsAndTaints, NameAndRole, type PoolProps } from "./PoolParts";
+import { LabelsAndTaints, PoolName, type PoolProps, PoolRole } from "./PoolParts";
 import { words } from "./pools";
 
 /** A pool of machines that the user already has. */
@@ -10,7 +10,8 @@ export function HostPool(props: PoolProps) {
   const [hosts, setHosts] = useState((pool.hosts ?? []).join("\n"));
   return (
     <div className="pool-grid">
-      <NameAndRole {...props} />
+      <PoolName {...props} />
+      <PoolRole {...props} />
       <div className="pool-hosts">
         <LinesField
           label="Machines"

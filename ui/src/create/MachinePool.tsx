@@ -3,21 +3,21 @@ import { useState } from "react";
 import { Tag } from "../components/Badges";
 import { CountField, Field } from "../components/Field";
 import { Price } from "../components/Price";
-import type { Control, MachineType } from "../ipc";
+import type { Field as FieldInfo, MachineType } from "../ipc";
 import { MachineTypeDialog } from "./MachineTypeDialog";
-import { describeType } from "./machineTypes";
-import { LabelsAndTaints, NameAndRole, type PoolProps } from "./PoolParts";
-import { advancedKeys } from "./pools";
+import { describeType, hasPrices } from "./machineTypes";
+import { LabelsAndTaints, PoolName, type PoolProps, PoolRole } from "./PoolParts";
+import { advancedKeys, type MachinePools } from "./pools";
 import { SpecField } from "./SpecField";
 import { valueAt, withValue } from "./spec";
 
-type Props = PoolProps & { control: Extract<Control, { kind: "machine-pools" }> };
+type Props = PoolProps & { control: MachinePools };
 
 const isSet = (value: unknown) =>
   typeof value === "object" && value !== null ? Object.keys(value).length > 0 : value !== undefined;
 
 /** A pool of machines that the provider makes. */
-export function MachinePool({ control: { types, fields }, ...props }: Props) {
+export function MachinePool({ control: { types, fields, workersOnly }, ...props }: Props) {
   const { pool, faultAt, onChange } = props;
   const advanced = advancedKeys(fields);
   const [open, setOpen] = useState(false);
@@ -28,14 +28,26 @@ export function MachinePool({ control: { types, fields }, ...props }: Props) {
     error: faultAt(key),
     onChange: (value: number | undefined) => onChange(withValue(pool, key, value)),
   });
+  const extra = (field: FieldInfo) => (
+    <div key={field.key} className={field.control.kind === "lines" ? "pool-wide" : undefined}>
+      <SpecField
+        field={field}
+        value={valueAt(pool, field.key)}
+        error={faultAt(field.key)}
+        onChange={(value) => onChange(withValue(pool, field.key, value))}
+      />
+    </div>
+  );
 
   return (
     <>
-      <div className="pool-grid thirds">
-        <NameAndRole {...props} />
+      <div className={workersOnly ? "pool-grid" : "pool-grid thirds"}>
+        <PoolName {...props} />
+        {!workersOnly && <PoolRole {...props} />}
         <CountField label="Machines" {...counted("count")} />
+        {fields.filter(({ required }) => required).map(extra)}
       </div>
-      <TypeField {...props} types={types} />
+      {types.length > 0 && <TypeField {...props} types={types} />}
       <button type="button" className="disclosure" aria-expanded={open} onClick={() => setOpen(!open)}>
         <ChevronRight />
         <span>Advanced</span>
@@ -45,16 +57,7 @@ export function MachinePool({ control: { types, fields }, ...props }: Props) {
         <CountField label="Minimum" help="The pool is never scaled below this." {...counted("min")} />
         <CountField label="Maximum" help="The pool is never scaled above this." {...counted("max")} />
         <LabelsAndTaints {...props} />
-        {fields.map((field) => (
-          <div key={field.key} className="pool-wide">
-            <SpecField
-              field={field}
-              value={valueAt(pool, field.key)}
-              error={faultAt(field.key)}
-              onChange={(value) => onChange(withValue(pool, field.key, value))}
-            />
-          </div>
-        ))}
+        {fields.filter(({ required }) => !required).map(extra)}
       </div>
     </>
   );
@@ -63,20 +66,16 @@ export function MachinePool({ control: { types, fields }, ...props }: Props) {
 function TypeField({ pool, types, faultAt, onChange }: PoolProps & { types: MachineType[] }) {
   const [choosing, setChoosing] = useState(false);
   const type = types.find(({ name }) => name === pool.machineType);
-  const warning = type ? type.unavailable : pool.machineType && types.length > 0 && "Not offered here";
+  const warning = type ? type.unavailable : pool.machineType && "Not offered here";
   return (
     <>
-      <Field
-        label="Machine type"
-        help={types.length === 0 && "There are none to choose from. Check the account and the location."}
-        error={faultAt("machineType")}
-      >
+      <Field label="Machine type" error={faultAt("machineType")}>
         {(control) => (
           <button {...control} type="button" className="input row" onClick={() => setChoosing(true)}>
             <span className={pool.machineType ? "strong" : "faint"}>{pool.machineType ?? "Choose…"}</span>
             <span className="muted grow clip">{type && describeType(type)}</span>
             {warning && <Tag tone="warn">{warning}</Tag>}
-            {type && (
+            {type && hasPrices(types) && (
               <span>
                 <Price money={type.monthly} perMonth />
                 {type.monthly && <span className="muted"> each</span>}

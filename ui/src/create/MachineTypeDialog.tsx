@@ -6,7 +6,8 @@ import { Dialog } from "../components/Dialog";
 import { Price } from "../components/Price";
 import type { MachineType } from "../ipc";
 import { count } from "../lib/format";
-import { arrangeTypes, formatGb, type TypeOrder } from "./machineTypes";
+import { NO_PRICE } from "../lib/money";
+import { arrangeTypes, formatGb, hasPrices, type TypeOrder } from "./machineTypes";
 
 const COLUMNS: Array<{ by: TypeOrder["by"]; title: string; width?: string; numeric?: boolean }> = [
   { by: "name", title: "Type", width: "19%" },
@@ -27,7 +28,9 @@ type Props = {
 
 export function MachineTypeDialog({ pool, types, chosen, onChoose, onClose }: Props) {
   const [text, setText] = useState("");
-  const [order, setOrder] = useState<TypeOrder>({ by: "monthly", rising: true });
+  const isPriced = hasPrices(types);
+  const columns = COLUMNS.filter(({ by }) => isPriced || by !== "monthly");
+  const [order, setOrder] = useState<TypeOrder>({ by: isPriced ? "monthly" : "cores", rising: true });
   const body = useRef<HTMLTableSectionElement>(null);
   const shown = arrangeTypes(types, text, order);
   const bringIntoView = useCallback((row: Element | null) => row?.scrollIntoView({ block: "nearest" }), []);
@@ -58,13 +61,14 @@ export function MachineTypeDialog({ pool, types, chosen, onChoose, onClose }: Pr
         <span className="muted push" role="status">
           {typed && `${shown.length} of `}
           {count(types.length, "type")}
+          {!isPriced && ` · ${NO_PRICE}`}
         </span>
       </div>
       <div className="card table machine-types">
         <table aria-label="Machine types" onKeyDown={walk}>
           <thead>
             <tr>
-              {COLUMNS.map(({ by, title, width, numeric }) => (
+              {columns.map(({ by, title, width, numeric }) => (
                 <th
                   key={by}
                   scope="col"
@@ -93,7 +97,7 @@ export function MachineTypeDialog({ pool, types, chosen, onChoose, onClose }: Pr
                 aria-current={type.name === chosen}
                 onClick={() => choose(type)}
               >
-                <TypeCells type={type} isChosen={type.name === chosen} />
+                <TypeCells type={type} isChosen={type.name === chosen} isPriced={isPriced} />
               </tr>
             ))}
           </tbody>
@@ -104,7 +108,9 @@ export function MachineTypeDialog({ pool, types, chosen, onChoose, onClose }: Pr
   );
 }
 
-function TypeCells({ type, isChosen }: { type: MachineType; isChosen: boolean }) {
+type CellsProps = { type: MachineType; isChosen: boolean; isPriced: boolean };
+
+function TypeCells({ type, isChosen, isPriced }: CellsProps) {
   const { name, detail, cores, memoryGb, diskGb, monthly, unavailable } = type;
   return (
     <>
@@ -121,10 +127,12 @@ function TypeCells({ type, isChosen }: { type: MachineType; isChosen: boolean })
       </td>
       <td className="numeric">{cores}</td>
       <td className="numeric">{formatGb(memoryGb)}</td>
-      <td className="numeric">{formatGb(diskGb)}</td>
-      <td className="numeric">
-        <Price money={monthly} />
-      </td>
+      <td className="numeric">{diskGb > 0 ? formatGb(diskGb) : <span className="faint">None</span>}</td>
+      {isPriced && (
+        <td className="numeric">
+          <Price money={monthly} />
+        </td>
+      )}
     </>
   );
 }

@@ -17,26 +17,29 @@ export type PoolProps = {
   onChange: (pool: Pool) => void;
 };
 
-export function NameAndRole({ pool, faultAt, onChange }: PoolProps) {
+export function PoolName({ pool, faultAt, onChange }: PoolProps) {
   return (
-    <>
-      <TextField
-        label="Pool name"
-        value={pool.name}
-        error={faultAt("name")}
-        onChange={(name) => onChange({ ...pool, name })}
-      />
-      <Field label="Role" error={faultAt("role")}>
-        {(control) => (
-          <Select
-            {...control}
-            options={ROLE_OPTIONS}
-            value={pool.role}
-            onChange={(role) => onChange({ ...pool, role })}
-          />
-        )}
-      </Field>
-    </>
+    <TextField
+      label="Pool name"
+      value={pool.name}
+      error={faultAt("name")}
+      onChange={(name) => onChange({ ...pool, name })}
+    />
+  );
+}
+
+export function PoolRole({ pool, faultAt, onChange }: PoolProps) {
+  return (
+    <Field label="Role" error={faultAt("role")}>
+      {(control) => (
+        <Select
+          {...control}
+          options={ROLE_OPTIONS}
+          value={pool.role}
+          onChange={(role) => onChange({ ...pool, role })}
+        />
+      )}
+    </Field>
   );
 }
 

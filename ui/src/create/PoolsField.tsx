@@ -5,7 +5,7 @@ import { FieldError } from "../components/Field";
 import type { AppError, Field as FieldInfo, Pool } from "../ipc";
 import { HostPool } from "./HostPool";
 import { MachinePool } from "./MachinePool";
-import { FIRST_POOLS, newPool, poolKeys } from "./pools";
+import { firstPools, newMachinePool, newPool, poolKeys } from "./pools";
 import { isWithin } from "./spec";
 import "./create.css";
 
@@ -16,10 +16,11 @@ type Props = {
   onChange: (pools: Pool[]) => void;
 };
 
-export function PoolsField({ field, value: pools = FIRST_POOLS, faults, onChange }: Props) {
+export function PoolsField({ field, value, faults, onChange }: Props) {
   // The cards hold text as typed, so they start afresh when one is removed and the others move up.
   const [removals, setRemovals] = useState(0);
   const { control } = field;
+  const pools = value ?? firstPools(control);
   const isOfPool = (fault: AppError, index: number) => isWithin(fault.field, `${field.key}.${index}`);
   const general = faults.filter(
     (fault) => isWithin(fault.field, field.key) && !pools.some((_, index) => isOfPool(fault, index)),
@@ -67,7 +68,7 @@ export function PoolsField({ field, value: pools = FIRST_POOLS, faults, onChange
     );
   }
 
-  const size = control.kind === "machine-pools" && { count: 1, machineType: pools.at(-1)?.machineType };
+  const another = control.kind === "machine-pools" ? newMachinePool(pools, control) : newPool(pools);
   return (
     <fieldset className="pools stack" aria-label={field.label}>
       {field.help && <p className="muted">{field.help}</p>}
@@ -76,7 +77,7 @@ export function PoolsField({ field, value: pools = FIRST_POOLS, faults, onChange
         <FieldError key={fault.message} error={fault} />
       ))}
       <div className="row">
-        <Button icon={Plus} onClick={() => onChange([...pools, { ...newPool(pools), ...size }])}>
+        <Button icon={Plus} onClick={() => onChange([...pools, another])}>
           Add a pool
         </Button>
       </div>

@@ -1,5 +1,5 @@
 import type { MachineType } from "../ipc";
-import { formatNumber } from "../lib/format";
+import { count, formatNumber } from "../lib/format";
 
 export type TypeOrder = {
   by: "name" | "cores" | "memoryGb" | "diskGb" | "detail" | "monthly";
@@ -9,7 +9,11 @@ export type TypeOrder = {
 export const formatGb = (size: number): string => `${Number.isInteger(size) ? formatNumber(size) : size} GB`;
 
 export const describeType = ({ cores, memoryGb, diskGb, detail }: MachineType): string =>
-  `${cores} ${cores === 1 ? "core" : "cores"} · ${formatGb(memoryGb)} · ${formatGb(diskGb)} disk · ${detail}`;
+  [count(cores, "core"), formatGb(memoryGb), diskGb > 0 && `${formatGb(diskGb)} disk`, detail]
+    .filter(Boolean)
+    .join(" · ");
+
+export const hasPrices = (types: MachineType[]): boolean => types.some(({ monthly }) => monthly);
 
 const NATURAL = new Intl.Collator("en", { numeric: true });
 

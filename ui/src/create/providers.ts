@@ -1,4 +1,4 @@
-import { type Cluster, queryClient, replyOptions, useReply } from "../ipc";
+import { type Cluster, type ProviderInfo, queryClient, replyOptions, useReply } from "../ipc";
 
 // The providers are compiled in, so their list never goes stale.
 queryClient.setQueryDefaults(replyOptions("provider_list", {}).queryKey, {
@@ -7,8 +7,10 @@ queryClient.setQueryDefaults(replyOptions("provider_list", {}).queryKey, {
 
 export const useProviders = () => useReply("provider_list", {});
 
-export function useProviderTitle({ provider }: Cluster): string {
-  const providers = useProviders().data;
-  if (provider === null) return "Imported";
-  return providers?.find(({ id }) => id === provider)?.title ?? provider;
+export function useProvider({ provider }: { provider: string | null }): ProviderInfo | undefined {
+  return useProviders().data?.find(({ id }) => id === provider);
+}
+
+export function useProviderTitle(cluster: Cluster): string {
+  return useProvider(cluster)?.title ?? cluster.provider ?? "Imported";
 }

@@ -4,6 +4,7 @@ export type * from "./generated";
 export {
   ALL_CLUSTERS,
   CATALOGUE_FRESH_MS,
+  CLOUD_FRESH_MS,
   queryClient,
   replyOptions,
   useAction,

@@ -15,9 +15,11 @@ const TIME_UNITS = [
 
 export const formatNumber = (value: number): string => WHOLE.format(value);
 
+export const plural = (noun: string): string => (/(s|x|ch|sh)$/.test(noun) ? `${noun}es` : `${noun}s`);
+
 /** "1 node", "2,000 nodes". */
 export function count(value: number, noun: string): string {
-  return `${formatNumber(value)} ${noun}${value === 1 ? "" : "s"}`;
+  return `${formatNumber(value)} ${value === 1 ? noun : plural(noun)}`;
 }
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

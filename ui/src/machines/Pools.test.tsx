@@ -4,7 +4,13 @@ import { expect, test, vi } from "vitest";
 import { type Cluster, queryClient } from "../ipc";
 import { Pools } from "./Pools";
 
-const replies = vi.hoisted((): Record<string, unknown> => ({ cluster_nodes: null, operation_list: [] }));
+const replies = vi.hoisted(
+  (): Record<string, unknown> => ({
+    cluster_nodes: null,
+    operation_list: [],
+    provider_list: [{ id: "cloud", isManaged: false }],
+  }),
+);
 vi.mock("../ipc/call", async (original) => ({
   ...(await original<object>()),
   call: async (command: string) => replies[command],

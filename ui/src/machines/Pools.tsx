@@ -11,6 +11,7 @@ import { Button } from "../components/Button";
 import { Menu, type MenuItem } from "../components/Menu";
 import { Loaded, Notice } from "../components/Notice";
 import { Section } from "../components/Page";
+import { useProvider } from "../create/providers";
 import {
   type ActionTarget,
   type Cluster,
@@ -30,7 +31,7 @@ import { TerminalDialog } from "./TerminalDialog";
 const isFirstOfItsId = ({ id }: ClusterAction, index: number, all: ClusterAction[]) =>
   all.findIndex((each) => each.id === id) === index;
 
-/** The machines of a cluster that was created at a cloud. The cloud's word shows first: they may be silent. */
+/** The machines of a cluster that has a spec at a cloud. The cloud's word shows first: they may be silent. */
 export function Pools({ cluster, spec }: { cluster: Cluster; spec: ClusterSpec }) {
   const { id } = cluster;
   const view = useCloudView(cluster);
@@ -39,6 +40,8 @@ export function Pools({ cluster, spec }: { cluster: Cluster; spec: ClusterSpec }
   const [dialog, setDialog] = useState<ReactNode>(null);
   const close = () => setDialog(null);
   const machines = inventory.data?.machines;
+  // A managed service gives no way into its machines, and keeps etcd to itself.
+  const ownsMachines = useProvider(cluster)?.isManaged === false;
 
   const itemsFor = (target: ActionTarget): MenuItem[] =>
     actionsOn(inventory.data?.actions, target)
@@ -74,7 +77,7 @@ export function Pools({ cluster, spec }: { cluster: Cluster; spec: ClusterSpec }
     return (
       <Menu
         label={`More for ${name}`}
-        items={[...(isStray ? [] : access), ...itemsFor({ kind: "machine", name })]}
+        items={[...(ownsMachines && !isStray ? access : []), ...itemsFor({ kind: "machine", name })]}
       />
     );
   }
@@ -86,7 +89,7 @@ export function Pools({ cluster, spec }: { cluster: Cluster; spec: ClusterSpec }
       <LockedOut cluster={cluster} from="machines" />
       <Section
         title="Pools"
-        note={inventory.isFetching && view.isSuccess && "Asking the machines…"}
+        note={ownsMachines && inventory.isFetching && view.isSuccess && "Asking the machines…"}
         actions={
           <>
             <AskAgain queries={[view, inventory]} />
@@ -106,7 +109,7 @@ export function Pools({ cluster, spec }: { cluster: Cluster; spec: ClusterSpec }
           )}
         </Loaded>
       </Section>
-      {inventory.data && <Snapshots cluster={cluster} inventory={inventory.data} />}
+      {ownsMachines && inventory.data && <Snapshots cluster={cluster} inventory={inventory.data} />}
       {dialog}
     </>
   );

@@ -40,7 +40,7 @@ export function ScaleDialog({ spec, pool, onClose }: Props) {
     >
       <CountField
         label="Machines"
-        help={`${[`Now ${pool.count}`, ...bounds].filter(Boolean).join(", ")}. You see the plan and the price first.`}
+        help={`${[`Now ${pool.count}`, ...bounds].filter(Boolean).join(", ")}. You see the plan first.`}
         value={wanted}
         error={check.error}
         onChange={(next) => {

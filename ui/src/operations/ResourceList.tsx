@@ -2,7 +2,7 @@ import { Tag } from "../components/Badges";
 import { Notice } from "../components/Notice";
 import { Section } from "../components/Page";
 import type { CloudResource, Resource } from "../ipc";
-import { formatMoney, formatTotal } from "../lib/money";
+import { formatMoney, formatTotal, NO_PRICE } from "../lib/money";
 
 type Props = { title: string; resources: Resource[]; prices?: CloudResource[] };
 
@@ -16,7 +16,8 @@ export function ResourceList({ title, resources, prices }: Props) {
   const total = formatTotal(billed.map(priceOf));
   const share =
     billed.length > 0 && billed.length < resources.length && `${billed.length} of ${resources.length} billed`;
-  const note = [share, total && `${total} a month`].filter(Boolean).join(", ");
+  const cost = total ? `${total} a month` : prices && billed.length > 0 && NO_PRICE.toLowerCase();
+  const note = [share, cost].filter(Boolean).join(", ");
   return (
     <Section title={title} note={note}>
       <ul className="card divided rows resource-list" aria-label={title}>
