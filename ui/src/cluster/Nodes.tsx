@@ -6,6 +6,7 @@ import { Meter } from "../components/Meter";
 import { Empty, Loaded } from "../components/Notice";
 import { Section } from "../components/Page";
 import { type Column, Table } from "../components/Table";
+import { useProvider } from "../create/providers";
 import { type Cluster, type ClusterStatus, type Node, useReply } from "../ipc";
 import { count, formatNumber } from "../lib/format";
 import { gapOf, isAnswering } from "../lib/status";
@@ -25,13 +26,14 @@ export function Nodes({ cluster, status }: { cluster: Cluster; status: ClusterSt
   const [text, setText] = useState("");
   const { controlPlane, workers, ready } = status.nodes;
   const counted = controlPlane !== null && workers !== null && ready !== null && controlPlane + workers > 0;
+  const isManaged = useProvider(cluster)?.isManaged;
   const searchable = text !== "" || (query.data?.length ?? 0) >= SEARCH_FROM;
   return (
     <Section
       title="Nodes"
       note={
         counted &&
-        `${formatNumber(controlPlane)} control plane · ${count(workers, "worker")} · ${formatNumber(ready)} ready`
+        `${isManaged ? "Managed" : formatNumber(controlPlane)} control plane · ${count(workers, "worker")} · ${formatNumber(ready)} ready`
       }
       actions={searchable && <SearchInput label="Filter nodes" value={text} onChange={setText} />}
     >
