@@ -11,6 +11,7 @@ mod hetzner;
 mod lab;
 mod lifecycle;
 mod live;
+mod real_cloud;
 mod real_hetzner;
 mod recovery;
 mod refusals;

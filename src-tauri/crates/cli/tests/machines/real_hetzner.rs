@@ -6,30 +6,10 @@ use keelyard_model::Decimal;
 use serde_json::{Value, json};
 
 use crate::computer::Computer;
+use crate::real_cloud::Cleanup;
 
 fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
-}
-
-/// Destroys also after a failure, since the vault that could do so later goes with the test.
-struct Cleanup<'a>(&'a Computer);
-
-impl Drop for Cleanup<'_> {
-    fn drop(&mut self) {
-        if !std::thread::panicking() {
-            return;
-        }
-        for _ in 0..3 {
-            let ran = self.0.run(&["destroy", "keelyard-live", "--yes", "--delete-volumes"]);
-            eprintln!("{}", ran.stderr);
-            if ran.code == 0 || ran.stderr.contains("no cluster named") {
-                return;
-            }
-        }
-        eprintln!(
-            "STILL BILLED: in the Hetzner Console, delete all that is labelled keelyard/name=keelyard-live."
-        );
-    }
 }
 
 fn cheapest_type(pages: &Value) -> String {
@@ -64,7 +44,8 @@ fn a_real_hetzner_cluster_is_created_and_destroyed() {
     let spec = computer.write("spec.json", spec);
     eprintln!("{}", computer.ok(&["plan", "-f", &spec]));
     let estimate = computer.json(&["plan", "-f", &spec])["estimate"]["monthly"].clone();
-    let _cleanup = Cleanup(&computer);
+    let by_hand = "in the Hetzner Console, delete all that is labelled keelyard/name=keelyard-live.";
+    let _cleanup = Cleanup { computer: &computer, by_hand };
     computer.ok(&["apply", "-f", &spec, "--yes"]);
     assert_eq!(computer.ok(&["plan", "-f", &spec]).lines().next(), Some("Nothing to do."));
     let view = computer.json(&["cloud", "keelyard-live"]);
