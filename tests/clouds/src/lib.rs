@@ -2,6 +2,7 @@
 //!
 //! They share no types or code with the product, and panic with a clear message when a test misuses them.
 
+pub mod alibaba;
 mod exchange;
 pub mod hetzner;
 mod lab;
@@ -12,11 +13,13 @@ pub mod ske;
 pub mod stackit;
 mod topology;
 
+pub use alibaba::AlibabaLab;
 pub use exchange::Exchange;
 pub use lab::HetznerLab;
 pub use planes::{Kubeconfig, NodePlan, PlanePlan, Planes};
 pub use serve::Served;
 pub use ske::SkeLab;
+pub use stackit::StackitLab;
 pub use topology::{
     Architecture, BalancerPlan, InboundRule, Metal, NetworkPlan, Power, Protocol, Route, ServerPlan, Service,
     Topology,
