@@ -91,6 +91,17 @@ impl Floor {
             }
             return;
         };
+        if before.power == Power::On
+            && plan.power == Power::On
+            && machine.wiring().public.is_none()
+            && plan.public_ip.is_some()
+        {
+            // A machine's cards are fixed, so one that gets its public address late is built again.
+            lock(&self.shared.by_id).remove(&plan.id);
+            machine.power_off();
+            drop(machine);
+            return self.boot_for_the_first_time(plan);
+        }
         if before.inbound != plan.inbound {
             machine.set_firewall(translate::firewall(plan).as_deref());
         }

@@ -30,6 +30,8 @@ struct State {
     revoked: BTreeSet<String>,
     used_ids: BTreeSet<String>,
     tokens: BTreeMap<String, Token>,
+    /// Each works once.
+    refresh_tokens: BTreeMap<String, Token>,
     token_life: Duration,
 }
 
@@ -52,6 +54,7 @@ impl Identity {
             revoked: BTreeSet::new(),
             used_ids: BTreeSet::new(),
             tokens: BTreeMap::new(),
+            refresh_tokens: BTreeMap::new(),
             token_life: Duration::from_secs(3600),
         };
         Self { born: Instant::now(), state: Arc::new(Mutex::new(state)) }
@@ -97,7 +100,7 @@ impl Identity {
         self.state().tokens.len()
     }
 
-    /// Every token issued so far.
+    /// Every access token issued so far.
     pub fn secrets(&self) -> Vec<String> {
         self.state().tokens.keys().cloned().collect()
     }
@@ -111,11 +114,17 @@ impl Identity {
     /// Answers a request to the token URL, whatever its path.
     pub fn handle(&self, request: &Request<Vec<u8>>) -> Response<Vec<u8>> {
         let mut state = self.state();
-        match assertion_of(request).and_then(|assertion| state.verify(&assertion, self.born.elapsed())) {
+        match form_of(request).and_then(|form| state.grant(&form, self.born.elapsed())) {
             Ok(kid) => {
-                let (token, life) = (state.issue(kid), state.token_life.as_secs());
-                let reply =
-                    json!({"access_token": token, "token_type": "Bearer", "expires_in": life, "scope": ""});
+                let (refresh_token, token) = state.mint(kid.clone());
+                state.refresh_tokens.insert(refresh_token.clone(), token);
+                let reply = json!({
+                    "access_token": state.issue(kid),
+                    "refresh_token": refresh_token,
+                    "token_type": "Bearer",
+                    "expires_in": state.token_life.as_secs(),
+                    "scope": "",
+                });
                 json_response(200, &reply)
             }
             Err((code, message)) => {
@@ -131,10 +140,7 @@ impl Identity {
         let header = request.headers().get(AUTHORIZATION).and_then(|value| value.to_str().ok());
         let state = self.state();
         let token = header.and_then(|value| state.tokens.get(value.strip_prefix("Bearer ")?));
-        let is_live = |token: &Token| {
-            token.until.is_some_and(|until| Instant::now() < until) && !state.revoked.contains(&token.kid)
-        };
-        if token.is_some_and(is_live) {
+        if token.is_some_and(|token| state.is_live(token)) {
             return Ok(());
         }
         Err(json_response(401, &json!({"status": 401, "message": "Unauthenticated token"})))
@@ -147,17 +153,33 @@ fn require(holds: bool, status: u16, message: &str) -> Result<(), Refusal> {
     if holds { Ok(()) } else { Err((status, message.to_owned())) }
 }
 
-fn assertion_of(request: &Request<Vec<u8>>) -> Result<String, Refusal> {
+fn form_of(request: &Request<Vec<u8>>) -> Result<BTreeMap<String, String>, Refusal> {
     let kind = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
     let is_form = kind.is_some_and(|kind| kind.starts_with("application/x-www-form-urlencoded"));
     require(request.method() == Method::POST && is_form, 400, "expected the POST of a form")?;
-    let mut form: BTreeMap<_, _> = url::form_urlencoded::parse(request.body()).into_owned().collect();
-    require(form.get("grant_type").is_some_and(|grant| grant == GRANT), 400, "unsupported grant_type")?;
-    form.remove("assertion").ok_or((400, "assertion is missing".into()))
+    Ok(url::form_urlencoded::parse(request.body()).into_owned().collect())
 }
 
 impl State {
-    /// Gives the id of the key that signed. A client's clock may have run ahead with paused time, by `age`.
+    fn is_live(&self, token: &Token) -> bool {
+        token.until.is_some_and(|until| Instant::now() < until) && !self.revoked.contains(&token.kid)
+    }
+
+    /// Gives the id of the key that the form proves.
+    fn grant(&mut self, form: &BTreeMap<String, String>, age: Duration) -> Result<String, Refusal> {
+        let field = |name: &str| form.get(name).map_or("", String::as_str);
+        match field("grant_type") {
+            GRANT => self.verify(field("assertion"), age),
+            "refresh_token" => {
+                let token = self.refresh_tokens.remove(field("refresh_token"));
+                let live = token.filter(|token| self.is_live(token));
+                live.map(|token| token.kid).ok_or((400, "invalid refresh token".into()))
+            }
+            _ => Err((400, "unsupported grant_type".into())),
+        }
+    }
+
+    /// A client's clock may have run ahead with paused time, by `age`.
     fn verify(&mut self, assertion: &str, age: Duration) -> Result<String, Refusal> {
         let malformed = || (400, "the assertion is no JWT".to_owned());
         let bytes = |part: &str| URL_SAFE_NO_PAD.decode(part).map_err(|_| malformed());
@@ -189,13 +211,18 @@ impl State {
         Ok(kid.to_owned())
     }
 
-    /// Shaped as a JWT, because STACKIT's SDKs read its `exp`.
     fn issue(&mut self, kid: String) -> String {
+        let (text, token) = self.mint(kid);
+        self.tokens.insert(text.clone(), token);
+        text
+    }
+
+    /// Shaped as a JWT, because STACKIT's SDKs read its `exp`.
+    fn mint(&self, kid: String) -> (String, Token) {
         let end = (Timestamp::now() + self.token_life).as_second();
         let claims = json!({"sub": SUBJECT, "email": ISSUER, "exp": end, "jti": random_uuid()});
         let parts = [json!({"alg": "RS512", "typ": "JWT"}).to_string(), claims.to_string(), random_uuid()];
-        let token = parts.map(|part| URL_SAFE_NO_PAD.encode(part)).join(".");
-        self.tokens.insert(token.clone(), Token { kid, until: Some(Instant::now() + self.token_life) });
-        token
+        let text = parts.map(|part| URL_SAFE_NO_PAD.encode(part)).join(".");
+        (text, Token { kid, until: Some(Instant::now() + self.token_life) })
     }
 }
