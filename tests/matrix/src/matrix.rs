@@ -13,7 +13,6 @@ use crate::{Faults, LATENESS, Rig};
 pub trait World {
     fn provider(&self) -> Arc<dyn Provider>;
 
-    /// Every world of a scenario must take the same.
     fn account(&self) -> Option<AccountFields> {
         None
     }
@@ -93,7 +92,10 @@ impl<'a, W: World> Trial<'a, W> {
     async fn lead_up(scenario: &'a Scenario<W>, rig: &Rig, name: String) -> Self {
         let faults = Faults::default();
         let world = rig.now(|| (scenario.world)(faults.clone()));
-        let rig = rig.around(rig.now(|| world.provider()), faults.clone());
+        let mut rig = rig.around(rig.now(|| world.provider()), faults.clone());
+        if let Some(account) = rig.now(|| world.account()) {
+            rig.set_account(&account).await;
+        }
         let mut trial = Self { scenario, name, world, faults, rig, untouched: Vec::new() };
         trial.untouched = trial.inventory().await;
         for step in &scenario.lead_up {
