@@ -11,6 +11,7 @@ pub mod hetzner;
 pub mod machines;
 mod matrix;
 mod rig;
+pub mod stackit;
 mod stopwatch;
 mod watched;
 

@@ -14,12 +14,13 @@ use crate::wait::{not_yet, until};
 const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 const US: &str = "keelyard";
 const UNINITIALIZED: &str = "node.cloudprovider.kubernetes.io/uninitialized";
+const CLUSTER_WIDE: [&str; 4] = ["ClusterRole", "ClusterRoleBinding", "CSIDriver", "StorageClass"];
 const CONTROLLER_LIMIT: Duration = Duration::from_secs(600);
 const LIMIT: Duration = Duration::from_secs(90);
 
-/// An object in `kube-system`. It may hold a secret, so it is never stored or shown.
+/// An object in `kube-system`, or of the whole cluster. It may hold a secret, so it is never stored or shown.
 pub struct AddOn {
-    collection: &'static str,
+    collection: String,
     name: String,
     object: Value,
     is_wanted: bool,
@@ -43,6 +44,21 @@ impl AddOn {
         Self::new("/apis/helm.cattle.io/v1/namespaces/kube-system/helmcharts", name, object)
     }
 
+    /// Of a built-in kind. It must hold no empty or false value that the API server would leave out.
+    pub fn object(version: &str, kind: &str, name: &str, mut object: Value) -> Self {
+        let root = if version == "v1" { "api" } else { "apis" };
+        let plural = kind.to_lowercase() + if kind.ends_with('s') { "es" } else { "s" };
+        (object["apiVersion"], object["kind"]) = (json!(version), json!(kind));
+        if !CLUSTER_WIDE.contains(&kind) {
+            return Self::new(&format!("/{root}/{version}/namespaces/kube-system/{plural}"), name, object);
+        }
+        let mut add_on = Self::new(&format!("/{root}/{version}/{plural}"), name, object);
+        if let Some(metadata) = add_on.object["metadata"].as_object_mut() {
+            metadata.shift_remove("namespace");
+        }
+        add_on
+    }
+
     /// One that is not wanted is removed, if Keelyard put it there.
     #[must_use]
     pub fn wanted(self, is_wanted: bool) -> Self {
@@ -59,9 +75,11 @@ impl AddOn {
         self.if_removed.filter(|_| !self.is_wanted).map(Into::into)
     }
 
-    fn new(collection: &'static str, name: &str, mut object: Value) -> Self {
-        object["metadata"] = json!({"name": name, "namespace": "kube-system", "labels": {MANAGED_BY: US}});
-        Self { collection, name: name.into(), object, is_wanted: true, if_removed: None }
+    fn new(collection: &str, name: &str, mut object: Value) -> Self {
+        let metadata = &mut object["metadata"];
+        (metadata["name"], metadata["namespace"]) = (json!(name), json!("kube-system"));
+        metadata["labels"][MANAGED_BY] = json!(US);
+        Self { collection: collection.into(), name: name.into(), object, is_wanted: true, if_removed: None }
     }
 
     pub(crate) fn is_wanted(&self) -> bool {
@@ -116,7 +134,7 @@ impl Kube<'_> {
                         "The cloud controller has not taken on {}, so no pod can run there.",
                         node.name()
                     ),
-                    "Read the logs of its helm-install job and of its pod in kube-system, then retry.",
+                    "Read the logs of its pod in kube-system, and of its helm-install job if it has one, then retry.",
                 )),
             }
         })
@@ -128,7 +146,7 @@ impl Kube<'_> {
             found if add_on.is_met_by(found.as_ref()) => Ok(()),
             Some(_) if add_on.is_wanted => self.patch(&add_on.path(), &add_on.object).await,
             Some(_) => self.delete(&add_on.path()).await,
-            None => match self.send_any(Method::POST, add_on.collection, &add_on.object).await? {
+            None => match self.send_any(Method::POST, &add_on.collection, &add_on.object).await? {
                 (status, _) if status.is_success() => Ok(()),
                 (StatusCode::NOT_FOUND, _) => Err(not_yet(
                     format!("The cluster does not take the chart {}.", add_on.name),
@@ -143,6 +161,10 @@ impl Kube<'_> {
 fn contains(whole: &Value, part: &Value) -> bool {
     match part {
         Value::Object(entries) => entries.iter().all(|(key, value)| contains(&whole[key], value)),
+        // The API server fills in defaults inside lists too.
+        Value::Array(items) => whole.as_array().is_some_and(|all| {
+            all.len() == items.len() && all.iter().zip(items).all(|(whole, part)| contains(whole, part))
+        }),
         _ => whole == part,
     }
 }

@@ -18,6 +18,7 @@ pub struct Config<'a> {
     tokens: &'a Tokens,
     api_address: &'a ApiAddress,
     cloud_controller: bool,
+    provider_id: Option<String>,
 }
 
 impl<'a> Config<'a> {
@@ -29,7 +30,8 @@ impl<'a> Config<'a> {
         tokens: &'a Tokens,
     ) -> Result<Self> {
         let (api_address, cloud_controller) = (cluster.api_address()?, cluster.record.cloud_controller);
-        Ok(Self { host, probe, marks, tokens, api_address, cloud_controller })
+        let provider_id = cluster.k3s.supplier.provider_id(host);
+        Ok(Self { host, probe, marks, tokens, api_address, cloud_controller, provider_id })
     }
 
     pub fn to_found(&self) -> Secret {
@@ -56,8 +58,10 @@ impl<'a> Config<'a> {
             entries.push(("node-ip", json!(host.inner_address())));
             entries.push(("flannel-iface", json!(interface)));
         }
-        if self.cloud_controller {
-            entries.push(("kubelet-arg", json!(["cloud-provider=external"])));
+        let mut kubelet = Vec::from_iter(self.cloud_controller.then(|| "cloud-provider=external".to_owned()));
+        kubelet.extend(self.provider_id.iter().map(|id| format!("provider-id={id}")));
+        if !kubelet.is_empty() {
+            entries.push(("kubelet-arg", json!(kubelet)));
         }
         if self.cloud_controller && host.slot.role == Role::ControlPlane {
             // Traefik's Service would order a billed balancer that nobody asked for.

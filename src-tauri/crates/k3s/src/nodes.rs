@@ -24,6 +24,8 @@ pub struct Node {
     pub metadata: Metadata,
     spec: Spec,
     status: Status,
+    /// No part of the object: the supplier's reading of its provider ID.
+    pub machine_id: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -40,6 +42,8 @@ pub struct Metadata {
 struct Spec {
     unschedulable: bool,
     taints: Vec<Taint>,
+    #[serde(rename = "providerID")]
+    provider_id: String,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -52,6 +56,10 @@ struct Status {
 impl Node {
     pub fn name(&self) -> &str {
         &self.metadata.name
+    }
+
+    pub fn provider_id(&self) -> &str {
+        &self.spec.provider_id
     }
 
     pub fn is_ready(&self) -> bool {

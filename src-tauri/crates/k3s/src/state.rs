@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use futures::StreamExt;
 use futures::future::select_ok;
-use keelyard_model::{Error, EtcdSnapshot, Result, Role};
+use keelyard_model::{Error, EtcdSnapshot, Resource, Result, Role};
 use keelyard_operations::Observed;
 use serde::{Deserialize, Serialize};
 
@@ -77,6 +77,12 @@ impl State {
         self.nodes().iter().find(|node| node.name() == name)
     }
 
+    /// By provider ID, since a cloud's names need not be unique. By name only where a Node has none.
+    pub fn node_of(&self, machine: &Resource) -> Option<&Node> {
+        let by_id = self.nodes().iter().find(|node| node.machine_id.as_ref() == Some(&machine.id));
+        by_id.or(self.node(&machine.name).filter(|node| node.machine_id.is_none()))
+    }
+
     pub fn is_ready(&self, name: &str) -> bool {
         self.node(name).is_some_and(Node::is_ready)
     }
@@ -135,8 +141,12 @@ async fn objects(cluster: &Cluster<'_>) -> Result<Objects> {
     let read = || async {
         let kube = cluster.kube().await?;
         let due = kube.due_add_ons(&add_ons).await?;
+        let mut nodes = kube.nodes().await?;
+        for node in &mut nodes {
+            node.machine_id = supplier.machine_id(node.provider_id());
+        }
         Ok(Objects {
-            nodes: kube.nodes().await?,
+            nodes,
             volumes: kube.local_volumes().await?,
             add_ons_are_due: !due.is_empty(),
             add_on_warnings: due.into_iter().filter_map(AddOn::warning).collect(),

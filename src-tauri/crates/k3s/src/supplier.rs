@@ -38,6 +38,12 @@ pub trait Supplier: Send + Sync {
     /// stay must keep its name; a held machine whose name is not given here is removed.
     fn wanted(&self, spec: &ClusterSpec, held: &Holdings) -> Result<Vec<Slot>>;
 
+    /// Refuses a plan that the account has no room for, before any of it runs. `turns` are in the
+    /// plan's order, and the foundations that `held` lacks come before them.
+    fn check_room(&self, _spec: &ClusterSpec, _held: &Holdings, _turns: &[Turn]) -> Result<()> {
+        Ok(())
+    }
+
     /// What carries the cluster's id. Must fail, not answer "nothing", if it could not ask.
     async fn list(&self, subject: &Subject) -> Result<Holdings>;
 
@@ -67,6 +73,16 @@ pub trait Supplier: Send + Sync {
     /// Whether the machine is reached only through a server.
     fn is_private(&self, _spec: &ClusterSpec, _slot: &Slot) -> bool {
         false
+    }
+
+    /// The `spec.providerID` with which the machine's kubelet registers its Node.
+    fn provider_id(&self, _host: &Host) -> Option<String> {
+        None
+    }
+
+    /// The `Host::id` that a Node's provider ID names, in any form that the cloud's tools write.
+    fn machine_id(&self, _provider_id: &str) -> Option<String> {
+        None
     }
 
     /// Whether an add-on takes the place of k3s's own cloud controller and balancer.
@@ -135,6 +151,13 @@ pub struct Slot {
     pub request: String,
 }
 
+/// A change in the number of machines.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Turn {
+    Arrives(Slot),
+    Leaves(Slot),
+}
+
 /// A machine that is held.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Host {
@@ -161,6 +184,10 @@ pub struct Holdings {
     pub outdated: Vec<String>,
     /// The machines that are off or half made, and are acquired again.
     pub idle: Vec<String>,
+    /// Those of `others` that were made for a machine that does not exist, each under its name. An
+    /// apply deletes them, unless that machine is wanted.
+    #[serde(default)]
+    pub leftovers: Vec<Resource>,
     /// What looks like the cluster's but is not removed with it, a sentence each.
     pub spared: Vec<String>,
     /// Whatever else the supplier itself needs.

@@ -4,10 +4,10 @@ use keelyard_model::{Error, Resource, Result, Step, text};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::Slot;
 use crate::marks::Marks;
 use crate::record::Pin;
 use crate::releases::Release;
+use crate::{Holdings, Slot};
 
 /// `new` says that this operation makes the thing, so that a roll back removes it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -139,6 +139,8 @@ impl Task {
         let about = match self {
             Self::Foundation { kind } | Self::Mend { kind } => Some(kind.as_str()),
             Self::Acquire { slot, .. } => Some(slot.name.as_str()),
+            // Several may be in one plan.
+            Self::Discard { resource } if resource.kind != Holdings::STRAY => Some(resource.id.as_str()),
             _ => input["machine"].as_str(),
         };
         let id = [input["task"].as_str(), about].into_iter().flatten().collect::<Vec<_>>().join("/");

@@ -13,6 +13,7 @@ const HEADER: &str = "#cloud-config";
 const MAX_OWN_BYTES: usize = 20 << 10;
 /// With these, Keelyard could not log in, or could not tell that it is the right machine.
 const RESERVED: [&str; 5] = ["ssh_keys", "ssh_deletekeys", "ssh_genkeytypes", "ssh_pwauth", "disable_root"];
+const LOGIN_KEYS: &str = "ssh_authorized_keys";
 
 type Keys = std::collections::BTreeMap<String, IgnoredAny>;
 
@@ -21,6 +22,8 @@ type Keys = std::collections::BTreeMap<String, IgnoredAny>;
 pub struct UserData {
     own: String,
     boot_commands: Vec<String>,
+    opens_root: bool,
+    carries_login_key: bool,
 }
 
 impl UserData {
@@ -30,7 +33,7 @@ impl UserData {
             return Err(Error::invalid("The user data is over 20 KiB.", "Have it download the rest."));
         }
         let own = own.trim_start_matches('\u{feff}').replace("\r\n", "\n").trim().to_owned();
-        let data = Self { own, boot_commands: Vec::new() };
+        let data = Self { own, ..Self::default() };
         if !data.own.is_empty() && !data.is_script() {
             data.check_cloud_config(has_boot_commands)?;
         }
@@ -47,10 +50,27 @@ impl UserData {
         Self { boot_commands, ..self }
     }
 
+    /// For images whose cloud-init keeps the cloud's SSH key from logging in as root.
+    #[must_use]
+    pub fn opening_root(self) -> Self {
+        Self { opens_root: true, ..self }
+    }
+
+    /// For a machine that the cloud gives another SSH key than the cluster's.
+    pub fn carrying_login_key(self) -> Result<Self> {
+        if !self.own.is_empty() && !self.is_script() {
+            refuse_any(&self.keys()?, [LOGIN_KEYS])?;
+        }
+        Ok(Self { carries_login_key: true, ..self })
+    }
+
     /// Stores the machine's one-time host key first.
     pub async fn write(&self, subject: &Subject, slot: &Slot) -> Result<Secret> {
         let key = Keyring(subject).one_time_key(slot).await?;
-        Ok(Secret::new(self.with(json!({"ed25519_private": key.private, "ed25519_public": key.public}))))
+        let login = if self.carries_login_key { Some(Keyring(subject).public_key().await?) } else { None };
+        Ok(Secret::new(
+            self.with(json!({"ed25519_private": key.private, "ed25519_public": key.public}), login),
+        ))
     }
 
     fn is_script(&self) -> bool {
@@ -58,9 +78,11 @@ impl UserData {
     }
 
     /// The user's text is kept as it is, since cloud-init's YAML reads `0644` and `no` unlike ours.
-    fn with(&self, host_key: Value) -> String {
+    fn with(&self, host_key: Value, login: Option<String>) -> String {
         let mut entries =
             vec![("ssh_keys", host_key), ("ssh_deletekeys", json!(true)), ("ssh_pwauth", json!(false))];
+        entries.extend(self.opens_root.then(|| ("disable_root", json!(false))));
+        entries.extend(login.map(|key| (LOGIN_KEYS, json!([key]))));
         if !self.boot_commands.is_empty() {
             entries.push(("bootcmd", json!(self.boot_commands)));
         }
@@ -82,6 +104,10 @@ impl UserData {
             let action = "Start it with the line #cloud-config, or with #!/bin/sh for a script.";
             return Err(Error::invalid("The user data is neither a cloud-config nor a script.", action));
         }
+        refuse_any(&self.keys()?, RESERVED.into_iter().chain(has_boot_commands.then_some("bootcmd")))
+    }
+
+    fn keys(&self) -> Result<Keys> {
         // With a key of ours after it, one that has only comments is a mapping too.
         let probe = format!("{}\nkeelyard: true\n", self.own);
         let keys: Keys = read_document(probe.as_bytes(), "The user data").map_err(|fault| Error {
@@ -94,13 +120,15 @@ impl UserData {
                 "Remove its end marker.",
             ));
         }
-        let mut ours = RESERVED.into_iter().chain(has_boot_commands.then_some("bootcmd"));
-        match ours.find(|key| keys.contains_key(*key)) {
-            Some(key) => Err(Error::invalid(
-                format!("Keelyard needs {key} in the user data for itself."),
-                "Remove it.",
-            )),
-            None => Ok(()),
+        Ok(keys)
+    }
+}
+
+fn refuse_any(keys: &Keys, ours: impl IntoIterator<Item = &'static str>) -> Result<()> {
+    match ours.into_iter().find(|key| keys.contains_key(*key)) {
+        Some(key) => {
+            Err(Error::invalid(format!("Keelyard needs {key} in the user data for itself."), "Remove it."))
         }
+        None => Ok(()),
     }
 }

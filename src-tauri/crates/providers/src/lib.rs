@@ -16,7 +16,9 @@ pub fn all() -> Vec<Arc<dyn Provider>> {
     vec![
         Arc::new(local::Local::new(local::Sources::from_environment())),
         Arc::new(K3s::new(hetzner::Hetzner::default())),
+        Arc::new(K3s::new(keelyard_stackit::Stackit::default())),
         Arc::new(keelyard_ske::Ske::default()),
+        Arc::new(keelyard_alibaba::Alibaba::default()),
         Arc::new(K3s::new(ssh::OwnMachines::default())),
     ]
 }

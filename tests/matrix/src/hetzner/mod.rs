@@ -4,9 +4,9 @@
 
 mod inventory;
 mod neighbours;
-mod plant;
+pub(crate) mod plant;
 mod transport;
-mod wiring;
+pub(crate) mod wiring;
 
 use std::net::Ipv4Addr;
 use std::sync::{Arc, Mutex};

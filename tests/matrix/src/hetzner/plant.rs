@@ -37,11 +37,14 @@ struct Built {
 
 impl Plant {
     pub fn new(machines: Machines, setup: &Setup) -> Self {
+        Self::timed(machines, setup.cloud.delays.create_server + setup.cloud.delays.start_server, setup.boot)
+    }
+
+    pub fn timed(machines: Machines, until_power: Duration, boot: Duration) -> Self {
         let cabling = Cabling { topology: Topology::default(), computer: HOME, names: BTreeMap::new() };
         machines.state().wiring = Some(Box::new(cabling.clone()));
         let floor = Mutex::new(Floor { cabling, addresses: 0, peak: 0, built: BTreeMap::new() });
-        let until_power = setup.cloud.delays.create_server + setup.cloud.delays.start_server;
-        Self { machines, until_power, boot: setup.boot, floor }
+        Self { machines, until_power, boot, floor }
     }
 
     pub fn rewire(&self, edit: impl FnOnce(&mut Cabling)) {

@@ -47,7 +47,7 @@ struct Origin {
     network: Option<u64>,
 }
 
-fn allows(rule: &InboundRule, source: Ipv4Addr, port: u16) -> bool {
+pub fn allows(rule: &InboundRule, source: Ipv4Addr, port: u16) -> bool {
     rule.protocol == Protocol::Tcp
         && rule.ports.as_ref().is_some_and(|ports| ports.contains(&port))
         && rule.sources.iter().any(|range| range.contains(&source))

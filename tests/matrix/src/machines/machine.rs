@@ -169,7 +169,11 @@ impl State {
             machine.config["node-taint"].as_array().into_iter().flatten().map(taint).collect();
         let labels =
             if machine.is_server { json!({"node-role.kubernetes.io/etcd": "true"}) } else { json!({}) };
-        let new = json!({"metadata": {"name": node, "labels": labels, "resourceVersion": "1"}, "spec": {"taints": taints}});
+        let mut new = json!({"metadata": {"name": node, "labels": labels, "resourceVersion": "1"}, "spec": {"taints": taints}});
+        let mut arguments = machine.config["kubelet-arg"].as_array().into_iter().flatten();
+        if let Some(id) = arguments.find_map(|argument| argument.as_str()?.strip_prefix("provider-id=")) {
+            new["spec"]["providerID"] = json!(id);
+        }
         let object = objects.entry(format!("/api/v1/nodes/{node}")).or_insert(new);
         object["status"] = json!({"nodeInfo": {"kubeletVersion": machine.program}});
         Ok(())

@@ -7,8 +7,18 @@ use serde_json::{Value, json};
 
 use super::Etcd;
 
-const CREATABLE: [(&str, &str, &str); 2] =
-    [("/api/v1/", "secrets", "Secret"), ("/apis/helm.cattle.io/v1/", "helmcharts", "HelmChart")];
+const CREATABLE: [(&str, &str, &str); 10] = [
+    ("/api/v1/", "secrets", "Secret"),
+    ("/api/v1/", "configmaps", "ConfigMap"),
+    ("/api/v1/", "serviceaccounts", "ServiceAccount"),
+    ("/apis/apps/v1/", "deployments", "Deployment"),
+    ("/apis/apps/v1/", "daemonsets", "DaemonSet"),
+    ("/apis/helm.cattle.io/v1/", "helmcharts", "HelmChart"),
+    ("/apis/rbac.authorization.k8s.io/v1/", "clusterroles", "ClusterRole"),
+    ("/apis/rbac.authorization.k8s.io/v1/", "clusterrolebindings", "ClusterRoleBinding"),
+    ("/apis/storage.k8s.io/v1/", "csidrivers", "CSIDriver"),
+    ("/apis/storage.k8s.io/v1/", "storageclasses", "StorageClass"),
+];
 
 impl Etcd {
     /// The paths of the objects that were created through the API.

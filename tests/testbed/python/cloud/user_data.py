@@ -9,6 +9,7 @@ import yaml
 
 KEYS = {
     "bootcmd": list,
+    "disable_root": bool,
     "runcmd": list,
     "ssh_authorized_keys": list,
     "ssh_deletekeys": bool,

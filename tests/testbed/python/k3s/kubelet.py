@@ -94,6 +94,10 @@ class Kubelet:
         metadata = {"name": config.name, "labels": labels, "finalizers": [FINALIZER]}
         external = "cloud-provider=external" in (argument.lstrip("-") for argument in config["kubelet-arg"])
         spec = {"taints": config.taints + [UNINITIALIZED] * external}
+        for argument in config["kubelet-arg"]:
+            key, _, value = argument.lstrip("-").partition("=")
+            if key == "provider-id":
+                spec["providerID"] = value
         if not self.api.create(NODES, {"metadata": metadata, "spec": spec, "status": self.status(False)}):
             self.api.patch(f"{self.path}/status", {"status": self.status(False)})
         self.api.create(LEASES, {"metadata": {"name": config.name}, "spec": {"holderIdentity": config.name}})

@@ -7,7 +7,7 @@ use super::{Stages, marks_of, repair, snapshot};
 use crate::releases::Release;
 use crate::state::State;
 use crate::task::Task;
-use crate::{Slot, Supplier, Terms};
+use crate::{Slot, Supplier, Terms, Turn};
 
 pub fn plan(
     supplier: &dyn Supplier,
@@ -53,8 +53,21 @@ pub fn plan(
         live.into_iter().filter(|slot| !change.is_swapped(slot)).flat_map(|slot| change.removal(slot)),
     );
     stages.in_turn(change.swaps.iter().flat_map(|(new, old)| change.swap(new, old)));
+    let leftovers =
+        state.held.leftovers.iter().filter(|part| slots.iter().all(|slot| slot.name != part.name));
+    stages.in_turn(leftovers.rev().map(|part| Task::Discard { resource: part.clone() }));
     change.describe(&mut stages);
+    supplier.check_room(spec, &state.held, &turns(&stages.plan, state))?;
     Ok(stages.plan)
+}
+
+fn turns(plan: &Plan, state: &State) -> Vec<Turn> {
+    let turn = |task| match task {
+        Task::Acquire { slot, previous: None, .. } => Some(Turn::Arrives(slot)),
+        Task::Release { machine } => Some(Turn::Leaves(state.held.machine(&machine)?.slot.clone())),
+        _ => None,
+    };
+    plan.steps.iter().filter_map(|step| turn(Task::of(step).ok()?)).collect()
 }
 
 pub struct Change<'a> {
@@ -129,7 +142,12 @@ impl Change<'_> {
     fn orphans(&self) -> impl Iterator<Item = String> {
         let is_known = |name: &str| {
             self.state.held.machine(name).is_some()
-                || self.state.held.strays().any(|stray| stray.name == name)
+                || self
+                    .state
+                    .held
+                    .strays()
+                    .filter_map(|stray| self.state.node_of(stray))
+                    .any(|node| node.name() == name)
                 || self.wanted.iter().any(|(slot, _)| slot.name == name)
         };
         let ours = self.state.nodes().iter().filter(|node| node.our_marks().is_some());

@@ -3,6 +3,7 @@
 use keelyard_model::{ClusterSpec, Error, Plan, Resource, Result};
 
 use super::{Stages, apply};
+use crate::nodes::Node;
 use crate::report::{DELETE, DELETE_POOL, REPLACE};
 use crate::state::State;
 use crate::task::Task;
@@ -72,7 +73,8 @@ fn successor(supplier: &dyn Supplier, spec: &ClusterSpec, old: &Slot, state: &St
 }
 
 fn discard(stray: &Resource, state: &State) -> Plan {
-    let (machine, node) = (|| stray.name.clone(), state.node(&stray.name));
+    let node = state.node_of(stray);
+    let machine = || node.map_or(stray.name.as_str(), Node::name).to_owned();
     let tasks = [
         node.map(|_| Task::Drain { machine: machine(), for_good: true }),
         node.filter(|node| node.is_server()).map(|_| Task::Leave { machine: machine() }),
@@ -83,6 +85,6 @@ fn discard(stray: &Resource, state: &State) -> Plan {
     stages.in_turn(tasks.into_iter().flatten());
     stages.note("Keelyard does not know what is on this machine. Its disk is lost.");
     let volumes =
-        state.volumes().iter().filter(|volume| volume.node == stray.name).map(|volume| &volume.resource);
+        state.volumes().iter().filter(|volume| volume.node == machine()).map(|volume| &volume.resource);
     Plan { removes: [stray].into_iter().chain(volumes).cloned().collect(), ..stages.plan }
 }

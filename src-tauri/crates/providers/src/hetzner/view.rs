@@ -1,7 +1,7 @@
 //! A created cluster as Hetzner has it: its cost, its pools, and how it differs from its spec.
 
-use keelyard_k3s::Slot;
-use keelyard_model::{CloudView, ClusterSpec, Instance, InstanceGroup, Pool, text};
+use keelyard_k3s::{Slot, pool_drift, pool_groups};
+use keelyard_model::{CloudView, ClusterSpec, InstanceGroup};
 use keelyard_operations::Subject;
 
 use super::estate::{Estate, is_api};
@@ -34,52 +34,10 @@ pub fn of(subject: &Subject, estate: &Estate, prices: Option<&PriceList>) -> Clo
 
 fn groups(spec: &ClusterSpec, estate: &Estate) -> Vec<InstanceGroup> {
     let network = estate.network_id();
-    let mut groups: Vec<_> = spec.pools.iter().map(group).collect();
-    let mut machines: Vec<_> = estate.machines.iter().collect();
-    machines.sort_by_key(|(slot, _)| (slot.name.len(), &slot.name));
-    for (slot, server) in machines {
-        let is_current = |pool: &Pool| {
-            pool.name == slot.pool
-                && pool.role == slot.role
-                && settings::request_of(pool).as_ref() == Ok(&slot.request)
-        };
-        let Slot { name, pool, role, .. } = slot.clone();
-        let needs_update = Some(!spec.pools.iter().any(is_current));
-        let instance = Instance { name, role: Some(role), needs_update, ..bill::instance(server, network) };
-        match groups.iter_mut().find(|group| group.name == pool) {
-            Some(group) => group.instances.push(instance),
-            // A pool that has left the spec, and whose machines have yet to follow.
-            None => groups.push(InstanceGroup {
-                name: pool,
-                role: Some(role),
-                target: Some(0),
-                instances: vec![instance],
-                ..InstanceGroup::default()
-            }),
-        }
-    }
-    let strays: Vec<_> = estate.strays().map(|server| bill::instance(server, network)).collect();
-    if !strays.is_empty() {
-        groups.push(InstanceGroup {
-            name: "No known pool".into(),
-            is_stray: true,
-            instances: strays,
-            ..InstanceGroup::default()
-        });
-    }
-    groups
-}
-
-fn group(pool: &Pool) -> InstanceGroup {
-    InstanceGroup {
-        name: pool.name.clone(),
-        role: Some(pool.role),
-        machine_type: Some(settings::machine_type(pool)),
-        min: pool.min,
-        target: pool.count,
-        max: pool.max,
-        ..InstanceGroup::default()
-    }
+    let machines =
+        estate.machines.iter().map(|(slot, server)| (slot.clone(), bill::instance(server, network)));
+    let strays = estate.strays().map(|server| bill::instance(server, network));
+    pool_groups(spec, machines.collect(), strays.collect(), settings::request_of)
 }
 
 fn ground_drift(subject: &Subject, estate: &Estate) -> Vec<String> {
@@ -96,34 +54,6 @@ fn ground_drift(subject: &Subject, estate: &Estate) -> Vec<String> {
     if let Some(found) = estate.foundation(Kind::Balancer) {
         let lacks = balancer::lacks(found, &subject.id, estate.network_id());
         drift.extend(lacks.iter().map(|lack| format!("The {found} {}.", lack.complaint)));
-    }
-    drift
-}
-
-fn pool_drift(groups: &[InstanceGroup]) -> Vec<String> {
-    let mut drift = Vec::new();
-    for InstanceGroup { name, target, instances, machine_type, .. } in groups {
-        let Some(target) = target.map(|target| target as usize) else {
-            drift.extend(
-                instances.iter().map(|stray| format!("The server {} is in no known pool.", stray.name)),
-            );
-            continue;
-        };
-        if instances.len() != target {
-            drift.push(format!(
-                "The pool {name} has {}, and should have {target}.",
-                text::count(instances.len(), "machine")
-            ));
-        }
-        let Some(wanted) = machine_type else { continue };
-        for old in instances.iter().filter(|instance| instance.needs_update == Some(true)) {
-            drift.push(match &old.machine_type {
-                found if found != wanted => {
-                    format!("{} is of the type {found}, and should be {wanted}.", old.name)
-                }
-                _ => format!("{} was made from an earlier spec of its pool.", old.name),
-            });
-        }
     }
     drift
 }

@@ -92,11 +92,32 @@ impl Key {
     }
 }
 
-/// PKCS#1 or PKCS#8, also indented, or with its line breaks written out as in JSON.
-fn read_pair(pem: &Secret) -> Result<RsaKeyPair> {
+impl Account {
+    /// The key's JSON with its private key inside, as STACKIT's own programs read it.
+    pub fn whole_key(&self) -> Result<Secret> {
+        Key::of(self)?;
+        let written = self.key.expose().trim_start_matches('\u{feff}').trim();
+        let mut key: serde_json::Value =
+            serde_json::from_str(written).map_err(|_| crate::client::unexpected())?;
+        if let (Some(separate), Some(credentials)) =
+            (&self.private_key, key.get_mut("credentials").and_then(|it| it.as_object_mut()))
+        {
+            credentials.insert("privateKey".into(), json!(tidied(separate).expose()));
+        }
+        Ok(Secret::new(key.to_string()))
+    }
+}
+
+/// It may be indented, or have its line breaks written out as in JSON.
+fn tidied(pem: &Secret) -> Secret {
     let unescaped = Secret::new(pem.expose().replace("\\r", "").replace("\\n", "\n"));
     let lines = unescaped.expose().trim_start_matches('\u{feff}').split(['\r', '\n']).map(str::trim);
-    let tidy = Secret::new(lines.collect::<Vec<_>>().join("\n"));
+    Secret::new(lines.collect::<Vec<_>>().join("\n"))
+}
+
+/// PKCS#1 or PKCS#8.
+fn read_pair(pem: &Secret) -> Result<RsaKeyPair> {
+    let tidy = tidied(pem);
     let pair = match PrivateKeyDer::from_pem_slice(tidy.expose().as_bytes()) {
         Ok(PrivateKeyDer::Pkcs1(key)) => RsaKeyPair::from_der(key.secret_pkcs1_der()).ok(),
         Ok(PrivateKeyDer::Pkcs8(key)) => RsaKeyPair::from_pkcs8(key.secret_pkcs8_der()).ok(),
