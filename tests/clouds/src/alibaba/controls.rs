@@ -38,7 +38,7 @@ impl Simulator {
             .to_string()
     }
 
-    /// Calls ECS, VPC or STS as somebody else would, and panics on an error. The call is not logged, meets no
+    /// Calls ECS, VPC, STS or ROS as somebody else would, and panics on an error. The call is not logged, meets no
     /// injected fault, and its change takes no time.
     #[track_caller]
     pub fn rpc(&self, action: &str, parameters: &[(&str, &str)]) -> Value {

@@ -1,4 +1,4 @@
-//! Alibaba Cloud: one account, with ACK and what it needs of ECS, VPC and STS.
+//! Alibaba Cloud: one account, with ACK and what it needs of ECS, VPC, STS and ROS.
 
 mod catalogue;
 mod cloud;

@@ -10,6 +10,7 @@ use super::networks::Kind::{VSwitch, Vpc};
 pub(super) const ACK: &str = "2015-12-15";
 const ECS: &str = "2014-05-26";
 const VPC: &str = "2016-04-28";
+const ROS: &str = "2019-09-10";
 const STS: &str = "2015-04-01";
 
 type Handler = fn(&mut Cloud, &Call) -> Result<Value>;
@@ -91,6 +92,8 @@ static ROUTES: &[Route] = &[
         "RegionId VpcId VSwitchId VSwitchName ZoneId Tag.N.Key Tag.N.Value PageNumber PageSize",
         |cloud, call| cloud.list_networks(VSwitch, call)),
     route("DeleteVSwitch", VPC, "RegionId VSwitchId", |cloud, call| cloud.delete_network(VSwitch, call)),
+
+    route("GetServiceProvisions", ROS, "RegionId Services.N.ServiceName", Cloud::describe_provisions),
 
     route("GetCallerIdentity", STS, "", Cloud::caller_identity),
     route("AssumeRole", STS, "RoleArn RoleSessionName DurationSeconds ExternalId", Cloud::assume_role),

@@ -19,6 +19,14 @@ impl Cloud {
         Ok(json!({"order_id": self.new_id("", 12), "request_id": ""}))
     }
 
+    /// ROS's call, as ACK has none that tells whether it is activated.
+    pub(super) fn describe_provisions(&mut self, call: &Call) -> Result<Value> {
+        call.region()?;
+        valid(call.required("Services.1.ServiceName")? == "CS", "Services", "only CS is simulated")?;
+        let status = if self.is_activated { "Enabled" } else { "Disabled" };
+        Ok(json!({"ServiceProvisions": [{"ServiceName": "CS", "Status": status}]}))
+    }
+
     pub(super) fn check_roles(&mut self, call: &Call) -> Result<Value> {
         let asked = items(&call.body["roles"]);
         valid(!asked.is_empty(), "roles", "it names no role")?;

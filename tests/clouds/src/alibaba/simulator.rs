@@ -80,7 +80,9 @@ impl Simulator {
             .header(DATE, state.cloud.clock(state.cloud.now).strftime("%a, %d %b %Y %T GMT").to_string())
             .header("x-acs-request-id", &request_id);
         if outcome.as_ref().is_err_and(|error| error.code.starts_with("Throttling")) {
+            // Older SDKs read the first, newer ones the second.
             response = response.header("x-ratelimit-user-api", "Remain:0,Limit:100,Time:60000,TimeLeft:1000");
+            response = response.header("x-acs-retry-after", "1000");
         }
         (entry.exchange.status, entry.exchange.reply) = match outcome {
             Ok(reply) => (200, with_request_id(reply, &entry.version, &request_id)),
