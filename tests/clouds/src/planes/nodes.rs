@@ -43,7 +43,12 @@ fn manifest(node: &NodePlan) -> Value {
         "status": {
             "capacity": room,
             "allocatable": room,
-            "nodeInfo": {"kubeletVersion": node.version, "operatingSystem": "linux", "architecture": "amd64"},
+            // kubectl checks a list by itself, and wants all of these.
+            "nodeInfo": {
+                "kubeletVersion": node.version, "operatingSystem": "linux", "architecture": "amd64",
+                "machineID": "", "systemUUID": "", "bootID": "", "kernelVersion": "", "osImage": "",
+                "containerRuntimeVersion": "", "kubeProxyVersion": "",
+            },
             "conditions": [{
                 "type": "Ready", "status": "True", "reason": "KubeletReady",
                 "lastHeartbeatTime": now, "lastTransitionTime": now,

@@ -2,8 +2,11 @@
 #![cfg(target_os = "linux")]
 #![allow(clippy::unwrap_used)]
 
+mod alibaba;
 mod binary;
 mod guards;
+mod managed;
+mod stackit;
 
 use std::process::Command;
 
