@@ -1,5 +1,8 @@
 //! Checks the simulated clouds and the providers against the vendors' specifications, SDKs and cloud-init.
 
+mod alibaba;
 mod cloud_init;
 mod hetzner;
+mod ske;
+mod stackit;
 mod tools;
