@@ -6,7 +6,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::os::unix::fs::DirBuilderExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::{self, Child, ExitCode, Stdio};
+use std::process::{self, Child, Command, ExitCode, Stdio};
 use std::time::UNIX_EPOCH;
 use std::{env, path};
 
@@ -17,8 +17,22 @@ use crate::kubernetes::{self, TOOLS};
 use crate::shell::{check_aside, command, say};
 use crate::system::as_root;
 
-/// Each cloud's provider and account name.
-const CLOUDS: [(&str, &str); 1] = [("hetzner", "Simulated Hetzner")];
+/// Each cloud's provider and account name, and whether it has machines, which need root and a k3s mirror.
+const CLOUDS: [(&str, &str, bool); 4] = [
+    ("hetzner", "Simulated Hetzner", true),
+    ("stackit", "Simulated STACKIT", true),
+    ("stackit-ske", "Simulated SKE", false),
+    ("alibaba", "Simulated Alibaba", false),
+];
+/// How the variables of the clouds' own tools begin.
+const CLOUD_VARIABLES: [&str; 3] = ["HCLOUD_", "STACKIT_", "ALIBABA_CLOUD_"];
+/// Variables that lead away from the user's files, each with a file in the demo's folder that does not exist.
+const HIDDEN_FILES: [(&str, &str); 4] = [
+    ("KUBECONFIG", "kubeconfig"),
+    ("HCLOUD_CONFIG", "hcloud.toml"),
+    ("STACKIT_CREDENTIALS_PATH", "stackit.json"),
+    ("ALIBABA_CLOUD_CONFIG_FILE", "aliyun.json"),
+];
 const NOTICE: &str = "This is a demo: the clouds and their prices are simulated, and nothing is billed.";
 const TESTBED_ADDRESSES: &str = "127.0.0.1,localhost,198.18.0.0/15";
 /// No secret: it only keeps the demo out of the keychain.
@@ -55,8 +69,12 @@ pub fn run(checkout: &Checkout) -> Result<ExitCode> {
         program.env(TOOLS, &tools).env("KEELYARD_HOME", folder.join("data"));
         program.env("KEELYARD_PASSPHRASE", PASSPHRASE).env("KEELYARD_NOTICE", NOTICE);
         // The window must not offer real clusters and accounts under that notice.
-        program.env("KUBECONFIG", folder.join("kubeconfig")).env("HCLOUD_CONFIG", folder.join("hcloud.toml"));
-        program.env_remove("HCLOUD_TOKEN").env_remove("HCLOUD_ENDPOINT");
+        for (name, _) in env::vars_os() {
+            if CLOUD_VARIABLES.iter().any(|start| name.to_string_lossy().starts_with(start)) {
+                program.env_remove(name);
+            }
+        }
+        program.envs(HIDDEN_FILES.map(|(name, file)| (name, folder.join(file))));
         // Nor may it reach a real cloud: what it ordered there would be forgotten with the folder.
         for (name, value) in [("https_proxy", "http://127.0.0.1:1"), ("no_proxy", TESTBED_ADDRESSES)] {
             program.env(name, value).env(name.to_uppercase(), value);
@@ -64,12 +82,21 @@ pub fn run(checkout: &Checkout) -> Result<ExitCode> {
         program
     };
     let (mut window, mut testbeds) = (keelyard(DESKTOP), Vec::new());
-    for (provider, account) in CLOUDS {
+    // The window has one mirror: the first testbed's, whose address the later ones take too.
+    let mut mirror: Option<String> = None;
+    for (provider, account, has_machines) in CLOUDS {
         let cloud = folder.join(provider);
-        testbeds.push(start_testbed(checkout, &tools, provider, &cloud)?);
+        let mut up = testbed(checkout, &tools, provider, has_machines);
+        if let Some(address) = mirror.as_ref().filter(|_| has_machines) {
+            up.arg("--mirror-also-at").arg(address);
+        }
+        testbeds.push(start_testbed(up, provider, &cloud)?);
         let add = ["account", "add", account, "--provider", provider, "-f"];
         check_aside(keelyard(CLI).args(add).arg(cloud.join("account.json")))?;
-        window.env("KEELYARD_K3S_MIRROR", mirror(&cloud)?);
+        if has_machines && mirror.is_none() {
+            let address = mirror.insert(mirror_address(&cloud)?);
+            window.env("KEELYARD_K3S_MIRROR", format!("http://{address}"));
+        }
     }
     say(format_args!("opening the demo; {} goes when the window closes", folder.display()));
     let mut window = window.spawn().context("could not open the window")?;
@@ -93,23 +120,30 @@ fn scratch_folder() -> Result<(PathBuf, Companion)> {
     Ok((folder, Companion(shell.spawn().context("could not run /bin/sh")?)))
 }
 
-/// Only this runs as root, for the machines' namespaces.
-fn start_testbed(checkout: &Checkout, tools: &Path, provider: &str, folder: &Path) -> Result<Companion> {
+/// Only a testbed with machines runs as root, for their namespaces.
+fn testbed(checkout: &Checkout, tools: &Path, provider: &str, has_machines: bool) -> Command {
+    let mut up;
+    if has_machines {
+        say(format_args!("starting the simulated {provider}, whose machines need root"));
+        let mut setting = OsString::from(format!("{TOOLS}="));
+        setting.push(tools);
+        up = as_root();
+        up.arg(setting).arg(checkout.binary(TESTBED));
+    } else {
+        say(format_args!("starting the simulated {provider}"));
+        up = command(checkout.binary(TESTBED));
+        up.env(TOOLS, tools);
+    }
+    up.args(["up", provider, "--seed", "--until-input-ends"]);
+    up
+}
+
+fn start_testbed(mut up: Command, provider: &str, folder: &Path) -> Result<Companion> {
     // Made here, so that we can remove whatever root leaves in it.
     fs::create_dir(folder).with_context(|| format!("could not create {}", folder.display()))?;
-    say(format_args!("starting the simulated {provider}, whose machines need root"));
-    let mut setting = OsString::from(format!("{TOOLS}="));
-    setting.push(tools);
-    let mut up = as_root();
-    up.arg(setting).arg(checkout.binary(TESTBED)).args([
-        "up",
-        provider,
-        "--seed",
-        "--until-input-ends",
-        "--dir",
-    ]);
-    up.arg(folder).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut testbed = Companion(up.spawn().context("could not start the testbed, which needs root or sudo")?);
+    up.arg("--dir").arg(folder).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut testbed =
+        Companion(up.spawn().context("could not start the testbed; its machines need root or sudo")?);
     let output = BufReader::new(testbed.0.stdout.take().context("the testbed has no output")?);
     ensure!(
         output.lines().map_while(Result::ok).any(|line| line == "ready"),
@@ -118,8 +152,8 @@ fn start_testbed(checkout: &Checkout, tools: &Path, provider: &str, folder: &Pat
     Ok(testbed)
 }
 
-fn mirror(cloud: &Path) -> Result<String> {
+fn mirror_address(cloud: &Path) -> Result<String> {
     let spec = fs::read_to_string(cloud.join("cluster.yaml")).context("the testbed wrote no cluster.yaml")?;
-    let mirror = spec.lines().find_map(|line| line.trim().strip_prefix("mirror: "));
+    let mirror = spec.lines().find_map(|line| line.trim().strip_prefix("mirror: http://"));
     Ok(mirror.context("the testbed's cluster.yaml names no mirror")?.to_owned())
 }

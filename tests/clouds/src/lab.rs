@@ -64,6 +64,11 @@ impl HetznerLab {
         self.machines.network().mirror()
     }
 
+    /// So that one mirror setting serves this lab and the one whose mirror has this address.
+    pub fn mirror_also_at(&self, address: Ipv4Addr) {
+        self.machines.network().mirror_also_at(address);
+    }
+
     /// The file for `keelyard account add NAME --provider hetzner -f FILE`.
     pub fn account_json(&self) -> String {
         json!({"token": self.token(), "endpoint": self.endpoint()}).to_string()

@@ -25,5 +25,5 @@ pub use net::{Port, SilentServer};
 pub use pki::{Authority, unrelated_ca_pem};
 pub use process::{Daemon, Scratch};
 pub use secrets::assert_no_secret_in;
-pub use tools::{kubectl, tools};
+pub use tools::{find_tools, kubectl, tools};
 pub use wait::eventually;

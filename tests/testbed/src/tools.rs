@@ -9,7 +9,8 @@ pub fn tools() -> PathBuf {
     find_tools().unwrap_or_else(|complaint| panic!("{complaint}"))
 }
 
-pub(crate) fn find_tools() -> Result<PathBuf, String> {
+/// The same, for a program that would explain what is missing and not panic.
+pub fn find_tools() -> Result<PathBuf, String> {
     let folder = variable("KEELYARD_TOOLS").unwrap_or_else(|| {
         let cache = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
         cache.unwrap_or_default().join("keelyard-dev/kubernetes-1.34/bin")

@@ -10,27 +10,42 @@ fn folder(run: &Run) -> &str {
 }
 
 #[test]
-fn only_the_testbed_runs_as_root_and_everything_goes_with_the_window() {
+fn only_testbeds_with_machines_run_as_root_and_everything_goes_with_the_window() {
     let machine = Machine::without(&[]);
     for (user, first_word) in [("0", "env "), ("1000", "sudo ")] {
-        let variables = [("STUB_USER", user), ("HCLOUD_TOKEN", "real"), ("KUBECONFIG", "/real")];
+        let variables = [
+            ("STUB_USER", user),
+            ("HCLOUD_TOKEN", "real"),
+            ("KUBECONFIG", "/real"),
+            ("STACKIT_SERVICE_ACCOUNT_KEY", "real"),
+            ("ALIBABA_CLOUD_ACCESS_KEY_SECRET", "real"),
+        ];
         let run = machine.xtask(&["run", "--demo"], &variables);
         assert_eq!(run.code, 0, "{}", run.stderr);
         let folder = folder(&run);
-        let [.., up, add, window, saw, ended] = &run.calls[..] else { panic!("{:?}", run.calls) };
-        assert!(
-            up.starts_with(first_word) && up.contains("KEELYARD_TOOLS=/") && up.contains("hetzner --seed")
-        );
-        assert_eq!(
-            *add,
-            format!(
-                "keelyard account add Simulated Hetzner --provider hetzner -f {folder}/hetzner/account.json"
-            )
-        );
-        assert_eq!([window.trim(), ended], ["keelyard-desktop", "the testbed ended"]);
+        let (before, ends) = run.calls.split_at(run.calls.len() - 4);
+        let [.., window, saw] = before else { panic!("{:?}", run.calls) };
+        assert_eq!(window.trim(), "keelyard-desktop");
+        assert_eq!(ends, ["the testbed ended"; 4]);
+        for (provider, account, has_machines) in [
+            ("hetzner", "Hetzner", true),
+            ("stackit", "STACKIT", true),
+            ("stackit-ske", "SKE", false),
+            ("alibaba", "Alibaba", false),
+        ] {
+            let up = run.call(&format!("up {provider} --seed")).unwrap();
+            assert!(up.starts_with(if has_machines { first_word } else { "keelyard-testbed " }), "{up}");
+            assert_eq!(up.contains("KEELYARD_TOOLS=/"), has_machines);
+            assert_eq!(up.contains("--mirror-also-at mirror.invalid "), provider == "stackit");
+            let file = format!("{folder}/{provider}/account.json");
+            let add = format!("keelyard account add Simulated {account} --provider {provider} -f {file}");
+            assert!(before.contains(&add), "{before:?}");
+        }
         for setting in [
             &format!("home={folder}/data "),
             &format!("kubeconfig={folder}/kubeconfig "),
+            &format!("stackit={folder}/stackit.json "),
+            &format!("alibaba={folder}/aliyun.json "),
             "passphrase=set ",
             "token= ",
             "proxy=http://127.0.0.1:1 ",

@@ -10,8 +10,7 @@ use std::process::Command;
 
 use keelyard_testbed::Scratch;
 
-const STUBS: &str =
-    "apt-get cargo dpkg-query env id keelyard keelyard-desktop micromamba node npm pyflakes3 sudo";
+const STUBS: &str = "apt-get cargo dpkg-query env id keelyard keelyard-desktop keelyard-testbed micromamba node npm pyflakes3 sudo";
 
 struct Machine(Scratch);
 

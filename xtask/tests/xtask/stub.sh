@@ -21,7 +21,7 @@ case "$name $*" in
         folder=$2/bin
         ;;
     "keelyard tools install"*) folder=$4 ;;
-    *"/keelyard-testbed up "*)
+    *"keelyard-testbed up "*)
         for cloud; do :; done
         echo "  mirror: http://mirror.invalid" >"$cloud/cluster.yaml"
         echo ready
@@ -33,6 +33,8 @@ case "$name $*" in
 esac
 if [ "$name" = keelyard-desktop ] && [ -n "$KEELYARD_NOTICE" ]; then
     echo "home=$KEELYARD_HOME kubeconfig=$KUBECONFIG passphrase=${KEELYARD_PASSPHRASE:+set} token=$HCLOUD_TOKEN" \
+        "stackit=$STACKIT_SERVICE_ACCOUNT_KEY$STACKIT_CREDENTIALS_PATH" \
+        "alibaba=$ALIBABA_CLOUD_ACCESS_KEY_SECRET$ALIBABA_CLOUD_CONFIG_FILE" \
         "proxy=$HTTPS_PROXY mirror=$KEELYARD_K3S_MIRROR notice=$KEELYARD_NOTICE" >>"$HOME/calls"
     # As a local cluster's etcd, it outlives the window. It ends by itself with the test's folder.
     /bin/ln -sf /bin/sh "$HOME/etcd"

@@ -15,8 +15,8 @@ fn testbed(arguments: &[&str], folder: &Path) -> Command {
 }
 
 /// It ends with the test process, which holds its input.
-fn up(flags: &[&str], folder: &Path, temporary: &Scratch) -> Child {
-    let mut command = testbed(&[&["up", "hetzner", "--until-input-ends"], flags].concat(), folder);
+fn up(provider: &str, flags: &[&str], folder: &Path, temporary: &Scratch) -> Child {
+    let mut command = testbed(&[&["up", provider, "--until-input-ends"], flags].concat(), folder);
     command.env("TMPDIR", temporary.path()).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut child = command.spawn().unwrap();
     assert_eq!(BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap(), "ready");
@@ -40,12 +40,12 @@ fn up_serves_a_cloud_until_it_is_ended_and_billed_lists_what_exists() {
     let [parent, temporary] = [(); 2].map(|()| Scratch::create());
     // Longer than a socket's path may be.
     let folder = parent.path().join("a folder ".repeat(15));
-    fails(&["up", "stackit-ske"], &folder, 2, "stackit-ske has no simulator yet");
+    fails(&["up", "harvester"], &folder, 2, "harvester has no simulator yet");
     fails(&["up", "hetzer"], &folder, 2, "hetzner");
     if Network::start().is_none() {
         return;
     }
-    let mut serving = up(&[], &folder, &temporary);
+    let mut serving = up("hetzner", &[], &folder, &temporary);
     assert_eq!(stdout(&mut testbed(&["billed"], &folder)), "[]");
     fails(&["up", "hetzner", "--until-input-ends"], &folder, 1, "already serves");
     let [account, cluster] =
@@ -66,7 +66,7 @@ fn up_serves_a_cloud_until_it_is_ended_and_billed_lists_what_exists() {
     eventually("its link and its files to go", || (index() != before && is_clean()).then_some(()));
     fails(&["billed"], &folder, 1, "no testbed serves");
 
-    let mut seeded = up(&["--seed"], &folder, &temporary);
+    let mut seeded = up("hetzner", &["--seed"], &folder, &temporary);
     let servers = api(&fs::read_to_string(folder.join("account.json")).unwrap(), "/servers", None);
     let kops = &servers["servers"][0];
     assert!(kops["status"] == "running" && kops["labels"]["kops.k8s.io/cluster"].is_string(), "{kops}");
@@ -75,4 +75,36 @@ fn up_serves_a_cloud_until_it_is_ended_and_billed_lists_what_exists() {
     // Waiting closes its input.
     assert!(seeded.wait().unwrap().success());
     assert!(!folder.exists());
+}
+
+#[test]
+fn up_serves_the_other_clouds_with_what_they_were_seeded_with() {
+    let clouds = [("stackit-ske", "cluster", 401), ("alibaba", "cluster", 400), ("stackit", "volume", 401)];
+    for (provider, seeded, unsigned) in clouds {
+        if provider == "stackit" && Network::start().is_none() {
+            return;
+        }
+        let [parent, temporary] = [(); 2].map(|()| Scratch::create());
+        let folder = parent.path().join("cloud");
+        let mut serving = up(provider, &["--seed"], &folder, &temporary);
+        let [account, cluster] =
+            ["account.json", "cluster.yaml"].map(|name| fs::read_to_string(folder.join(name)).unwrap());
+        assert!(
+            cluster.starts_with(&format!("name: demo\nprovider: {provider}\naccount: test\n")),
+            "{cluster}"
+        );
+        let endpoint =
+            serde_json::from_str::<Value>(&account).unwrap()["endpoint"].as_str().unwrap().to_owned();
+        assert!(endpoint.starts_with("http://127.0.0.1:"), "{endpoint}");
+        let status = ["-sS", "--noproxy", "*", "-o", "/dev/null", "-w", "%{http_code}"];
+        let status = stdout(Command::new("curl").args(status).arg(format!("{endpoint}/iaas/v2/keypairs")));
+        assert_eq!(status, unsigned.to_string(), "{provider}");
+        let bill = billed(&folder);
+        assert!(bill.iter().any(|it| it["kind"] == seeded && it["billed"] == true), "{bill:?}");
+        assert!(serving.wait().unwrap().success());
+        assert!(!folder.exists());
+        eventually("its files to go", || {
+            fs::read_dir(temporary.path()).unwrap().next().is_none().then_some(())
+        });
+    }
 }

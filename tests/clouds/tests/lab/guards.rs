@@ -18,7 +18,7 @@ fn new_key(folder: &Scratch, name: &str) -> [String; 2] {
     [path.clone(), path.with_extension("pub")].map(|path| fs::read_to_string(path).unwrap())
 }
 
-fn greets(address: Ipv4Addr) -> bool {
+pub fn greets(address: Ipv4Addr) -> bool {
     let Ok(stream) = TcpStream::connect_timeout(&(address, 22).into(), Duration::from_secs(2)) else {
         return false;
     };
@@ -126,4 +126,14 @@ fn machines_firewalls_and_balancers_follow_the_api() {
         assert_ne!(ip["primary_ip"]["ip"], balanced.to_string());
         change("DELETE", &format!("/primary_ips/{}", ip["primary_ip"]["id"]), Value::Null);
     }
+}
+
+#[test]
+fn machines_find_their_mirror_at_another_networks_address_only_when_told() {
+    let (Some(lab), Some(other)) = (HetznerLab::start(), keelyard_testbed::Network::start()) else { return };
+    create_server(&lab.account_json(), json!({"name": "one"}));
+    let fetch = format!("curl -fs --max-time 20 {}/v1-release/channels || echo failed", other.mirror());
+    assert_eq!(lab.machine("one").stdout(&fetch).trim(), "failed");
+    lab.mirror_also_at(other.mirror().trim_start_matches("http://").parse().unwrap());
+    assert!(lab.machine("one").stdout(&fetch).contains("stable"));
 }

@@ -126,6 +126,11 @@ impl Network {
         format!("http://{}", self.switch.address())
     }
 
+    /// This network's machines find their mirror at the address of another network's too.
+    pub fn mirror_also_at(&self, address: Ipv4Addr) {
+        stdout_of(&mut self.switch.ip(&format!("address add {address}/32 dev lo")));
+    }
+
     /// While on, the mirror's binaries still run but do not match their checksums.
     pub fn corrupt_downloads(&self, corrupt: bool) {
         let marker = self.switch.folder.write("corrupt", "");

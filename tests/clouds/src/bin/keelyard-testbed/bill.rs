@@ -6,18 +6,15 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use keelyard_clouds::hetzner::Simulator;
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::folder;
 
 const PATIENCE: Option<Duration> = Some(Duration::from_secs(30));
 
-pub fn serve(listener: &UnixListener, simulator: &Simulator) {
+pub fn serve(listener: &UnixListener, bill: impl Fn() -> Value) {
     for mut asker in listener.incoming().flatten() {
-        let bill: Value = (simulator.resources().iter())
-            .map(|it| json!({"kind": it.kind, "id": it.id, "name": it.name, "labels": it.labels, "billed": it.billed}))
-            .collect();
+        let bill = bill();
         let _ = asker.set_write_timeout(PATIENCE).and_then(|()| asker.write_all(bill.to_string().as_bytes()));
     }
 }

@@ -1,6 +1,7 @@
 //! `keelyard-testbed`: a simulated cloud with real machines, to try Keelyard on.
 
 mod bill;
+mod clouds;
 mod folder;
 mod up;
 
@@ -14,7 +15,8 @@ use clap::{Parser, ValueEnum};
 #[derive(Parser)]
 #[command(name = "keelyard-testbed")]
 enum Task {
-    /// Write DIR/account.json and DIR/cluster.yaml, print `ready`, and serve until ended. Needs root.
+    /// Write DIR/account.json and DIR/cluster.yaml, print `ready`, and serve until ended. Hetzner and
+    /// STACKIT servers need root.
     Up {
         provider: Provider,
         #[command(flatten)]
@@ -30,24 +32,27 @@ enum Task {
 #[derive(Clone, Copy, ValueEnum)]
 enum Provider {
     Hetzner,
-    #[value(hide = true)]
     Stackit,
-    #[value(hide = true)]
     StackitSke,
     #[value(hide = true)]
     Harvester,
     #[value(hide = true)]
     Threefold,
-    #[value(hide = true)]
     Alibaba,
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
-        Task::Up { provider: Provider::Hetzner, options } => up::hetzner(&options),
+        Task::Up { provider: Provider::Hetzner, options } => up::serve(clouds::hetzner, &options),
+        Task::Up { provider: Provider::Stackit, options } => up::serve(clouds::stackit, &options),
+        Task::Up { provider: Provider::StackitSke, options } => up::serve(clouds::ske, &options),
+        Task::Up { provider: Provider::Alibaba, options } => up::serve(clouds::alibaba, &options),
         Task::Up { provider, .. } => {
             let name = provider.to_possible_value().unwrap_or_else(|| "this provider".into());
-            eprintln!("keelyard-testbed: {} has no simulator yet. Use hetzner.", name.get_name());
+            eprintln!(
+                "keelyard-testbed: {} has no simulator yet. `up --help` lists those that have.",
+                name.get_name()
+            );
             return ExitCode::from(2);
         }
         Task::Billed { dir } => bill::ask(&dir).and_then(|bill| Ok(writeln!(io::stdout(), "{bill:#}")?)),

@@ -4,45 +4,36 @@ use std::future::pending;
 use std::path::PathBuf;
 use std::{io, thread};
 
-use anyhow::{Context, Error, Result};
-use keelyard_clouds::HetznerLab;
-use keelyard_testbed::Network;
+use anyhow::Result;
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::oneshot;
 
 use crate::bill;
+use crate::clouds::{Cloud, Setup};
 use crate::folder::Folder;
 
 #[derive(clap::Args)]
 pub struct Options {
     #[arg(long)]
     dir: PathBuf,
-    /// Start with a kops cluster and some billed leftovers, which have no machines.
-    #[arg(long)]
-    seed: bool,
+    #[command(flatten)]
+    setup: Setup,
     /// End when standard input closes, too. This works where a signal is not allowed, as through sudo.
     #[arg(long)]
     until_input_ends: bool,
 }
 
-pub fn hetzner(options: &Options) -> Result<()> {
-    Network::check_for_clouds().map_err(Error::msg)?;
+pub fn serve(start: fn(&Setup) -> Result<Cloud>, options: &Options) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let ended = runtime.block_on(async { end(options.until_input_ends) })?;
     let (mut folder, listener) = Folder::claim(&options.dir)?;
-    let lab = HetznerLab::start().context("machines cannot run here")?;
-    if options.seed {
-        lab.simulator().seed_kops("shop.k8s.local", 4);
-        lab.simulator().seed_strays();
-    }
-    folder.write("account.json", &format!("{}\n", lab.account_json()))?;
-    folder.write("cluster.yaml", &cluster(&lab.mirror()))?;
-    let simulator = lab.simulator().clone();
-    thread::spawn(move || bill::serve(&listener, &simulator));
+    let Cloud { account, cluster, bill, stop } = start(&options.setup)?;
+    folder.write("account.json", &format!("{account}\n"))?;
+    folder.write("cluster.yaml", &cluster)?;
+    thread::spawn(move || bill::serve(&listener, bill));
     println!("ready");
     runtime.block_on(ended);
-    // They were shown when they arose.
-    lab.take_problems();
+    stop();
     Ok(())
 }
 
@@ -67,19 +58,4 @@ fn end(with_input: bool) -> io::Result<impl Future<Output = ()> + use<>> {
             () = input_ends => {}
         }
     })
-}
-
-fn cluster(mirror: &str) -> String {
-    format!(
-        "name: demo
-provider: hetzner
-account: test
-location: fsn1
-pools:
-  - {{name: servers, role: control-plane, count: 3, machineType: cx23}}
-  - {{name: workers, role: worker, count: 3, machineType: cx23}}
-settings:
-  mirror: {mirror}
-"
-    )
 }
