@@ -1,0 +1,74 @@
+//! What ACK lists as a cluster's resources, and which of them outlive it.
+
+use keelyard_model::{Resource, text};
+use serde::{Deserialize, Serialize};
+
+const LOG_PROJECT: &str = "log project";
+/// A part of ACK's name for the type, our noun, and whether it is billed. The first that fits counts.
+const KINDS: [(&str, &str, bool); 12] = [
+    ("sls", LOG_PROJECT, true),
+    ("privatezone", "private DNS zone", true),
+    ("slb", "load balancer", true),
+    ("alb", "application load balancer", true),
+    ("nlb", "network load balancer", true),
+    ("snat", "SNAT entry", false),
+    ("nat", "NAT gateway", true),
+    ("eip", "elastic IP", true),
+    ("securitygroup", "security group", false),
+    ("scaling", "scaling group", false),
+    ("role", "RAM role", false),
+    ("instance", "instance", true),
+];
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Belonging {
+    pub resource_type: String,
+    pub instance_id: String,
+    /// 1 if ACK made it, 0 if the user supplied it.
+    pub auto_create: Option<u8>,
+    pub delete_behavior: DeleteBehavior,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct DeleteBehavior {
+    pub delete_by_default: Option<bool>,
+    pub changeable: bool,
+}
+
+impl Belonging {
+    pub fn resource(&self) -> Resource {
+        let (kind, billed) = self.kind();
+        let id = text::one_line(&self.instance_id);
+        Resource { holds_data: kind == LOG_PROJECT, kind, name: id.clone(), id, billed }
+    }
+
+    /// Unless the deletion asks for something else.
+    pub fn outlives_cluster(&self) -> bool {
+        let is_kept_type =
+            ["ALB", "SLS_Data", "SLS_ControlPlane", "PrivateZone"].contains(&&*self.resource_type);
+        self.delete_behavior
+            .delete_by_default
+            .map_or(is_kept_type || self.auto_create == Some(0), |goes| !goes)
+    }
+
+    pub fn is_log_that_may_go(&self) -> bool {
+        self.kind().0 == LOG_PROJECT && self.auto_create == Some(1) && self.delete_behavior.changeable
+    }
+
+    /// While it exists, the VPC cannot be deleted.
+    pub fn holds_network(&self) -> bool {
+        let kind = self.kind().0;
+        kind.ends_with("load balancer") || ["NAT gateway", "security group", "instance"].contains(&&*kind)
+    }
+
+    /// A type that we do not know may be billed.
+    fn kind(&self) -> (String, bool) {
+        let plain = self.resource_type.to_lowercase().replace('_', "");
+        let known = KINDS.iter().find(|(part, ..)| plain.contains(part));
+        known.map_or((text::one_line(&self.resource_type), true), |(_, kind, billed)| {
+            ((*kind).into(), *billed)
+        })
+    }
+}

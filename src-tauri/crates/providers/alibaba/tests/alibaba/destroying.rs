@@ -1,0 +1,90 @@
+//! Deletion protection, and what Alibaba Cloud keeps.
+
+use crate::support::*;
+
+fn protect(lab: &Lab) {
+    let path = format!("/api/v2/clusters/{}", lab.cluster_id());
+    lab.cloud(|cloud| cloud.rest("PUT", &path, json!({"deletion_protection": true})));
+}
+
+#[test]
+fn a_protected_cluster_stays_until_the_user_allows_its_deletion() {
+    in_account(async |lab| {
+        lab.apply(&spec(1)).await;
+        assert_eq!(lab.rig.observe("lab").await.actions, []);
+        let record = lab.rig.cluster("lab").await;
+        let planned = lab.rig.journal.destroy(record.id(), false).await.unwrap();
+        protect(&lab);
+        let errors = [
+            planned.finish().await.unwrap().error.unwrap(),
+            lab.plan_destroy("lab", false).await.unwrap_err(),
+        ];
+        errors.iter().for_each(|error| assert_says(error, ErrorCode::Conflict, "allow-deletion"));
+        assert_eq!((lab.sent("DeleteCluster").len(), lab.sent("ModifyCluster").len()), (0, 0));
+        assert!(lab.rig.observe("lab").await.actions[0].needs_review);
+        let allowing = lab.rig.journal.act(record.id(), "allow-deletion").await.unwrap().unwrap();
+        succeeded(allowing.finish().await.unwrap());
+        succeeded(lab.destroy("lab", false).await);
+        assert_eq!(lab.inventory(), [""; 0]);
+    });
+}
+
+#[test]
+fn what_alibaba_keeps_is_named_and_the_network_that_it_holds_is_not_forgotten() {
+    in_account(async |lab| {
+        lab.apply(&spec(1)).await;
+        let cluster = lab.cluster_id();
+        let [slb, alb, logs] =
+            ["SLB", "ALB", "SLS_Data"].map(|kind| lab.cloud(|cloud| cloud.add_to_cluster(&cluster, kind)));
+        let plan = lab.plan_destroy("lab", false).await.unwrap();
+        assert_eq!(kinds(&plan.keeps), ["application load balancer", "log project", "vSwitch", "VPC"]);
+        assert!(plan.removes.iter().any(|removed| removed.id == slb));
+        assert!(
+            plan.notes.iter().any(|note| note.contains(&alb) && note.contains(&logs)),
+            "{:?}",
+            plan.notes
+        );
+        assert!(plan.notes.iter().all(|note| !note.contains("did not create")));
+        let id = lab.rig.cluster("lab").await.id().clone();
+        succeeded(lab.destroy("lab", false).await);
+        assert_eq!(lab.inventory().len(), plan.keeps.len(), "{:?}", lab.inventory());
+        assert!(lab.rig.store.cluster(&id).await.unwrap().is_forgotten());
+
+        let again = async || lab.rig.journal.destroy(&id, false).await.unwrap().finish().await.unwrap();
+        assert_says(&again().await.error.unwrap(), ErrorCode::Conflict, "is still in use");
+        lab.cloud(|cloud| cloud.release(&alb));
+        succeeded(again().await);
+        assert_eq!(lab.inventory(), ["sls_project []"]);
+    });
+}
+
+#[test]
+fn logs_go_only_when_data_is_to_be_deleted() {
+    in_account(async |lab| {
+        lab.apply(&spec(1)).await;
+        let cluster = lab.cluster_id();
+        let logs = lab.cloud(|cloud| cloud.add_to_cluster(&cluster, "SLS_Data"));
+        let plan = lab.plan_destroy("lab", true).await.unwrap();
+        assert!(
+            plan.keeps.is_empty()
+                && plan.removes.iter().any(|removed| removed.id == logs && removed.holds_data)
+        );
+        succeeded(lab.destroy("lab", true).await);
+        assert_eq!(lab.inventory(), [""; 0]);
+    });
+}
+
+#[test]
+fn a_namesake_of_a_cluster_that_was_deleted_elsewhere_is_left_alone() {
+    in_account(async |lab| {
+        lab.apply(&spec(1)).await;
+        let path = format!("/clusters/{}", lab.cluster_id());
+        lab.cloud(|cloud| cloud.rest("DELETE", &path, Value::Null));
+        let namesake = lab.cloud(|cloud| cloud.seed_cluster("lab"));
+        succeeded(lab.destroy("lab", false).await);
+        assert_eq!(
+            (lab.cluster_id(), lab.own("vpc").len(), lab.sent("DeleteCluster").len()),
+            (namesake, 1, 0)
+        );
+    });
+}
