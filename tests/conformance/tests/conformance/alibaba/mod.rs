@@ -1,0 +1,6 @@
+mod client;
+mod gateway;
+mod guards;
+mod provider;
+mod sdk;
+mod spec;
