@@ -139,7 +139,7 @@ impl Cloud {
         let minted = planes.address(&cluster.id).zip(planes.kubeconfig(&cluster.id, &context, lifetime));
         let (address, mut kubeconfig) =
             minted.ok_or_else(|| ApiError::new("ErrorClusterState", "The cluster has no API server."))?;
-        if call.parsed("PrivateIpAddress")? == Some(true) || cluster.order["endpoint_public_access"] != true {
+        if call.flag("PrivateIpAddress")? || cluster.order["endpoint_public_access"] != true {
             kubeconfig.text = kubeconfig.text.replace(&address, &self.intranet_address());
         }
         Ok(json!({"config": kubeconfig.text, "expiration": format!("{:.0}", kubeconfig.expires)}))

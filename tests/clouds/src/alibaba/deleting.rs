@@ -28,8 +28,8 @@ impl Cloud {
             let is_fit = is_known && ["delete", "retain"].contains(&text(option, "delete_mode")?);
             valid(is_fit, "delete_options", "a resource type or mode is unknown")?;
         }
-        let keep_all = call.parsed("retain_all_resources")? == Some(true);
-        let keep_slb = call.parsed("keep_slb")? == Some(true);
+        let keep_all = call.flag("retain_all_resources")?;
+        let keep_slb = call.flag("keep_slb")?;
         let is_doomed = |part: &&Part| {
             let kind = part.kind;
             let by_default = kind.is_deleted_by_default && !(keep_slb && kind.resource_type == "SLB");

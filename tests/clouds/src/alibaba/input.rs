@@ -45,6 +45,12 @@ impl Call<'_> {
         self.get(name).map(parse).transpose()
     }
 
+    /// False if absent. Case does not matter, as the Python SDK sends `True`.
+    pub fn flag(&self, name: &str) -> Result<bool> {
+        let text = self.get(name).unwrap_or("false").to_lowercase();
+        text.parse().map_err(|_| ApiError::invalid(name, "it must be true or false"))
+    }
+
     /// Whether a filter is absent or has this value.
     pub fn allows(&self, name: &str, value: &str) -> bool {
         self.get(name).is_none_or(|wanted| wanted == value)

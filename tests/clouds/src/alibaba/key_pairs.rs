@@ -71,7 +71,7 @@ impl Cloud {
 
     pub(super) fn list_key_pairs(&mut self, call: &Call) -> Result<Value> {
         let (region, tags, page) = (call.region()?, call.tags()?, call.page("PageNumber", "PageSize", 50)?);
-        let with_key = call.parsed("IncludePublicKey")?.unwrap_or(false);
+        let with_key = call.flag("IncludePublicKey")?;
         let is_named = |name: &str| match call.get("KeyPairName").and_then(|it| it.strip_suffix('*')) {
             Some(start) => name.starts_with(start),
             None => call.allows("KeyPairName", name),

@@ -107,7 +107,7 @@ impl Cloud {
     }
 
     pub(super) fn list_parts(&mut self, call: &Call) -> Result<Value> {
-        let (cluster, with_addons) = (self.cluster(call.ids[0])?, call.parsed("with_addon_resources")?);
+        let (cluster, with_addons) = (self.cluster(call.ids[0])?, call.flag("with_addon_resources")?);
         let vpc = cluster.order["vpcid"].as_str().map(|id| ("VPC", id));
         let vswitches = texts(&cluster.order["vswitch_ids"]).into_iter().map(|id| ("VSWITCH", id));
         let kept = json!({"delete_by_default": false, "changeable": false});
@@ -115,10 +115,7 @@ impl Cloud {
             .into_iter()
             .chain(vswitches)
             .map(|(kind, id)| entry(&cluster.id, kind, id, false, kept.clone()));
-        let parts = self
-            .parts
-            .iter()
-            .filter(|it| it.cluster == cluster.id && (!it.is_addons || with_addons == Some(true)));
+        let parts = self.parts.iter().filter(|it| it.cluster == cluster.id && (!it.is_addons || with_addons));
         Ok(users.chain(parts.map(Part::render)).collect())
     }
 }

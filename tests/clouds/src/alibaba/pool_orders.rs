@@ -86,7 +86,7 @@ impl Cloud {
     }
 
     pub(super) fn delete_pool(&mut self, call: &Call) -> Result<Value> {
-        let may_go = self.idle_pool(call)?.nodes.is_empty() || call.parsed("force")? == Some(true);
+        let may_go = self.idle_pool(call)?.nodes.is_empty() || call.flag("force")?;
         ensure(may_go, "ErrorNodePoolNotEmpty", "The pool has nodes. Remove them, or use force.")?;
         Ok(
             json!({"task_id": self.start_task(call.ids[0], Some(call.ids[1]), Work::DeletePool), "request_id": ""}),

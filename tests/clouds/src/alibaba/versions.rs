@@ -59,7 +59,7 @@ impl Cloud {
         let mode = call.get("Mode").unwrap_or("creatable");
         valid(["creatable", "supported"].contains(&mode), "Mode", "it must be creatable or supported")?;
         let named = call.get("KubernetesVersion");
-        let with_upgrades = named.is_some() && call.parsed("QueryUpgradableVersion")? == Some(true);
+        let with_upgrades = named.is_some() && call.flag("QueryUpgradableVersion")?;
         let is_shown =
             |it: &&str| named.map_or(mode == "supported" || is_creatable(it), |named| named == *it);
         Ok(VERSIONS.into_iter().rev().filter(is_shown).map(|it| render(it, with_upgrades)).collect())
