@@ -68,7 +68,7 @@ fn resources(estate: &Estate, spec: Option<&ClusterSpec>) -> Vec<CloudResource> 
         let detail = format!("{}, {}", cluster.current_version, cluster.state);
         shown(cluster_resource(cluster), &detail, spec.is_some(), cluster.created_at())
     });
-    let pools = estate.pools.iter().map(|pool| {
+    let pools = estate.pools.iter().rev().map(|pool| {
         let detail =
             format!("{} × {}", pool.status.total_nodes, pool.scaling_group.instance_types.join(" or "));
         shown(

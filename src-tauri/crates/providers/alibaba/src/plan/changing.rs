@@ -31,7 +31,8 @@ impl Planner<'_> {
         let is_unfinished = !estate.record.is_adopted && !estate.record.is_ready;
         if is_unfinished {
             let (version, edition) = (cluster.current_version.clone(), cluster.cluster_spec.clone());
-            self.found(ClusterOrder { version, edition, pools: Vec::new() })?;
+            let waiting = Job::Create(ClusterOrder { version, edition, pools: Vec::new() });
+            self.add("cluster", "Wait for the cluster", waiting)?;
         }
         self.upgrade(cluster)?;
         let (mut new, mut changed) = (Vec::new(), Vec::new());
@@ -45,11 +46,11 @@ impl Planner<'_> {
                 }
             }
         }
-        if !new.is_empty() && !is_unfinished && estate.foundation(Kind::KeyPair).is_none() {
+        if !new.is_empty() && estate.foundation(Kind::KeyPair).is_none() {
             self.make(Kind::KeyPair)?;
         }
         for order in new {
-            self.add_pool(order, is_unfinished)?;
+            self.add_pool(order, false)?;
         }
         changed.sort_by_key(|(found, to)| to.count.is_some_and(|count| count < found.size()));
         for (found, to) in changed {

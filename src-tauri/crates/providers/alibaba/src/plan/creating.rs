@@ -45,7 +45,7 @@ impl Planner<'_> {
     }
 
     /// A creation that is taken up again has all of its steps, so that rolling it back leaves nothing.
-    pub(super) fn found(&mut self, order: ClusterOrder) -> Result<()> {
+    fn found(&mut self, order: ClusterOrder) -> Result<()> {
         self.add("check", "Check the account's service roles", Job::CheckAccount)?;
         for kind in Kind::ALL {
             let is_in_place = self.estate.foundation(kind).is_some_and(|found| {

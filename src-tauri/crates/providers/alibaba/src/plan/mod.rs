@@ -97,6 +97,8 @@ impl<'a> Planner<'a> {
     fn add(&mut self, id: impl Into<String>, title: impl Into<String>, job: Job) -> Result<()> {
         let irreversible = match &job {
             Job::ChangePool { from, to, .. } => to.count.is_some() && to.count < from.count,
+            // It waits for a cluster that an earlier operation made, and only a destroy may delete that.
+            Job::Create(order) => order.pools.is_empty(),
             Job::RemovePool { .. } | Job::Upgrade { .. } | Job::UpgradePool { .. } => true,
             Job::Delete { .. } | Job::Remove { .. } => true,
             _ => false,

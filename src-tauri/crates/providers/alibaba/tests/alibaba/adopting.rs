@@ -144,3 +144,20 @@ fn a_private_cluster_in_another_region_says_how_it_is_reached() {
         assert!(lab.rig.apply(&adoption.spec).await.unwrap().is_none());
     });
 }
+
+/// The simulator has one account, so it is the record that is given another, and a cluster from there.
+#[test]
+fn a_valid_key_of_another_account_is_not_read_as_a_cluster_that_is_gone() {
+    in_account(async |lab| {
+        let adoption = lab.adopt(&seed(&lab, "legacy", Seed::default()), "legacy").await;
+        let mut record: Value = serde_json::from_str(adoption.secrets["ack"].expose()).unwrap();
+        (record["owner"], record["clusterId"]) = (json!("42"), json!("c0123456789abcdef0123456789abcdef"));
+        let (_, subject) = lab.rig.journal.subject(&lab.rig.cluster("legacy").await).await.unwrap();
+        subject.vault.store_secret("ack", keelyard_model::Secret::new(record.to_string())).await.unwrap();
+        assert_says(
+            &lab.plan_destroy("legacy", false).await.unwrap_err(),
+            ErrorCode::Unauthorized,
+            "account 42",
+        );
+    });
+}

@@ -155,6 +155,7 @@ fn an_unfinished_creation_goes_on_with_an_edited_spec() {
     in_account(async |lab| {
         lab.cloud(|cloud| cloud.fail_request("DescribeClusterUserKubeconfig", 1, "Forbidden.RAM"));
         assert_says(&lab.attempt(&spec(1)).await.error.unwrap(), ErrorCode::Forbidden, "permission");
+        assert!(lab.plan(&spec(2)).await.unwrap().steps[0].irreversible, "a roll back must not delete it");
         lab.apply(&spec(2)).await;
         assert_eq!((lab.sent("CreateCluster").len(), lab.own("instance").len()), (1, 2));
         assert!(lab.rig.kubeconfig().is_some());
