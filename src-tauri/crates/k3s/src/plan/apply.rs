@@ -1,5 +1,7 @@
 //! The plan that makes a cluster match its spec, creating it if need be.
 
+use std::collections::BTreeSet;
+
 use keelyard_model::{ClusterSpec, Error, Plan, Result, Role};
 
 use super::needs::{self, Need};
@@ -20,7 +22,8 @@ pub fn plan(
     slots.sort_by_key(|slot| (slot.role == Role::Worker, Some(&slot.name) != state.record.founder.as_ref()));
     let mut leaving: Vec<_> = state.servers_first().into_iter().rev().map(|host| &host.slot).collect();
     leaving.retain(|held| slots.iter().all(|slot| slot.name != held.name));
-    leaving.dedup_by_key(|slot| &slot.name);
+    let mut named = BTreeSet::new();
+    leaving.retain(|slot| named.insert(slot.name.clone()));
     let wanted = slots.iter().map(|slot| (slot, Need::of(slot, state))).collect();
     let mut change =
         Change { supplier, spec, state, terms, release: &pin.release, wanted, leaving, swaps: Vec::new() };

@@ -7,6 +7,8 @@ mod pools;
 mod repair;
 mod summary;
 
+use std::collections::BTreeSet;
+
 use keelyard_model::{ClusterSpec, Plan, Result, Timestamp};
 use keelyard_operations::Goal;
 
@@ -94,7 +96,10 @@ fn snapshot(occasion: &str, except: Vec<String>) -> Task {
 fn destroy(terms: &Terms, state: &State, delete_volumes: bool) -> Plan {
     let keep_volumes = terms.machines_outlive_cluster && !delete_volumes;
     let mut stages = Stages::new();
-    stages.chains(state.held.machines.iter().map(|host| {
+    // A cloud may hold two of one name, and one release gives up both.
+    let mut named = BTreeSet::new();
+    let machines = state.held.machines.iter().filter(|host| named.insert(&host.slot.name));
+    stages.chains(machines.map(|host| {
         let machine = host.slot.name.clone();
         let uninstall = Task::Uninstall { machine: machine.clone(), keep_volumes };
         terms

@@ -180,8 +180,12 @@ pub fn nics_of(network: &str) -> String {
     format!("~/networks/{}/nics", escaped(network))
 }
 
+/// An @, as in a key pair's name, needs no escape.
 pub fn escaped(part: &str) -> String {
-    url::form_urlencoded::byte_serialize(part.as_bytes()).collect::<String>().replace('+', "%20")
+    url::form_urlencoded::byte_serialize(part.as_bytes())
+        .collect::<String>()
+        .replace('+', "%20")
+        .replace("%40", "@")
 }
 
 pub fn at_most_one(found: Vec<Object>) -> Result<Option<Object>> {

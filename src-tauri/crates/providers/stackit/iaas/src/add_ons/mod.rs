@@ -5,7 +5,7 @@ mod controller;
 mod csi;
 
 use keelyard_k3s::{AddOn, Holdings};
-use keelyard_model::Result;
+use keelyard_model::{Result, Secret};
 use keelyard_operations::Subject;
 use keelyard_stackit_api::Api;
 use keelyard_stackit_api::account::Account;
@@ -27,7 +27,7 @@ pub fn all(subject: &Subject, held: &Holdings) -> Result<Vec<AddOn>> {
     let (has_controller, has_csi) =
         (settings::cloud_controller(&subject.spec)?, settings::csi(&subject.spec)?);
     let account = Account::of(subject.account.as_ref())?;
-    let key = account.whole_key()?;
+    let key = if has_controller || has_csi { account.whole_key()? } else { Secret::new("") };
     // The controller labels its balancers with the cluster's id. The driver cannot label its volumes.
     let config = json!({
         "global": {"projectId": account.project, "region": account.region},

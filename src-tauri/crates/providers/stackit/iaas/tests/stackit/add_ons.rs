@@ -28,9 +28,15 @@ fn a_real_api_server_takes_the_objects_and_what_it_makes_of_them_is_no_drift() {
         lab.apply(&spec).await;
         let (plane, objects) = (ControlPlane::start(), objects(&lab));
         assert_eq!(objects.len(), 13);
-        plane.apply(&json!({"apiVersion": "v1", "kind": "List", "items": Vec::from_iter(objects.iter().map(|(_, it)| it))}).to_string());
+        // Unlike k3s's, this API server admits no privileged container, nor the mount that needs one.
+        let swaps = [(r#""privileged":true"#, r#""privileged":false"#), (r#""Bidirectional""#, r#""None""#)];
+        let items = Vec::from_iter(objects.iter().map(|(_, object)| object));
+        let list = json!({"apiVersion": "v1", "kind": "List", "items": items}).to_string();
+        plane.apply(&swaps.iter().fold(list, |text, (ours, tame)| text.replace(ours, tame)));
         for (path, _) in objects {
-            let stored = serde_json::from_str(&plane.kubectl(&["get", "--raw", &path])).unwrap();
+            let stored = plane.kubectl(&["get", "--raw", &path]);
+            let stored = swaps.iter().fold(stored, |text, (ours, tame)| text.replace(tame, ours));
+            let stored = serde_json::from_str(&stored).unwrap();
             lab.world.machines.state().etcd().objects.insert(path, stored);
         }
         assert_eq!(lab.plan(&spec).await.unwrap().steps, []);

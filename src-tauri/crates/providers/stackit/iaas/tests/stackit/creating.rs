@@ -152,9 +152,8 @@ fn allowed_addresses_are_merged_into_the_matching_nics_only_if_they_gain_somethi
         assert_eq!(lab.all("public_ip").len(), 2, "the NIC's own address is used");
         assert_eq!(lab.server("lab-workers-1")["bootVolume"]["id"], disk["id"]);
 
-        // A start changes nothing, even with a NIC that the pool does not name. A lost entry comes back.
+        // A start changes nothing. A lost entry comes back.
         let server = format!("~/servers/{}", id(&lab.server("lab-workers-1")));
-        lab.portal("PUT", &format!("{server}/nics/{}", id(&unnamed)), Value::Null);
         lab.portal("POST", &format!("{server}/stop"), Value::Null);
         let patches = lab.cloud(Simulator::nic_patches);
         lab.apply(&spec).await;
@@ -165,6 +164,16 @@ fn allowed_addresses_are_merged_into_the_matching_nics_only_if_they_gain_somethi
         lab.apply(&spec).await;
         assert_eq!(read(&complete)["allowedAddresses"], json!(["10.1.1.1", "10.9.9.9", "10.42.0.0/16"]));
         assert_eq!(read(&unnamed)["allowedAddresses"], unnamed["allowedAddresses"]);
+
+        // On a server that also has a NIC that the pool does not name, nothing is found lacking.
+        let copy = json!({
+            "name": "lab-workers-1", "machineType": "g2i.1", "imageId": UBUNTU_IMAGE,
+            "labels": lab.server("lab-workers-1")["labels"],
+            "networking": {"nicIds": [main["id"], complete["id"], unnamed["id"]]},
+        });
+        lab.portal("DELETE", &server, Value::Null);
+        lab.make("servers", copy);
+        assert_eq!(lab.view().await.drift, [""; 0]);
 
         succeeded(lab.destroy(true).await);
         assert_eq!(lab.kinds(), users_own);

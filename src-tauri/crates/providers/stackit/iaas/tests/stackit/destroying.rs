@@ -56,7 +56,7 @@ fn what_the_controllers_made_is_found_and_nothing_that_only_looks_so() {
         let balancer = |uid: &str, labels: Value| {
             let target = json!({"displayName": "node", "ip": server["nics"][0]["ipv4"]});
             let body = json!({
-                "name": format!("k8s-svc-{uid}-web"), "labels": labels, "options": {"ephemeralAddress": true},
+                "name": format!("k8s-svc-{uid}-web"), "labels": labels, "options": {"privateNetworkOnly": true},
                 "disableTargetSecurityGroupAssignment": true,
                 "networks": [{"networkId": network["id"], "role": "ROLE_LISTENERS_AND_TARGETS"}],
                 "listeners": [{"port": 80, "protocol": "PROTOCOL_TCP", "targetPool": "web"}],

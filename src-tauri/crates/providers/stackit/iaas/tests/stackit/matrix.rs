@@ -44,12 +44,12 @@ fn apply(spec: ClusterSpec) -> Move<StackitWorld> {
 
 #[test]
 fn creating_the_foundations() {
-    run(11, vec![apply(at_public_ip(0))], &["acquire"]);
+    run(19, vec![apply(at_public_ip(0))], &["acquire"]);
 }
 
 #[test]
 fn creating_a_machine_and_the_balancer() {
-    run(5, vec![apply(spec(1, 0))], &["foundation"]);
+    run(7, vec![apply(spec(1, 0))], &["foundation"]);
 }
 
 /// A disk that STACKIT does not delete with its server is the harder case, since it can leak.
@@ -72,5 +72,5 @@ fn changing_the_allowed_addresses() {
 
 #[test]
 fn destroying() {
-    run(4, vec![apply(spec(1, 0)), Move::Destroy], &[]);
+    run(5, vec![apply(spec(1, 0)), Move::Destroy], &[]);
 }
