@@ -6,7 +6,7 @@ import { capitalised, count } from "../lib/format";
 /** Each cloud has its own words. One that is not known here is shown as it is, and judged neither way. */
 export function stateLook(state: string): Look {
   const word = capitalised(state);
-  if (/^(running|active)$/i.test(state)) return { word, icon: CircleCheck, tone: "good" };
+  if (/^(running|active|healthy)$/i.test(state)) return { word, icon: CircleCheck, tone: "good" };
   if (/^(off|stopped)$/i.test(state)) return { word, icon: CirclePause, tone: "warn" };
   if (/^hibernated$/i.test(state)) return { word, icon: CirclePause, tone: "idle" };
   if (/\b(error|failed|unhealthy)$/i.test(state)) return { word, icon: CircleX, tone: "bad" };

@@ -54,7 +54,7 @@ export function CloudNames({ account, chosen, shown, onBack }: Props) {
       <div className="page-body">
         <div className="narrow stack loose">
           <p className="muted">
-            A name counts only here, and takes lower-case letters, digits and hyphens. The account {account}{" "}
+            A name is for Keelyard only, in lower-case letters, digits and hyphens. The account {account}{" "}
             keeps the kubeconfig fresh.
           </p>
           {left.map((found) => (

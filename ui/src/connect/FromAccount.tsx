@@ -34,8 +34,7 @@ export function FromAccount({ onChoose }: { onChoose: (name: string) => void }) 
           accounts.length === 0 ? (
             <div className="card">
               <Empty icon={Cloud} title="No account of a managed service yet" actions={add}>
-                Add one for {EITHER.format(providers.map(({ title }) => title))} to see its clusters. You need
-                no kubeconfig.
+                Add one for {EITHER.format(providers.map(({ title }) => title))}.
               </Empty>
             </div>
           ) : (

@@ -21,7 +21,7 @@ export function ProviderStep({ providers, chosen, busy, error, onChoose, onNext 
     <Page title="Create a cluster" actions={<Steps at="provider" />}>
       <Form className="step" onSubmit={onNext}>
         <div className="page-body">
-          <div className="medium stack loose">
+          <div className="medium stack loose providers">
             <Section title="Where should it run?">
               <Radios
                 label="Provider"
