@@ -113,6 +113,9 @@ def reply_faults(product, package, entry):
 def main(path, mode):
     with open(path, encoding="utf-8") as file:
         products = json.load(file)["products"]
+    if mode == "tour":
+        # The Python SDK knows this field, which the file lacks, and always sends it as an empty list.
+        products["cs"]["models"]["NodepoolScalingGroup"]["instance_patterns"] = ["InstancePatterns"]
     products["ros"] = {"version": "2019-09-10", "apis": {}}
     names = {product["version"]: name for name, product in products.items()}
     log = json.load(sys.stdin)
