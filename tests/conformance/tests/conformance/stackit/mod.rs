@@ -1,6 +1,5 @@
 mod client;
 mod guards;
 mod openapi;
-mod provider;
 mod sdk;
 mod tour;
