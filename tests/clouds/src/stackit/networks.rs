@@ -36,6 +36,7 @@ impl Project {
         let ipv4 = json!({
             "prefixes": [range.to_string()],
             "gateway": range.hosts().next(),
+            "publicIp": (body["routed"] != false).then(|| self.unreal_address()),
             "nameservers": body["ipv4"]["nameservers"].items(),
         });
         let fields = json!({"ipv4": ipv4, "routed": true, "dhcp": true, "labels": {}});
@@ -49,6 +50,10 @@ impl Project {
             self.options.delays.network,
             Step::Show(json!({"status": end})),
         )
+    }
+
+    fn unreal_address(&self) -> Ipv4Addr {
+        Ipv4Addr::from_bits(UNREAL_ADDRESSES.to_bits() | (self.serial as u32 & 0xffff))
     }
 
     fn free_range(&self, length: u8) -> Result<Ipv4Net> {
@@ -74,7 +79,7 @@ impl Project {
         }
         let address = match self.options.metal.as_ref().filter(|_| self.caller != Caller::Seeder) {
             Some(metal) => metal.public_address(),
-            None => Ipv4Addr::from_bits(UNREAL_ADDRESSES.to_bits() | (self.serial as u32 & 0xffff)),
+            None => self.unreal_address(),
         };
         let item = self.add(Kind::PublicIp, &json!({"ip": address, "labels": {}}).with(body));
         item.json["networkInterface"] = body["networkInterface"].clone();
