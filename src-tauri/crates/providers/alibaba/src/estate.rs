@@ -76,8 +76,30 @@ impl Estate {
         clusters
             .chain(self.pools.iter().map(pool_resource))
             .chain(self.belongings.iter().map(Belonging::resource))
+            .chain(self.left_behind())
             .chain(self.foundations.iter().map(Foundation::resource))
             .collect()
+    }
+
+    /// What was noted as kept, and can no longer be seen.
+    pub fn left_behind(&self) -> Vec<Resource> {
+        let listed =
+            self.belongings.iter().map(Belonging::resource).chain(self.pools.iter().map(pool_resource));
+        let listed = Vec::from_iter(listed.map(|found| found.id));
+        self.record.kept.iter().filter(|kept| !listed.contains(&kept.id)).cloned().collect()
+    }
+
+    /// What outlives the cluster, if it is deleted with these `delete_options`.
+    pub fn kept_despite(&self, options: &[&str]) -> Vec<Resource> {
+        let belongings = self.belongings.iter().filter(|found| found.is_kept_despite(options));
+        let prepaid = self.pools.iter().filter(|pool| pool.is_prepaid());
+        belongings.map(Belonging::resource).chain(prepaid.map(subscription)).collect()
+    }
+
+    /// ACK takes the choice for a whole type, so one project of the user's own keeps the others too.
+    pub fn may_delete_logs(&self, option: &str) -> bool {
+        let mut alike = self.belongings.iter().filter(|found| found.log_options().contains(&option));
+        alike.all(Belonging::is_log_that_may_go)
     }
 
     pub fn facts(&self) -> BTreeMap<String, String> {
@@ -138,6 +160,14 @@ pub fn pool_resource(pool: &NodePool) -> Resource {
         name: pool.name().into(),
         billed: true,
         holds_data: false,
+    }
+}
+
+fn subscription(pool: &NodePool) -> Resource {
+    Resource {
+        kind: "subscription workers".into(),
+        name: format!("in {}", pool.name()),
+        ..pool_resource(pool)
     }
 }
 

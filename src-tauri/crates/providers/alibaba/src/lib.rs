@@ -27,7 +27,7 @@ use std::sync::Arc;
 use api::{Api, Client};
 use async_trait::async_trait;
 use estate::{Estate, gone, own_and_others};
-use keelyard_model::{ClusterSpec, Error, FormPage, Plan, ProviderInfo, Result, Secret, Step};
+use keelyard_model::{ClusterSpec, Error, ErrorCode, FormPage, Plan, ProviderInfo, Result, Secret, Step};
 use keelyard_operations::{AccountFields, Cloud, Goal, Limits, Observed, Provider, StepContext, Subject};
 use keelyard_provider_kit::cache::Cache;
 use keelyard_provider_kit::{Https, Transport};
@@ -186,6 +186,14 @@ impl Provider for Alibaba {
         let (api, record) = self.open(subject).await?;
         let cluster =
             own_and_others(&api, &subject.id, &record).await?.0.into_iter().next().ok_or_else(gone)?;
+        // Until then a retry may delete the cluster as one that was never used.
+        if !record.is_adopted && !record.is_ready {
+            return Err(Error::new(
+                ErrorCode::Unavailable,
+                "The creation of this cluster has not finished.",
+                "Wait for it, or retry it if it has stopped.",
+            ));
+        }
         if cluster.is_being_created() {
             return Err(Error::conflict("ACK is still creating this cluster.", "Wait for it to run."));
         }

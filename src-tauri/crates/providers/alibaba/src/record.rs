@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use keelyard_model::Result;
+use keelyard_model::{Resource, Result};
 use keelyard_operations::Subject;
 use keelyard_provider_kit::vault;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,8 @@ pub struct Record {
     pub open_orders: BTreeMap<String, String>,
     /// The version that each pool, by id, has yet to be upgraded to. ACK does not show a pool's version.
     pub pools_behind: BTreeMap<String, String>,
+    /// Billed things that outlive a deleted cluster. ACK lists them only while it exists.
+    pub kept: Vec<Resource>,
 }
 
 impl Record {

@@ -90,7 +90,9 @@ fn resources(estate: &Estate, spec: Option<&ClusterSpec>) -> Vec<CloudResource> 
     let foundations = estate.foundations.iter().map(|found| {
         shown(found.resource(), &format!("{} {}", found.range, found.zone), spec.is_some(), found.created_at)
     });
-    clusters.chain(pools).chain(belongings).chain(foundations).collect()
+    let left_behind = estate.left_behind().into_iter();
+    let left_behind = left_behind.map(|kept| shown(kept, "Kept when the cluster was deleted", false, None));
+    clusters.chain(pools).chain(belongings).chain(left_behind).chain(foundations).collect()
 }
 
 fn wanted<'a>(pool: &NodePool, spec: Option<&'a ClusterSpec>) -> Option<&'a Pool> {

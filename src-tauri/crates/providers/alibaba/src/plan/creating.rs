@@ -33,9 +33,11 @@ impl Planner<'_> {
             self.add_pool(order, true)?;
         }
         self.connect()?;
+        // An earlier cluster left these, so a roll back need not remove them.
+        self.plan.keeps.extend(estate.left_behind());
         if let Some(failed) = estate.cluster() {
             self.plan.removes.push(cluster_resource(failed));
-            self.note("The cluster whose creation failed is deleted first.");
+            self.note("The cluster whose creation failed is deleted first, with its logs.");
         } else if estate.record.is_ready {
             self.note("The cluster was deleted elsewhere. This creates a new and empty one.");
         }

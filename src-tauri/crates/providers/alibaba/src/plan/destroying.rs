@@ -1,7 +1,5 @@
 //! The plan that ends a cluster, and names what Alibaba Cloud keeps of it.
 
-use std::collections::BTreeSet;
-
 use keelyard_model::{Resource, Result, text};
 
 use super::orders::Job;
@@ -21,41 +19,49 @@ impl Planner<'_> {
         if estate.record.is_adopted {
             self.note("Keelyard did not create this cluster. Destroying it deletes it at Alibaba Cloud, for everyone who uses it.");
         }
-        // ACK takes the choice for a whole type, so one project of the user's own keeps the others too.
-        let goes_too = |found: &Belonging| {
-            let mut alike =
-                estate.belongings.iter().filter(|other| other.resource_type == found.resource_type);
-            delete_logs && alike.all(Belonging::is_log_that_may_go)
-        };
+        let mut also = Vec::from_iter(estate.belongings.iter().flat_map(Belonging::log_options).copied());
+        also.retain(|option| delete_logs && estate.may_delete_logs(option));
+        also.sort_unstable();
+        also.dedup();
         let (kept, deleted): (Vec<_>, Vec<_>) =
-            estate.belongings.iter().partition(|found| found.outlives_cluster() && !goes_too(found));
-        let also = BTreeSet::from_iter(
-            deleted.iter().filter(|found| found.outlives_cluster()).map(|found| &found.resource_type),
-        );
+            estate.belongings.iter().partition(|found| found.is_kept_despite(&also));
         let title = match estate.cluster() {
             Some(cluster) if cluster.is_being_created() => "Cancel the creation, and delete the cluster",
             Some(_) => "Delete the cluster and its workers",
             None => "Make sure that the cluster is gone",
         };
-        self.add("delete", title, Job::Delete { also: also.into_iter().cloned().collect() })?;
+        self.add("delete", title, Job::Delete { also: also.iter().map(ToString::to_string).collect() })?;
         self.plan.removes.extend(estate.clusters.iter().map(cluster_resource));
         self.plan.removes.extend(estate.pools.iter().map(pool_resource));
         self.plan.removes.extend(deleted.iter().map(|found| found.resource()));
 
-        let prepaid = Vec::from_iter(estate.pools.iter().filter(|pool| pool.is_prepaid()).map(subscription));
-        let is_network_held = !prepaid.is_empty() || kept.iter().any(|found| found.holds_network());
-        self.plan.keeps.extend(kept.iter().map(|found| found.resource()).chain(prepaid));
+        let is_network_held =
+            estate.pools.iter().any(NodePool::is_prepaid) || kept.iter().any(|found| found.holds_network());
+        self.plan.keeps.extend(estate.kept_despite(&also));
+        let left_behind = estate.left_behind();
+        if delete_logs && estate.cluster().is_none() && !left_behind.is_empty() {
+            self.note(format!(
+                "Keelyard stops listing these, and deletes none of them. Any that you have not deleted in Alibaba Cloud's console are still billed: {}.",
+                names(&left_behind)
+            ));
+            // The network comes first, so that the note stays while something in it holds that.
+            self.remove_foundations(is_network_held)?;
+            return self.add("drop-note", "Stop listing what Alibaba Cloud kept", Job::DropKept);
+        }
+        self.plan.keeps.extend(left_behind);
         self.name_what_is_kept();
         self.remove_foundations(is_network_held)
     }
 
     fn name_what_is_kept(&mut self) {
-        let billed = self.plan.keeps.iter().filter(|kept| kept.billed);
-        let names = Vec::from_iter(billed.map(|kept| format!("{} {}", kept.kind, kept.name))).join(", ");
+        let names = names(&self.plan.keeps);
         if !names.is_empty() {
             self.note(format!(
                 "Alibaba Cloud keeps these, and bills them until you delete them in its console: {names}."
             ));
+            self.note(
+                "Keelyard cannot see them once the cluster is gone, and lists it as forgotten. When you have deleted them, restore it and destroy it again with its volumes (--delete-volumes), which ends the entry.",
+            );
         }
         if self.estate.cluster().is_some() {
             self.note(
@@ -95,10 +101,8 @@ impl Planner<'_> {
     }
 }
 
-fn subscription(pool: &NodePool) -> Resource {
-    Resource {
-        kind: "subscription workers".into(),
-        name: format!("in {}", pool.name()),
-        ..pool_resource(pool)
-    }
+/// Of those that are billed.
+fn names(resources: &[Resource]) -> String {
+    let billed = resources.iter().filter(|kept| kept.billed);
+    Vec::from_iter(billed.map(|kept| format!("{} {}", kept.kind, kept.name))).join(", ")
 }

@@ -100,7 +100,7 @@ impl<'a> Planner<'a> {
             // It waits for a cluster that an earlier operation made, and only a destroy may delete that.
             Job::Create(order) => order.pools.is_empty(),
             Job::RemovePool { .. } | Job::Upgrade { .. } | Job::UpgradePool { .. } => true,
-            Job::Delete { .. } | Job::Remove { .. } => true,
+            Job::Delete { .. } | Job::Remove { .. } | Job::DropKept => true,
             _ => false,
         };
         let step = Step::new(id, title, serde_json::to_value(job).map_err(Error::internal)?);

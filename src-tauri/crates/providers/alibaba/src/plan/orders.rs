@@ -36,6 +36,8 @@ pub enum Job {
     },
     Connect,
     AllowDeletion,
+    /// Empties `Record::kept`, and deletes nothing.
+    DropKept,
     /// With the types of resource that ACK would keep and is to delete.
     Delete {
         also: Vec<String>,

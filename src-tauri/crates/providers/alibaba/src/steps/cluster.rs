@@ -11,6 +11,7 @@ use super::waits::{CHANGE, CREATION, INTERVAL, still};
 use super::{Work, out_of_date};
 use crate::api::Call;
 use crate::api::refusal::of_task;
+use crate::belongings::LOG_OPTIONS;
 use crate::foundations::Kind;
 use crate::objects::{Cluster, OWNER_TAG};
 use crate::plan::orders::ClusterOrder;
@@ -75,7 +76,7 @@ impl Work<'_> {
             !is_ready && matches!(cluster.state.as_str(), "failed" | "deleting" | "delete_failed")
         });
         for cluster in failed {
-            self.delete_one(&cluster.cluster_id, &[]).await?;
+            self.delete_one(&cluster.cluster_id, &LOG_OPTIONS).await?;
         }
         Ok(others)
     }

@@ -10,17 +10,19 @@ use super::cluster::CLUSTER;
 use super::waits::{CHANGE, CREATION, INTERVAL, still};
 use crate::api::Call;
 use crate::api::refusal::of_task;
+use crate::estate::Estate;
+use crate::objects::Cluster;
 use crate::plan::protected;
 
 impl Work<'_> {
-    pub(super) async fn delete(&self, also: &[String]) -> Result<()> {
+    pub(super) async fn delete(&self, also: &[&str]) -> Result<()> {
         for cluster in self.sight(CLUSTER, || self.clusters()).await? {
             self.delete_one(&cluster.cluster_id, also).await?;
         }
         self.close_order(CLUSTER).await
     }
 
-    pub(super) async fn delete_one(&self, id: &str, also: &[String]) -> Result<()> {
+    pub(super) async fn delete_one(&self, id: &str, also: &[&str]) -> Result<()> {
         let reply = poll(CREATION, INTERVAL, || self.ask_for_deletion(id, also)).await?;
         // The task may go with the cluster, so only the cluster's absence counts.
         poll(CHANGE, INTERVAL, || async {
@@ -38,13 +40,15 @@ impl Work<'_> {
         .await
     }
 
-    async fn ask_for_deletion(&self, id: &str, also: &[String]) -> Result<Look<Value>> {
-        let Some(cluster) = self.api.cluster(id).await?.filter(|cluster| cluster.state != "deleting") else {
-            return Ok(Look::Done(Value::Null));
-        };
+    async fn ask_for_deletion(&self, id: &str, also: &[&str]) -> Result<Look<Value>> {
+        let Some(cluster) = self.api.cluster(id).await? else { return Ok(Look::Done(Value::Null)) };
+        if cluster.state == "deleting" {
+            return self.note_what_is_kept(&cluster, also).await.map(|_| Look::Done(Value::Null));
+        }
         if cluster.deletion_protection {
             return Err(protected());
         }
+        let also = self.note_what_is_kept(&cluster, also).await?;
         // ACK would delete a network that it made itself, and others may have moved into it.
         let mut network = [vec![cluster.vpc_id.clone()], cluster.vswitches()].concat();
         let is_adopted = self.record().await?.is_adopted;
@@ -70,6 +74,24 @@ impl Work<'_> {
             }
             Err(refusal) => Err(refusal.error),
         }
+    }
+
+    /// Nothing lists it afterwards. Gives those of the options that delete no log project of the user's own.
+    async fn note_what_is_kept<'a>(&self, cluster: &Cluster, also: &[&'a str]) -> Result<Vec<&'a str>> {
+        let estate =
+            Estate { record: self.record().await?, clusters: vec![cluster.clone()], ..Estate::default() };
+        let estate = estate.filled(&self.api).await?;
+        let also = Vec::from_iter(also.iter().copied().filter(|option| estate.may_delete_logs(option)));
+        // A deletion that is under way keeps what it was told to, whatever is wanted now.
+        let mut kept =
+            if cluster.state == "deleting" { estate.record.kept.clone() } else { estate.left_behind() };
+        for found in estate.kept_despite(&also) {
+            if found.billed && !kept.contains(&found) {
+                kept.push(found);
+            }
+        }
+        self.note(|record| record.kept = kept).await?;
+        Ok(also)
     }
 
     pub(super) async fn protect(&self, is_wanted: bool) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use aws_lc_rs::digest::{SHA256, digest};
 use keelyard_model::{Error, Result};
 use keelyard_provider_kit::wait::{Look, back_off, poll};
 use serde_json::{Value, json};
@@ -38,6 +39,7 @@ impl Work<'_> {
             self.note(|record| record.has_key_pair |= kind == Kind::KeyPair).await?;
             let (vpc, name) = (&vpc, &self.stem());
             let send = |token: String| async move {
+                let token = if kind == Kind::Vswitch { token_in_zone(&token, zone) } else { token };
                 let (action, own) = match kind {
                     Kind::Vpc => ("CreateVpc", vec![("CidrBlock", VPC_RANGE), ("ClientToken", &token)]),
                     Kind::Vswitch => (
@@ -136,4 +138,9 @@ impl Work<'_> {
             retries += 1;
         }
     }
+}
+
+/// A token stands for one request, and the zone may be edited while the order is open.
+fn token_in_zone(token: &str, zone: &str) -> String {
+    hex::encode(&digest(&SHA256, format!("{token}/{zone}").as_bytes()).as_ref()[..16])
 }

@@ -13,6 +13,7 @@ use keelyard_operations::{StepContext, Subject};
 pub use ordering::several;
 
 use crate::api::Api;
+use crate::belongings::LOG_OPTIONS;
 use crate::estate::{gone, own_and_others};
 use crate::objects::Cluster;
 use crate::plan::orders::Job;
@@ -38,7 +39,8 @@ impl Work<'_> {
             Job::UpgradePool { id } => self.upgrade_pool(&id).await,
             Job::Connect => self.connect().await,
             Job::AllowDeletion => self.protect(false).await,
-            Job::Delete { also } => self.delete(&also).await,
+            Job::Delete { also } => self.delete(&Vec::from_iter(also.iter().map(String::as_str))).await,
+            Job::DropKept => self.note(|record| record.kept.clear()).await,
             Job::Remove { kind } => self.remove(kind).await,
         }
     }
@@ -46,7 +48,7 @@ impl Work<'_> {
     pub async fn undo(&self, job: Job) -> Result<()> {
         match job {
             Job::Make { kind } => self.remove(kind).await,
-            Job::Create(_) => self.delete(&[]).await,
+            Job::Create(_) => self.delete(&LOG_OPTIONS).await,
             Job::AddPool { order, goes_with_cluster: false } => self.take_pool_back(&order.name).await,
             Job::ChangePool { id, from, to } => self.change_pool_back(&id, &from, &to).await,
             Job::AllowDeletion => self.protect(true).await,

@@ -161,3 +161,34 @@ fn an_unfinished_creation_goes_on_with_an_edited_spec() {
         assert!(lab.rig.kubeconfig().is_some());
     });
 }
+
+#[test]
+fn no_kubeconfig_is_given_out_while_a_retry_may_still_replace_the_cluster() {
+    in_account(async |lab| {
+        lab.cloud(|cloud| cloud.fail_request("DescribeClusterUserKubeconfig", 1, "Forbidden.RAM"));
+        lab.attempt(&spec(1)).await;
+        assert_eq!(lab.own("cluster")[0]["state"], "running");
+        let renew = async || {
+            lab.rig.call("lab", async |provider, subject| provider.renew_kubeconfig(subject).await).await
+        };
+        assert_says(&renew().await.unwrap_err(), ErrorCode::Unavailable, "has not finished");
+        lab.apply(&spec(1)).await;
+        assert!(renew().await.unwrap().is_some());
+    });
+}
+
+#[test]
+fn an_open_order_for_a_vswitch_has_one_token_for_each_zone() {
+    in_account(async |lab| {
+        lab.cloud(|cloud| cloud.fail_request("CreateVSwitch", 1000, "InternalError"));
+        assert_eq!(lab.attempt(&spec(1)).await.state, OperationState::Failed);
+        lab.cloud(Simulator::clear_faults);
+        lab.apply(&edited(spec(1), |spec| spec.location = Some("eu-central-1b".into()))).await;
+        let orders = lab.cloud(Simulator::requests).into_iter().filter(|sent| sent.action == "CreateVSwitch");
+        let queries = orders.flat_map(|sent| sent.exchange.query);
+        let mut tokens = Vec::from_iter(queries.filter(|(name, _)| name == "ClientToken"));
+        assert!(tokens.len() > 2, "the first zone's order was not repeated");
+        tokens.dedup();
+        assert_eq!(tokens.len(), 2, "{tokens:?}");
+    });
+}

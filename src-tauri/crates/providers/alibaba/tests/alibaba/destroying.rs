@@ -88,3 +88,68 @@ fn a_namesake_of_a_cluster_that_was_deleted_elsewhere_is_left_alone() {
         );
     });
 }
+
+#[test]
+fn what_alibaba_keeps_stays_listed_until_the_user_ends_the_entry() {
+    in_account(async |lab| {
+        lab.apply(&spec(1)).await;
+        let (cluster, id) = (lab.cluster_id(), lab.rig.cluster("lab").await.id().clone());
+        let kept =
+            ["SLS_Data", "PrivateZone"].map(|kind| lab.cloud(|cloud| cloud.add_to_cluster(&cluster, kind)));
+        let destroy =
+            async |volumes| lab.rig.journal.destroy(&id, volumes).await.unwrap().finish().await.unwrap();
+        for _ in 0..2 {
+            let left = succeeded(destroy(false).await).leftovers;
+            assert_eq!(Vec::from_iter(left.iter().map(|left| left.id.clone())), kept);
+            assert!(lab.rig.store.cluster(&id).await.unwrap().is_forgotten());
+        }
+        let entry = lab.rig.store.cluster(&id).await.unwrap();
+        let plan = lab.rig.journal.plan(&entry, &Goal::Destroy { delete_volumes: true }).await.unwrap();
+        let says_so =
+            |note: &String| note.contains("deletes none") && kept.iter().all(|id| note.contains(id));
+        assert!(plan.removes.is_empty() && plan.notes.iter().any(says_so), "{plan:?}");
+        succeeded(destroy(true).await);
+        assert!(lab.rig.store.cluster(&id).await.is_err());
+        assert_eq!(lab.inventory(), ["sls_project []", "private_zone []"]);
+    });
+}
+
+#[test]
+fn long_types_are_kept_and_deleted_like_short_ones() {
+    in_account(async |lab| {
+        lab.apply(&spec(1)).await;
+        let cluster = lab.cluster_id();
+        for kind in ["SLS_Data", "PrivateZone"] {
+            lab.cloud(|cloud| cloud.add_to_cluster(&cluster, kind));
+        }
+        lab.world.use_long_types();
+        assert_eq!(
+            kinds(&lab.plan_destroy("lab", false).await.unwrap().keeps),
+            ["log project", "private DNS zone"]
+        );
+        assert_eq!(kinds(&succeeded(lab.destroy("lab", true).await).leftovers), ["private DNS zone"]);
+        assert_eq!(lab.inventory(), ["private_zone []"]);
+    });
+}
+
+#[test]
+fn a_cluster_that_was_never_used_takes_its_logs_with_it() {
+    in_account(async |lab| {
+        lab.cloud(|cloud| cloud.fail_task("CreateCluster", 2, "fail"));
+        let fail_with = async |parts: [&str; 2]| {
+            let (failed, cluster) = (lab.attempt(&spec(1)).await, lab.cluster_id());
+            for kind in parts {
+                lab.cloud(|cloud| cloud.add_to_cluster(&cluster, kind));
+            }
+            failed
+        };
+        let failed = fail_with(["SLS_Data", "SLS_ControlPlane"]).await;
+        let undone = lab.rig.journal.roll_back(&failed.id).await.unwrap().finish().await.unwrap();
+        assert_eq!((undone.state, lab.inventory()), (OperationState::RolledBack, vec![]));
+
+        fail_with(["SLS_Data", "PrivateZone"]).await;
+        lab.apply(&spec(1)).await;
+        assert_eq!(kinds(&succeeded(lab.destroy("lab", false).await).leftovers), ["private DNS zone"]);
+        assert_eq!(lab.inventory(), ["private_zone []"]);
+    });
+}

@@ -1,5 +1,6 @@
 //! The real provider, with the simulator for its API, in an account full of look-alikes.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
@@ -10,7 +11,7 @@ use keelyard_matrix::{Effect, Faults, LATENESS, Mishap, World};
 use keelyard_model::{Result, Secret, Step};
 use keelyard_operations::{AccountFields, Provider};
 use keelyard_provider_kit::Transport;
-use serde_json::json;
+use serde_json::{Value, json};
 
 /// No socket is opened. Were one, it would stay on this computer.
 pub const ENDPOINT: &str = "http://127.0.0.1:9";
@@ -20,13 +21,24 @@ pub const TWIN: &str = "0123456789abcdef0123456789abcdef";
 pub struct AckWorld {
     pub simulator: Simulator,
     faults: Faults,
+    has_long_types: Arc<AtomicBool>,
     /// What was there before the cluster, and must stay as it was.
     foreign: Mutex<Vec<Resource>>,
 }
 
 impl AckWorld {
     pub fn new(faults: Faults, options: Options) -> Self {
-        Self { simulator: Simulator::new(options), faults, foreign: Mutex::default() }
+        Self {
+            simulator: Simulator::new(options),
+            faults,
+            has_long_types: Arc::default(),
+            foreign: Mutex::default(),
+        }
+    }
+
+    /// From now on a cluster's resources are listed under ROS's names for their types.
+    pub fn use_long_types(&self) {
+        self.has_long_types.store(true, Ordering::Relaxed);
     }
 
     /// The neighbours fill the first page of the list of clusters.
@@ -76,7 +88,11 @@ pub fn account_with(key: &Credentials, more: &[(&str, &str)]) -> AccountFields {
 
 impl World for AckWorld {
     fn provider(&self) -> Arc<dyn Provider> {
-        Arc::new(Alibaba::with_transport(Arc::new(Line(self.simulator.clone(), self.faults.clone()))))
+        Arc::new(Alibaba::with_transport(Arc::new(Line(
+            self.simulator.clone(),
+            self.faults.clone(),
+            self.has_long_types.clone(),
+        ))))
     }
 
     fn account(&self) -> Option<AccountFields> {
@@ -103,7 +119,7 @@ impl World for AckWorld {
 }
 
 /// Carries the provider's requests to the simulator, past the faults.
-struct Line(Simulator, Faults);
+struct Line(Simulator, Faults, Arc<AtomicBool>);
 
 #[async_trait]
 impl Transport for Line {
@@ -117,10 +133,28 @@ impl Transport for Line {
         };
         let (starts_task, simulator) =
             (effect != Effect::Reads && action.contains("Cluster"), self.0.clone());
-        self.1
+        let is_lengthened = action == "DescribeClusterResources" && self.2.load(Ordering::Relaxed);
+        let reply = self
+            .1
             .request(effect, starts_task, move |mishap| Ok(serve(&simulator, &action, request, mishap)))
-            .await
+            .await?;
+        Ok(if is_lengthened && reply.status().is_success() { reply.map(with_long_types) } else { reply })
     }
+}
+
+/// Also leaves out what goes by default, so that only the type tells.
+fn with_long_types(body: Vec<u8>) -> Vec<u8> {
+    let mut listed: Vec<Value> = serde_json::from_slice(&body).unwrap();
+    for found in &mut listed {
+        found["resource_type"] = json!(match found["resource_type"].as_str().unwrap() {
+            "SLB" => "ALIYUN::SLB::LoadBalancer",
+            "SLS_Data" => "ALIYUN::SLS::Project",
+            "PrivateZone" => "ALIYUN::PVTZ::Zone",
+            _ => continue,
+        });
+        found["delete_behavior"] = json!({"changeable": true});
+    }
+    serde_json::to_vec(&listed).unwrap()
 }
 
 fn serve(
