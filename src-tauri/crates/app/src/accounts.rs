@@ -10,6 +10,7 @@ use keelyard_model::{
 };
 use keelyard_operations::AccountFields;
 use keelyard_store::ClusterRecord;
+use serde_json::Value;
 
 use crate::cloud::{cloud_of, entry};
 use crate::{App, blocking, read_limited};
@@ -40,7 +41,8 @@ impl AccountDraft {
             fields: BTreeMap::new(),
             files: BTreeMap::new(),
         };
-        let written: BTreeMap<String, Option<String>> = read_document(document, "The account file")?;
+        let written: BTreeMap<String, Option<String>> = read_document(document, "The account file")
+            .or_else(|error| with_pasted_json(document).ok_or(error))?;
         for (key, value) in written.into_iter().filter_map(|(key, value)| Some((key, value?))) {
             match key.strip_suffix("File") {
                 Some(key) => {
@@ -84,6 +86,18 @@ impl AccountDraft {
         }
         Ok(fields)
     }
+}
+
+/// A key that is itself JSON may be pasted in without quotes. A number is refused, as its spelling is lost.
+fn with_pasted_json(document: &[u8]) -> Option<BTreeMap<String, Option<String>>> {
+    let written: BTreeMap<String, Value> = read_document(document, "The account file").ok()?;
+    let as_text = |(key, value): (String, Value)| match value {
+        Value::Null => Some((key, None)),
+        Value::String(text) => Some((key, Some(text))),
+        Value::Object(_) | Value::Bool(_) => Some((key, Some(value.to_string()))),
+        Value::Number(_) | Value::Array(_) => None,
+    };
+    written.into_iter().map(as_text).collect()
 }
 
 fn read_field(path: &Path) -> Result<Secret> {

@@ -91,7 +91,8 @@ impl App {
     }
 
     async fn check_free_name(&self, name: &str) -> Result<()> {
-        validate_spec_name(name)?;
+        let message = "That name cannot be used for a cluster from a cloud account.";
+        validate_spec_name(name).map_err(|error| Error { message: message.into(), ..error })?;
         if self.store.cluster_named(name).await?.is_some() {
             let message = format!("A cluster named \"{name}\" already exists.");
             return Err(Error::conflict(message, "Choose another name.").at("name"));

@@ -6,11 +6,13 @@ use keelyard_model::ClusterSpec;
 
 use crate::computer::Computer;
 
-pub const NAME: &str = "keelyard-live";
+/// Some services take only eleven characters.
+const NAME: &str = "keel-live";
 
 /// Destroys also after a failure, since the vault that could do so later goes with the test.
 pub struct Cleanup<'a> {
     pub computer: &'a Computer,
+    pub name: &'a str,
     /// What is left to the user if that fails too.
     pub by_hand: &'a str,
 }
@@ -21,7 +23,7 @@ impl Drop for Cleanup<'_> {
             return;
         }
         for _ in 0..3 {
-            let ran = self.computer.run(&["destroy", NAME, "--yes", "--delete-volumes"]);
+            let ran = self.computer.run(&["destroy", self.name, "--yes", "--delete-volumes"]);
             eprintln!("{}", ran.stderr);
             if ran.code == 0 || ran.stderr.contains("no cluster named") {
                 return;
@@ -54,8 +56,8 @@ fn a_real_cluster_is_created_and_destroyed() {
 
     let spec = computer.write("spec.yaml", spec.to_yaml().unwrap());
     eprintln!("{}", computer.ok(&["plan", "-f", &spec]));
-    let by_hand = "in the cloud's console, delete all that is named or labelled keelyard-live.";
-    let _cleanup = Cleanup { computer: &computer, by_hand };
+    let by_hand = "in the cloud's console, delete all that is named or labelled keel-live.";
+    let _cleanup = Cleanup { computer: &computer, name: NAME, by_hand };
     computer.ok(&["apply", "-f", &spec, "--yes"]);
     assert_eq!(computer.ok(&["plan", "-f", &spec]).lines().next(), Some("Nothing to do."));
     let view = computer.json(&["cloud", NAME]);

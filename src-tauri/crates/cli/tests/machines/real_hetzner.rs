@@ -45,7 +45,7 @@ fn a_real_hetzner_cluster_is_created_and_destroyed() {
     eprintln!("{}", computer.ok(&["plan", "-f", &spec]));
     let estimate = computer.json(&["plan", "-f", &spec])["estimate"]["monthly"].clone();
     let by_hand = "in the Hetzner Console, delete all that is labelled keelyard/name=keelyard-live.";
-    let _cleanup = Cleanup { computer: &computer, by_hand };
+    let _cleanup = Cleanup { computer: &computer, name: "keelyard-live", by_hand };
     computer.ok(&["apply", "-f", &spec, "--yes"]);
     assert_eq!(computer.ok(&["plan", "-f", &spec]).lines().next(), Some("Nothing to do."));
     let view = computer.json(&["cloud", "keelyard-live"]);
