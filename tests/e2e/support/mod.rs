@@ -1,5 +1,6 @@
 //! A computer to run the app on, its window, and the steps that several tests share.
 
+mod clouds;
 mod computer;
 pub mod find;
 pub mod kubeconfigs;

@@ -140,7 +140,13 @@ impl<'a> Window<'a> {
     /// Puts text in place of a field's content, all at once, as pasting does.
     #[track_caller]
     pub fn fill(&self, label: &str, text: &str) {
-        self.click(&find::field(label));
+        self.fill_within("", label, text);
+    }
+
+    /// For a label that several parts of the page have.
+    #[track_caller]
+    pub fn fill_within(&self, part: &str, label: &str, text: &str) {
+        self.click(&format!("{part}{}", find::field(label)));
         let paste = "document.activeElement.select();
                      document.execCommand(arguments[0] ? 'insertText' : 'delete', false, arguments[0]);";
         self.script(paste, vec![json!(text)]);
