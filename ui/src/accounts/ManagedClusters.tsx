@@ -15,8 +15,8 @@ import { useDestroyFound } from "./useDestroyFound";
 
 const COLUMNS: Column[] = [
   { title: "Cluster" },
-  { title: "State", width: "28%" },
-  { title: "Version", width: "18%" },
+  { title: "State", width: "33%" },
+  { title: "Version", width: "16%" },
   { title: "", width: "178px" },
 ];
 

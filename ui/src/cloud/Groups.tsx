@@ -17,6 +17,15 @@ const COLUMNS: Column[] = [
   { title: "", width: "48px" },
 ];
 
+/** Where the cloud tells of no machine whether it is up to date, the type gets that column's room. */
+const COLUMNS_WITHOUT_SETUP: Column[] = [
+  { title: "Machine" },
+  { title: "Type", width: "22%" },
+  { title: "State", width: "16%" },
+  { title: "Node", width: "16%" },
+  { title: "", width: "48px" },
+];
+
 type Props = {
   groups: InstanceGroup[];
   /** The cluster's live Nodes, if it is in the registry. */
@@ -30,6 +39,7 @@ type Props = {
 /** Pools, or another tool's groups, each with its machines. */
 export function Groups({ groups, groupActions, ...rest }: Props) {
   if (groups.length === 0) return <p className="card padded muted">The cloud lists no machines.</p>;
+  const hasSetup = groups.some(({ instances }) => instances.some(({ needsUpdate }) => needsUpdate !== null));
   return groups.map((group) => {
     const { name, role, machineType, isStray, instances } = group;
     const outdated = instances.filter(({ needsUpdate }) => needsUpdate).length;
@@ -60,10 +70,10 @@ export function Groups({ groups, groupActions, ...rest }: Props) {
         {instances.length > 0 && (
           <div className="table">
             <table aria-label={`Machines of ${name}`}>
-              <TableHead columns={COLUMNS} />
+              <TableHead columns={hasSetup ? COLUMNS : COLUMNS_WITHOUT_SETUP} />
               <tbody>
                 {instances.map((instance) => (
-                  <Row key={instance.id} instance={instance} group={group} {...rest} />
+                  <Row key={instance.id} instance={instance} group={group} hasSetup={hasSetup} {...rest} />
                 ))}
               </tbody>
             </table>
@@ -74,9 +84,9 @@ export function Groups({ groups, groupActions, ...rest }: Props) {
   });
 }
 
-type RowProps = Omit<Props, "groups"> & { instance: Instance; group: InstanceGroup };
+type RowProps = Omit<Props, "groups"> & { instance: Instance; group: InstanceGroup; hasSetup: boolean };
 
-function Row({ instance, group, nodes, machines, instanceActions }: RowProps) {
+function Row({ instance, group, hasSetup, nodes, machines, instanceActions }: RowProps) {
   const { name, state, role, machineType, privateAddress, publicAddress, needsUpdate } = instance;
   const machine = group.isStray ? undefined : machines?.find((each) => each.name === name);
   const node = liveNode(instance, nodes);
@@ -111,13 +121,15 @@ function Row({ instance, group, nodes, machines, instanceActions }: RowProps) {
           {nodeName ?? machine?.version}
         </div>
       </td>
-      <td>
-        {needsUpdate === null ? (
-          <span className="faint">Unknown</span>
-        ) : (
-          <State look={updateLook(needsUpdate)} />
-        )}
-      </td>
+      {hasSetup && (
+        <td>
+          {needsUpdate === null ? (
+            <span className="faint">Unknown</span>
+          ) : (
+            <State look={updateLook(needsUpdate)} />
+          )}
+        </td>
+      )}
       <td>{instanceActions?.(instance, group)}</td>
     </tr>
   );

@@ -29,7 +29,8 @@ type Props = {
 export function MachineTypeDialog({ pool, types, chosen, onChoose, onClose }: Props) {
   const [text, setText] = useState("");
   const isPriced = hasPrices(types);
-  const columns = COLUMNS.filter(({ by }) => isPriced || by !== "monthly");
+  const hasDisks = types.some(({ diskGb }) => diskGb > 0);
+  const columns = COLUMNS.filter(({ by }) => (isPriced || by !== "monthly") && (hasDisks || by !== "diskGb"));
   const [order, setOrder] = useState<TypeOrder>({ by: isPriced ? "monthly" : "cores", rising: true });
   const body = useRef<HTMLTableSectionElement>(null);
   const shown = arrangeTypes(types, text, order);
@@ -97,7 +98,12 @@ export function MachineTypeDialog({ pool, types, chosen, onChoose, onClose }: Pr
                 aria-current={type.name === chosen}
                 onClick={() => choose(type)}
               >
-                <TypeCells type={type} isChosen={type.name === chosen} isPriced={isPriced} />
+                <TypeCells
+                  type={type}
+                  isChosen={type.name === chosen}
+                  isPriced={isPriced}
+                  hasDisks={hasDisks}
+                />
               </tr>
             ))}
           </tbody>
@@ -108,9 +114,9 @@ export function MachineTypeDialog({ pool, types, chosen, onChoose, onClose }: Pr
   );
 }
 
-type CellsProps = { type: MachineType; isChosen: boolean; isPriced: boolean };
+type CellsProps = { type: MachineType; isChosen: boolean; isPriced: boolean; hasDisks: boolean };
 
-function TypeCells({ type, isChosen, isPriced }: CellsProps) {
+function TypeCells({ type, isChosen, isPriced, hasDisks }: CellsProps) {
   const { name, detail, cores, memoryGb, diskGb, monthly, unavailable } = type;
   return (
     <>
@@ -127,7 +133,7 @@ function TypeCells({ type, isChosen, isPriced }: CellsProps) {
       </td>
       <td className="numeric">{cores}</td>
       <td className="numeric">{formatGb(memoryGb)}</td>
-      <td className="numeric">{diskGb > 0 ? formatGb(diskGb) : <span className="faint">None</span>}</td>
+      {hasDisks && <td className="numeric">{formatGb(diskGb)}</td>}
       {isPriced && (
         <td className="numeric">
           <Price money={monthly} />

@@ -2,6 +2,7 @@ import { Tag } from "../components/Badges";
 import { Notice } from "../components/Notice";
 import { Section } from "../components/Page";
 import type { CloudResource, Resource } from "../ipc";
+import { capitalised } from "../lib/format";
 import { formatMoney, formatTotal, NO_PRICE } from "../lib/money";
 
 type Props = { title: string; resources: Resource[]; prices?: CloudResource[] };
@@ -19,7 +20,7 @@ export function ResourceList({ title, resources, prices }: Props) {
   const cost = total ? `${total} a month` : prices && billed.length > 0 && NO_PRICE.toLowerCase();
   const note = [share, cost].filter(Boolean).join(", ");
   return (
-    <Section title={title} note={note}>
+    <Section title={title} note={capitalised(note)}>
       <ul className="card divided rows resource-list" aria-label={title}>
         {[...billed, ...resources.filter((resource) => !resource.billed)].map((resource) => {
           const { kind, id, name } = resource;
