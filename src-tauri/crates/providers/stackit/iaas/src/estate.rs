@@ -79,7 +79,12 @@ impl Estate {
             let Some(rest) = object.id().strip_prefix(SERVICE_PREFIX) else { return false };
             let network = self.network.as_ref().filter(|network| object.is_in_network(network.id()));
             let is_traced = traces.services.iter().any(|uid| rest.starts_with(&format!("{uid}-")));
-            return network.is_some_and(|network| is_traced || network.is_of(subject));
+            if !is_traced && network.is_some_and(|network| network.is_of(subject)) {
+                self.spared.push(format!(
+                    "The {object} is in the cluster's network, but is not known to be this cluster's, so it stays, and is still billed."
+                ));
+            }
+            return is_traced && network.is_some();
         }
         let is_ours = self.server_booting_from(object).is_some()
             || traces.volumes.contains(&(add_ons::CSI_DRIVER.into(), object.id().into()));

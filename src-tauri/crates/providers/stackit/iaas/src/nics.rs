@@ -1,7 +1,7 @@
 //! A machine's way into the network. STACKIT replaces a NIC's lists whole, and the user and the load
 //! balancer service add to them too, so entries are only ever merged in.
 
-use keelyard_model::{Result, Role};
+use keelyard_model::{Error, ErrorCode, Result, Role};
 use keelyard_operations::Subject;
 use serde_json::{Value, json};
 
@@ -73,22 +73,55 @@ pub struct Wiring<'a> {
 }
 
 impl Wiring<'_> {
-    /// The NIC at which the cluster will know a new server. As a NIC serves only one, an order that
-    /// lands twice cannot make two servers.
+    /// The NIC at which the cluster will know a new server. A NIC serves only one, and a retry
+    /// uses the same, so an order that lands late cannot make a second server.
     pub async fn main_nic(&self, cluster_network: &str) -> Result<Object> {
         let Self { project, subject, machine, recipe, .. } = *self;
-        if let Some(id) = recipe.nics.first() {
-            return validate::supplied(project, Kind::Nic, id, "nicIds").await;
+        let inputs = recipe.inputs();
+        let earlier = teardown::parts(project, subject, Kind::Nic, machine).await?;
+        let supplied = match recipe.nics.first() {
+            Some(id) => Some(validate::supplied(project, Kind::Nic, id, "nicIds").await?),
+            None => None,
+        };
+        for nic in earlier.iter().chain(&supplied) {
+            self.check_unclaimed(nic).await?;
+        }
+        let fitting = earlier.into_iter().find(|nic| nic.label(labels::INPUTS) == Some(&inputs));
+        if let Some(nic) = fitting {
+            for disk in teardown::parts(project, subject, Kind::Volume, machine).await? {
+                project.delete(&disk).await?;
+            }
+            return Ok(nic);
+        }
+        // Whatever is left was made for another spec.
+        teardown::delete_parts(project, subject, machine).await?;
+        if let Some(nic) = supplied {
+            return Ok(nic);
         }
         let body = json!({
             "name": machine,
-            "labels": labels::of(subject, &[(labels::MACHINE, machine)]),
+            "labels": labels::of(subject, &[(labels::MACHINE, machine), (labels::INPUTS, &inputs)]),
             "securityGroups": self.groups(),
             "allowedAddresses": recipe.allowed_addresses,
         });
         project
             .create_at(Kind::Nic, &nics_of(recipe.network.as_deref().unwrap_or(cluster_network)), &body)
             .await
+    }
+
+    /// An earlier order may have landed without showing in the list yet. Its NIC is read afresh, as
+    /// its list may lag too.
+    async fn check_unclaimed(&self, nic: &Object) -> Result<()> {
+        let now = self.project.afresh(nic).await?;
+        let Some(holder) = now.as_ref().and_then(Object::holder) else { return Ok(()) };
+        match self.project.by_id(Kind::Server, holder).await?.filter(|server| server.is_of(self.subject)) {
+            Some(server) => {
+                let message =
+                    format!("The {server} has the {nic} already, but is not listed as {}.", self.machine);
+                Err(Error::new(ErrorCode::Unavailable, message, "Try again in a moment."))
+            }
+            None => Ok(()),
+        }
     }
 
     /// A public IP that the user's NIC already has is used as it is.

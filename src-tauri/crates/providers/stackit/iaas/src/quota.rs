@@ -127,7 +127,7 @@ pub fn check(spec: &ClusterSpec, held: &Holdings, turns: &[Turn]) -> Result<()> 
             Turn::Arrives(slot) => (slot, 1, around.parts.get(&slot.pool)),
             Turn::Leaves(slot) => (slot, -1, None),
         };
-        // An arriving machine's parts are leftovers, which are deleted first.
+        // An arriving machine's parts are leftovers, which it reuses or deletes first.
         for (amounts, sign) in [(of_type(slot), sign), (new_parts, 1), (parts.get(&slot.name), -1)] {
             now.add(amounts.unwrap_or(&Amounts::default()), sign);
         }

@@ -140,8 +140,6 @@ impl Acquisition<'_> {
             Ok::<_, Error>(Ground { key, network, group })
         });
         let Ground { key, network, group } = ground.await?;
-        // What an earlier attempt or an earlier server left may have been made for another spec.
-        teardown::delete_parts(project, subject, &slot.name).await?;
         let wiring = self.wiring(recipe, group);
         let nic = wiring.main_nic(network.id()).await?;
         wiring.make_public(nic.id(), slot.role).await?;

@@ -138,8 +138,10 @@ pub async fn delete_other(project: &Project, subject: &Subject, resource: &Resou
 async fn check_members(project: &Project, subject: &Subject, network: &Object) -> Result<()> {
     let is_inside =
         |server: &&Object| server.items("/nics").iter().any(|nic| nic["networkId"] == network.id());
-    let servers = project.list(Kind::Server).await?;
-    let others = servers.iter().filter(is_inside).filter(|server| !server.is_of(subject));
+    let (servers, balancers) = tokio::try_join!(project.list(Kind::Server), project.list(Kind::Balancer))?;
+    let members =
+        servers.iter().filter(is_inside).chain(balancers.iter().filter(|it| it.is_in_network(network.id())));
+    let others = members.filter(|member| !member.is_of(subject));
     let names: Vec<_> = others.map(ToString::to_string).collect();
     if names.is_empty() {
         return Ok(());

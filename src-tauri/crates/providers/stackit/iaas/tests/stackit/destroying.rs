@@ -122,3 +122,21 @@ fn somebody_elses_server_keeps_the_network_and_an_address_that_was_moved_to_it()
         assert_eq!(lab.kinds(), [""; 0]);
     });
 }
+
+#[test]
+fn another_controllers_balancer_in_the_clusters_own_network_stays() {
+    in_project(async |lab| {
+        lab.apply(&at_public_ip(0)).await;
+        let body = json!({
+            "name": "k8s-svc-other-web", "options": {"privateNetworkOnly": true},
+            "disableTargetSecurityGroupAssignment": true,
+            "networks": [{"networkId": lab.the("network")["id"], "role": "ROLE_LISTENERS_AND_TARGETS"}],
+            "listeners": [{"port": 80, "protocol": "PROTOCOL_TCP", "targetPool": "web"}],
+            "targetPools": [{"name": "web", "targetPort": 30080, "targets": [{"displayName": "node", "ip": lab.the("nic")["ipv4"]}]}],
+        });
+        lab.make("load-balancers", body);
+        one_mentions(&lab.destroy_plan(true).await.unwrap().notes, &["k8s-svc-other-web", "still billed"]);
+        mentions(failed(&lab.destroy(true).await), "not this cluster's: load balancer k8s-svc-other-web");
+        assert_eq!(lab.kinds(), ["load_balancer", "network"]);
+    });
+}

@@ -1,5 +1,7 @@
 //! Quota, capacity, and servers that fail.
 
+use std::time::Duration;
+
 use keelyard_clouds::stackit::{Quotas, Simulator, UBUNTU_IMAGE};
 use keelyard_model::{ErrorCode, OperationState};
 use serde_json::{Value, json};
@@ -105,5 +107,37 @@ fn what_an_order_that_never_landed_left_is_named_and_removed() {
         assert_ne!(lab.kinds(), before);
         lab.apply(&at_public_ip(0)).await;
         assert_eq!(lab.kinds(), before);
+    });
+}
+
+#[test]
+fn a_retry_orders_on_the_same_nic_and_waits_for_an_order_that_has_landed_unlisted() {
+    in_project(async |lab| {
+        lab.apply(&at_public_ip(0)).await;
+        let earlier = lab.writes().len();
+        lab.cloud(|cloud| cloud.fail_request("POST", "~/servers", 100, 504, "Gateway timeout"));
+        let operation = lab.try_apply(&at_public_ip(1)).await;
+        let (orders, others): (Vec<_>, Vec<_>) =
+            lab.writes().into_iter().skip(earlier).partition(|it| it.path.ends_with("/servers"));
+        assert_eq!((orders.len(), others.len()), (3, 2), "one NIC and one address serve all attempts");
+        assert!(orders.iter().all(|order| order.body["networking"] == orders[0].body["networking"]));
+
+        let lag = Duration::from_secs(3600);
+        lab.cloud(|cloud| {
+            cloud.clear_faults();
+            let late = http::Request::post(orders[0].path.as_str())
+                .header("authorization", format!("Bearer {}", cloud.identity().issue_token()))
+                .header("content-type", "application/json")
+                .body(orders[0].body.to_string().into_bytes());
+            assert_eq!(cloud.handle_lagging(late.unwrap(), lag).status(), 201);
+        });
+        let writes = lab.writes().len();
+        mentions(failed(&lab.retry(&operation).await), "is not listed as lab-workers-1");
+        assert_eq!(lab.writes().len(), writes);
+
+        lab.rig.let_pass(lag).await;
+        succeeded(lab.retry(&operation).await);
+        lab.consists_of(&["servers-1", "workers-1"]);
+        lab.destroy_all().await;
     });
 }
