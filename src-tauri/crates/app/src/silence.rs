@@ -15,7 +15,7 @@ const CLOUD_PATIENCE: Duration = Duration::from_secs(15);
 
 pub(crate) enum Silence {
     /// The provider knows better than the status did.
-    Explained(ClusterStatus),
+    Explained(Box<ClusterStatus>),
     /// It has another address or CA, which is now stored.
     Moved,
     Unexplained,
@@ -31,7 +31,7 @@ impl App {
         let Ok(info) = provider.map(|provider| provider.info()) else { return Silence::Unexplained };
         let is_unreachable = status.health == Health::Unreachable;
         let silent = |health, reason: &str, action: &str| {
-            Silence::Explained(ClusterStatus::silent(health, reason, Some(action.into())))
+            Silence::Explained(Box::new(ClusterStatus::silent(health, reason, Some(action.into()))))
         };
         if !info.is_managed {
             let observed = within(PROVIDER_PATIENCE, "The provider", self.journal.observe(&record));
@@ -95,11 +95,13 @@ impl App {
             return Some(error);
         }
         match self.explain(id, &ClusterStatus::from(&error), purpose).await {
-            Silence::Explained(ClusterStatus { reason: Some(message), action: Some(action), .. }) => {
-                Some(Error { message, action, ..error })
-            }
+            Silence::Explained(status) => Some(Error {
+                message: status.reason.unwrap_or(error.message),
+                action: status.action.unwrap_or(error.action),
+                ..error
+            }),
             Silence::Moved => None,
-            _ => Some(error),
+            Silence::Unexplained => Some(error),
         }
     }
 }

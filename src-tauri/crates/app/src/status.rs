@@ -60,7 +60,7 @@ impl App {
         let purpose = Purpose::Asked(Interaction::Background);
         let status = self.own_status(id, purpose).await?;
         match self.explain(id, &status, purpose).await {
-            Silence::Explained(status) => Ok(status),
+            Silence::Explained(status) => Ok(*status),
             Silence::Moved => self.own_status(id, purpose).await,
             Silence::Unexplained => Ok(status),
         }

@@ -145,7 +145,7 @@ async fn watch_cluster(app: App, cluster: Cluster, is_managed: bool, delay: Dura
                 .map(|latest| (latest.status.clone(), latest.nodes.clone()));
             if let Some((status, nodes)) = latest {
                 let status = match app.explain(&cluster.id, &status, Purpose::Watching).await {
-                    Silence::Explained(status) => status,
+                    Silence::Explained(status) => *status,
                     // A move has raised the access revision, so this watch is about to be replaced.
                     Silence::Moved | Silence::Unexplained => status,
                 };
