@@ -7,6 +7,7 @@ mod computer;
 mod connecting;
 mod kubectl;
 mod local;
+mod managed;
 mod plugins;
 mod registry;
 mod vault;
