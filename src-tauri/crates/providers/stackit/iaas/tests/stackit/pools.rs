@@ -28,7 +28,7 @@ fn the_balancer_follows_as_the_control_plane_grows_rolls_and_shrinks() {
         // An address that was given up may be anyone's next.
         let sources = lab.the("load_balancer")["options"]["accessControl"]["allowedSourceRanges"].clone();
         let own = lab.all("server").into_iter().map(|server| server["nics"][0]["publicIp"].clone());
-        let expected = own.chain([json!("203.0.113.7")]);
+        let expected = own.chain([json!("203.0.113.7"), lab.the("network")["ipv4"]["publicIp"].clone()]);
         let expected = sorted(expected.map(|address| format!("{}/32", address.as_str().unwrap())));
         assert_eq!(sources, json!(expected));
         lab.destroy_all().await;
