@@ -1,5 +1,6 @@
 mod client;
 mod guards;
 mod openapi;
+mod provider;
 mod sdk;
 mod tour;
