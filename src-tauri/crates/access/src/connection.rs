@@ -60,7 +60,7 @@ impl Connection {
         self.0.kubeconfig.namespace.as_deref().unwrap_or("default")
     }
 
-    pub(crate) fn kubeconfig(&self) -> &Kubeconfig {
+    pub fn kubeconfig(&self) -> &Kubeconfig {
         &self.0.kubeconfig
     }
 

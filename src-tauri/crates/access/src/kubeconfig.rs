@@ -8,8 +8,9 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::auth::{oidc, plugin, review, summary};
+use crate::pem::Pem;
 use crate::schema::{self, Cluster, Impersonation, User};
-use crate::{Credential, Interaction};
+use crate::{Credential, Interaction, address};
 
 #[derive(Clone, PartialEq)]
 pub struct Kubeconfig {
@@ -91,6 +92,20 @@ impl Kubeconfig {
     /// The same address, reached the same way and with the same trust.
     pub fn has_same_server(&self, other: &Self) -> bool {
         self.cluster == other.cluster
+    }
+
+    /// The server's address, if another computer can use it as it is. `authority` is the only PEM bundle
+    /// that the other would trust, where that is known.
+    pub fn address_for_others(&self, authority: Option<&str>) -> Option<String> {
+        let cluster = &self.cluster;
+        let url = address::server(&cluster.server, "https").ok()?;
+        let trusted = cluster.certificate_authority_data.as_ref()?.certificates();
+        let is_shared = |theirs: &str| {
+            Pem::new(theirs.as_bytes()).certificates().iter().any(|theirs| trusted.contains(theirs))
+        };
+        let is_plain = url.path() == "/" && cluster.proxy_url.is_none() && cluster.tls_server_name.is_none();
+        let is_local = address::is_loopback(&url) || matches!(address::host(&url), "0.0.0.0" | "::");
+        (is_plain && !is_local && authority.is_none_or(is_shared)).then(|| address::origin(&url))
     }
 
     /// `None` where `sign_in` is needed.

@@ -30,5 +30,5 @@ pub use files::{default_paths, home_kubeconfig, write_private};
 pub use kubeconfig::Kubeconfig;
 pub use load::{Context, Loaded, MAX_KUBECONFIG_BYTES, load_files, load_text};
 pub use merge::{Merged, merge_into};
-pub use net::Response;
-pub use remote::{kubeconfig_secrets, load_hub_members, load_secrets};
+pub use net::{Duplex, Response, Stream, open_stream};
+pub use remote::{kubeconfig_secrets, load_hub_members, load_secrets, segment};

@@ -57,15 +57,24 @@ own() {
     is_ours "$1" "$2" || fail "The machine does not hold the node $2 of this cluster."
 }
 
+# Manifests do not count: they are put there before k3s comes, as kube-vip's must be.
+has_server_data() {
+    for entry in "$DATA"/server/* "$DATA"/server/.[!.]*; do
+        if [ -e "$entry" ] && [ "$entry" != "$DATA/server/manifests" ]; then return 0; fi
+    done
+    return 1
+}
+
 # Prints a trace of a Kubernetes installation, if there is one.
 installation() {
     for path in "$PROGRAM" /usr/bin/k3s /opt/bin/k3s "$UNITS/k3s.service" "$UNITS/k3s-agent.service" \
-        "$SETTINGS/config.yaml" "$DATA/server" /var/lib/rancher/rke2 /var/lib/kubelet/pods; do
+        "$SETTINGS/config.yaml" /var/lib/rancher/rke2 /var/lib/kubelet/pods; do
         if [ -e "$path" ]; then
             echo "$path"
             return
         fi
     done
+    if has_server_data; then echo "$DATA/server"; fi
 }
 
 has_digest() {

@@ -9,7 +9,8 @@ install_k3s() {
         found=$(installation)
         [ -z "$owner_cluster$found" ] || fail "The machine has another installation: ${found:-$OWNER}."
         (umask 022 && mkdir -p "$SETTINGS")
-        printf '%s\n' "$DATA"/* "$DATA"/agent/* "$DATA"/agent/containerd/* "$DATA"/storage/* >"$SPARED"
+        printf '%s\n' "$DATA"/* "$DATA"/agent/* "$DATA"/agent/containerd/* "$DATA"/storage/* \
+            "$DATA"/server/* "$DATA"/server/manifests/* >"$SPARED"
     fi
     # The mark comes first, so that whatever follows is known to be this cluster's.
     if ! is_ours "$1" "$2" || [ "$6" = true ]; then write_owner "$1" "$2" 0; fi

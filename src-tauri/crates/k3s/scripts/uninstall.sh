@@ -13,7 +13,7 @@ uninstall_k3s() {
         control daemon-reload
     fi
     # If k3s never ran, the pods and networks on the machine are not its own.
-    if [ -d "$DATA/data" ] || [ -d "$DATA/server" ] || [ -f "$DATA/agent/client-kubelet.crt" ]; then
+    if [ -d "$DATA/data" ] || has_server_data || [ -f "$DATA/agent/client-kubelet.crt" ]; then
         end_containers
         unmount_all
         remove_interfaces
@@ -24,7 +24,8 @@ uninstall_k3s() {
         rm -rf /var/lib/cni/networks/cbr0 /var/lib/cni/flannel /var/lib/cni/results/cbr0-* /etc/rancher/node
     fi
     [ "$4" = true ] || remove_ours "$DATA"/storage/pvc-*
-    remove_ours "$DATA"/agent/containerd/* "$DATA"/agent/* "$DATA"/server/db/* "$DATA"/server/* "$DATA"/* "$DATA"/.[!.]*
+    remove_ours "$DATA"/agent/containerd/* "$DATA"/agent/* "$DATA"/server/db/* "$DATA"/server/manifests/* \
+        "$DATA"/server/* "$DATA"/* "$DATA"/.[!.]*
     for tool in kubectl crictl ctr; do
         [ "$(readlink "${PROGRAM%/*}/$tool")" != k3s ] || rm -f "${PROGRAM%/*}/$tool"
     done

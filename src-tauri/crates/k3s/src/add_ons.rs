@@ -25,6 +25,8 @@ pub struct AddOn {
     object: Value,
     is_wanted: bool,
     if_removed: Option<&'static str>,
+    /// Workloads in `kube-system`, as `deployments/NAME` or `daemonsets/NAME`.
+    readers: Vec<String>,
 }
 
 impl AddOn {
@@ -71,6 +73,13 @@ impl AddOn {
         Self { if_removed: Some(warning), ..self }
     }
 
+    /// For a Secret: a workload that a chart mounts it in, as `deployments/NAME` or `daemonsets/NAME`.
+    #[must_use]
+    pub fn read_by(mut self, workload: String) -> Self {
+        self.readers.push(workload);
+        self
+    }
+
     pub(crate) fn warning(&self) -> Option<String> {
         self.if_removed.filter(|_| !self.is_wanted).map(Into::into)
     }
@@ -79,7 +88,8 @@ impl AddOn {
         let metadata = &mut object["metadata"];
         (metadata["name"], metadata["namespace"]) = (json!(name), json!("kube-system"));
         metadata["labels"][MANAGED_BY] = json!(US);
-        Self { collection: collection.into(), name: name.into(), object, is_wanted: true, if_removed: None }
+        let (collection, name) = (collection.into(), name.into());
+        Self { collection, name, object, is_wanted: true, if_removed: None, readers: Vec::new() }
     }
 
     pub(crate) fn is_wanted(&self) -> bool {
@@ -141,6 +151,26 @@ impl Kube<'_> {
         .await
     }
 
+    /// Until no pod of a Secret's readers is left that was started with an earlier Secret.
+    pub(crate) async fn await_readers(&self, add_ons: &[AddOn], limit: Duration) -> Result<()> {
+        for AddOn { name, readers, .. } in add_ons {
+            for reader in readers {
+                let path = format!("/apis/apps/v1/namespaces/kube-system/{reader}");
+                until(limit, || async {
+                    match self.get::<Value>(&path).await? {
+                        Some(workload) if !has_taken_up(&workload, name) => Err(not_yet(
+                            format!("Not every pod of {reader} has been restarted with the Secret {name}."),
+                            "Look at its pods and its helm-install job in kube-system, then retry.",
+                        )),
+                        _ => Ok(()),
+                    }
+                })
+                .await?;
+            }
+        }
+        Ok(())
+    }
+
     async fn set_add_on(&self, add_on: &AddOn) -> Result<()> {
         match self.get(&add_on.path()).await? {
             found if add_on.is_met_by(found.as_ref()) => Ok(()),
@@ -156,6 +186,15 @@ impl Kube<'_> {
             },
         }
     }
+}
+
+fn has_taken_up(workload: &Value, secret: &str) -> bool {
+    let mut volumes = workload["spec"]["template"]["spec"]["volumes"].as_array().into_iter().flatten();
+    let count = |key: &str| workload["status"][key].as_u64().unwrap_or(0);
+    volumes.any(|volume| volume["secret"]["secretName"] == secret)
+        && Some(count("observedGeneration")) >= workload["metadata"]["generation"].as_u64()
+        && count("updatedReplicas") >= count("replicas")
+        && count("updatedNumberScheduled") >= count("desiredNumberScheduled")
 }
 
 fn contains(whole: &Value, part: &Value) -> bool {

@@ -4,12 +4,12 @@ use std::collections::BTreeSet;
 
 use keelyard_model::{ClusterSpec, Error, Pool, Result};
 
-use crate::{Holdings, Slot};
+use crate::{Holdings, Slot, Terms};
 
 const MAX_NAME: usize = 63;
 
 /// With the key that it is about.
-pub(crate) fn fault(pool: &Pool) -> Option<(&'static str, Error)> {
+pub(crate) fn fault(pool: &Pool, terms: &Terms) -> Option<(&'static str, Error)> {
     let fault = |key, message: String, action: &str| Some((key, Error::invalid(message, action)));
     let (min, max) = (pool.min.unwrap_or(0), pool.max.unwrap_or(u32::MAX));
     match pool.count {
@@ -32,7 +32,7 @@ pub(crate) fn fault(pool: &Pool) -> Option<(&'static str, Error)> {
             format!("The count, {count}, is above the pool's maximum of {max}."),
             "Lower it, or raise the maximum.",
         ),
-        _ if pool.machine_type.is_none() => {
+        _ if pool.machine_type.is_none() && !terms.has_no_machine_types => {
             fault("machineType", "The pool has no machine type.".into(), "Choose one.")
         }
         _ => None,

@@ -79,6 +79,11 @@ impl Keyring<'_> {
         Ok(Route { jumps, target: self.hop(host).await?, sudo_password: None })
     }
 
+    /// For a machine whose only address this computer reaches too.
+    pub async fn direct_route(&self, host: &Host) -> Result<Route> {
+        Ok(Route { jumps: Vec::new(), target: self.hop(host).await?, sudo_password: None })
+    }
+
     async fn jump_server<'h>(&self, target: &Host, held: &'h Holdings) -> Result<&'h Host> {
         for host in held.machines.iter().filter(|host| host.slot.role == Role::ControlPlane) {
             let is_entered = self.machine(&host.slot.name).await?.is_some_and(|keys| keys.has_been_entered());

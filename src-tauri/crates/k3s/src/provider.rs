@@ -63,6 +63,9 @@ impl Provider for K3s {
     }
 
     async fn pass_on_account(&self, subject: &Subject) -> Result<bool> {
+        if self.supplier.terms().withholds_account {
+            return Ok(false);
+        }
         let cluster = Cluster::open(self, subject).await?;
         let add_ons = self.supplier.add_ons(subject, &cluster.held)?;
         let holds_account = cluster.record.founded && add_ons.iter().any(AddOn::is_wanted);
@@ -94,7 +97,11 @@ impl Provider for K3s {
 
     async fn observe(&self, subject: &Subject) -> Result<Observed> {
         let state = State::read(Cluster::open(self, subject).await?).await?;
-        report::observed(&subject.spec, &self.supplier.terms(), &state)
+        let mut observed = report::observed(&subject.spec, &self.supplier.terms(), &state)?;
+        if state.record.founded {
+            observed.actions.extend(self.supplier.actions(&state.held).into_iter().map(|own| own.offer));
+        }
+        Ok(observed)
     }
 
     fn plan(&self, subject: &Subject, goal: &Goal, observed: &Observed) -> Result<Plan> {

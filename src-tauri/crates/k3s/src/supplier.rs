@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
-use keelyard_model::{ClusterSpec, Error, FormPage, ProviderInfo, Resource, Result, Role};
+use keelyard_model::{ClusterSpec, Error, FormPage, ProviderInfo, Resource, Result, Role, Secret};
 use keelyard_operations::{AccountFields, Cloud, Limits, StepContext, Subject};
 use keelyard_ssh::Route;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::AddOn;
+use crate::{AddOn, Chore, SupplierAction};
 
 /// Methods with a body are optional. Every network call in them needs a deadline, and any of them
 /// may be dropped at an await and called again.
@@ -115,6 +115,16 @@ pub trait Supplier: Send + Sync {
     async fn release_other(&self, resource: &Resource, _context: &dyn StepContext) -> Result<()> {
         Err(Error::internal(format!("this provider removes no {}", resource.kind)))
     }
+
+    /// What a founded cluster offers besides the actions of every k3s cluster.
+    fn actions(&self, _held: &Holdings) -> Vec<SupplierAction> {
+        Vec::new()
+    }
+
+    /// One of an action's, or of `Holdings::chores`.
+    async fn run_chore(&self, chore: &Chore, _context: &dyn StepContext) -> Result<()> {
+        Err(Error::internal(format!("this provider has no step {}", chore.name)))
+    }
 }
 
 /// How a supplier's machines differ from another's.
@@ -127,6 +137,10 @@ pub struct Terms {
     /// Pools have counts, and `wanted` heeds `Holdings::doomed`. Machines are then replaced one at a
     /// time, and can be replaced and deleted singly.
     pub counts_machines: bool,
+    /// A pool gives its machines' size in its settings, and has no `machineType`.
+    pub has_no_machine_types: bool,
+    /// The add-ons have a credential of their own, and no copy of the account.
+    pub withholds_account: bool,
     /// Machines start from [`UserData`](crate::UserData), so the first login replaces their host key.
     pub boots_from_user_data: bool,
     /// What else to try when the cluster does not answer, in full sentences.
@@ -190,6 +204,12 @@ pub struct Holdings {
     pub leftovers: Vec<Resource>,
     /// What looks like the cluster's but is not removed with it, a sentence each.
     pub spared: Vec<String>,
+    /// An apply sets the add-ons, and ends with these once those have taken up their Secrets.
+    #[serde(default)]
+    pub chores: Vec<Chore>,
+    /// What `add_ons` needs from the vault. It is left out of what is observed.
+    #[serde(skip)]
+    pub secret: Option<Secret>,
     /// Whatever else the supplier itself needs.
     pub detail: Value,
     /// Set for `wanted`: what `Supplier::surroundings` gave.

@@ -7,7 +7,7 @@ use serde_json::json;
 use crate::marks::Marks;
 use crate::record::Pin;
 use crate::releases::Release;
-use crate::{Holdings, Slot};
+use crate::{Chore, Holdings, Slot};
 
 /// `new` says that this operation makes the thing, so that a roll back removes it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -122,6 +122,10 @@ pub enum Task {
     Prune {
         keep: Vec<String>,
     },
+    Chore {
+        chore: Chore,
+        awaits_add_ons: bool,
+    },
 }
 
 impl Task {
@@ -139,6 +143,7 @@ impl Task {
         let about = match self {
             Self::Foundation { kind } | Self::Mend { kind } => Some(kind.as_str()),
             Self::Acquire { slot, .. } => Some(slot.name.as_str()),
+            Self::Chore { chore, .. } => Some(chore.name.as_str()),
             // Several may be in one plan.
             Self::Discard { resource } if resource.kind != Holdings::STRAY => Some(resource.id.as_str()),
             _ => input["machine"].as_str(),
@@ -164,6 +169,7 @@ impl Task {
                 | Self::Sweep { .. }
                 | Self::Restore { .. }
                 | Self::Prune { .. }
+                | Self::Chore { .. }
         )
     }
 
@@ -202,6 +208,7 @@ impl Task {
             Self::Suspend { machine } => format!("Stop k3s on {machine}"),
             Self::Restore { machine, snapshot, .. } => format!("Restore {snapshot} on {machine}"),
             Self::Prune { .. } => "Delete the snapshot's stale Nodes".into(),
+            Self::Chore { chore, .. } => chore.title.clone(),
         }
     }
 }

@@ -24,6 +24,8 @@ pub struct UserData {
     boot_commands: Vec<String>,
     opens_root: bool,
     carries_login_key: bool,
+    other_login_keys: Vec<String>,
+    entries: Vec<(&'static str, Value)>,
 }
 
 impl UserData {
@@ -38,6 +40,12 @@ impl UserData {
             data.check_cloud_config(has_boot_commands)?;
         }
         Ok(data)
+    }
+
+    /// For a platform that gives a machine nothing else: the cluster's SSH key and `other_login_keys` open
+    /// root, and the provider's `entries` take the place of the user's own.
+    pub fn of_provider(entries: Vec<(&'static str, Value)>, other_login_keys: Vec<String>) -> Self {
+        Self { entries, other_login_keys, opens_root: true, carries_login_key: true, ..Self::default() }
     }
 
     /// As it counts for a machine's being up to date.
@@ -82,7 +90,8 @@ impl UserData {
         let mut entries =
             vec![("ssh_keys", host_key), ("ssh_deletekeys", json!(true)), ("ssh_pwauth", json!(false))];
         entries.extend(self.opens_root.then(|| ("disable_root", json!(false))));
-        entries.extend(login.map(|key| (LOGIN_KEYS, json!([key]))));
+        entries.extend(login.map(|key| (LOGIN_KEYS, json!([&[key][..], &self.other_login_keys].concat()))));
+        entries.extend(self.entries.iter().cloned());
         if !self.boot_commands.is_empty() {
             entries.push(("bootcmd", json!(self.boot_commands)));
         }

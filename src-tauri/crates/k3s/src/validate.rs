@@ -34,6 +34,17 @@ pub fn cloud_controller_faults(spec: &ClusterSpec) -> Vec<Error> {
     faults.collect()
 }
 
+/// The names and counts of pools that have no machine type.
+pub fn counted_pool_faults(spec: &ClusterSpec) -> Vec<Error> {
+    let terms = Terms { has_no_machine_types: true, ..Terms::default() };
+    let of_pool = |(index, pool): (usize, &Pool)| {
+        let name = name_fault(pool, spec.pools[..index].iter().any(|earlier| earlier.name == pool.name));
+        let found = name.map(|fault| ("name", fault)).into_iter().chain(counted::fault(pool, &terms));
+        found.map(move |(key, fault)| fault.at(format!("pools.{index}.{key}")))
+    };
+    spec.pools.iter().enumerate().flat_map(of_pool).collect()
+}
+
 pub fn faults(spec: &ClusterSpec, terms: &Terms) -> Vec<Error> {
     let mut faults = Vec::from_iter(version::asked(spec).err());
     for (index, pool) in spec.pools.iter().enumerate() {
@@ -46,7 +57,7 @@ pub fn faults(spec: &ClusterSpec, terms: &Terms) -> Vec<Error> {
         faults.extend(
             found.into_iter().filter_map(|(key, fault)| Some(fault?.at(format!("pools.{index}.{key}")))),
         );
-        let count_fault = counted::fault(pool).filter(|_| terms.counts_machines);
+        let count_fault = counted::fault(pool, terms).filter(|_| terms.counts_machines);
         faults.extend(count_fault.map(|(key, fault)| fault.at(format!("pools.{index}.{key}"))));
     }
 

@@ -133,3 +133,12 @@ pub struct RegistryEntry {
     pub name: String,
     pub forgotten: bool,
 }
+
+/// One thing that a cloud says about an account, such as its balance.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct AccountFact {
+    pub title: String,
+    pub text: String,
+    /// Set where it stands in the way of using the account: what to do, in full sentences.
+    pub problem: Option<String>,
+}

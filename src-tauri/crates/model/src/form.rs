@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use ts_rs::TS;
 
-use crate::{Money, Pool};
+use crate::{GuestTerms, Money, Pool};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -28,6 +28,16 @@ pub struct ProviderInfo {
     /// The service runs the control plane. Its kubeconfigs are short-lived, and the clusters in an
     /// account can be adopted: connected, and then changed or destroyed like created ones.
     pub is_managed: bool,
+    /// A cloud on the user's own hardware. It has no prices, so none is shown or missed.
+    pub is_unbilled: bool,
+    /// Set where a connected cluster can be, or hold, an account: which to choose, in a sentence.
+    pub account_in_cluster: Option<String>,
+    /// Set where its accounts issue scoped credentials to guest clusters.
+    pub guests: Option<GuestTerms>,
+    /// The keys under a spec's `settings` whose values go to the vault, and into no stored or shown spec.
+    pub secret_settings: Vec<String>,
+    /// Its pools take no labels or taints, so the wizard offers none.
+    pub has_plain_pools: bool,
 }
 
 /// One page of the wizard.

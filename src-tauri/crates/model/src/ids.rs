@@ -51,3 +51,7 @@ id!(AccountId);
 id!(OperationId);
 id!(ImportId);
 id!(TerminalId);
+id!(
+    /// Also the ownership mark on everything that is created for a scoped credential.
+    GuestId
+);

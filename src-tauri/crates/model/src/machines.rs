@@ -93,3 +93,15 @@ pub enum TerminalInput {
     Keys(Vec<u8>),
     Resize(TerminalSize),
 }
+
+/// A file that a created cluster can give its user, such as a tunnel's configuration. It holds a secret.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ClusterFile {
+    /// One word, such as `wireguard`.
+    pub id: String,
+    pub title: String,
+    pub description: String,
+    /// A suggestion.
+    pub file_name: String,
+}

@@ -56,6 +56,9 @@ pub struct Estimate {
     pub monthly: Option<Money>,
     /// What the prices include and leave out, in full sentences.
     pub note: String,
+    /// A few words for beside the total, such as the price in the account's own currency.
+    #[serde(default)]
+    pub aside: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use crate::{AccountId, ClusterId, Error, Result, Secret};
+use crate::{AccountId, ClusterId, Error, GuestId, Result, Secret};
 
 /// For a passphrase that a person chooses.
 pub fn check_new_passphrase(passphrase: &Secret) -> Result<()> {
@@ -63,9 +63,11 @@ pub struct StoredCredential {
     /// Set where the credential is a cloud account's.
     pub account: Option<String>,
     pub users: Vec<CredentialUser>,
+    /// Set where it is a guest's scoped credential.
+    pub guest: Option<GuestId>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, TS)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, TS)]
 pub struct CredentialUser {
     pub id: ClusterId,
     pub name: String,

@@ -3,14 +3,38 @@
 use std::collections::BTreeMap;
 
 use async_trait::async_trait;
-use keelyard_model::{CloudView, ClusterSpec, Error, Estimate, Labels, Result, Secret, Survey};
+use keelyard_access::Connection;
+use keelyard_model::{
+    AccountFact, CloudView, ClusterSpec, Error, Estimate, Labels, Result, Secret, Survey, Timestamp,
+};
 
-use crate::{AccountFields, Subject};
+use crate::{AccountFields, Issuer, Subject};
 
 #[async_trait]
 pub trait Cloud: Send + Sync {
     /// Credentials that the cloud's own tools have left on this computer. Asks no server.
     async fn found_accounts(&self) -> Result<Vec<FoundAccount>>;
+
+    /// Where `ProviderInfo::account_in_cluster`: the accounts that a connected cluster is, or holds.
+    /// `name` is its name in the registry.
+    async fn accounts_in(&self, _name: &str, _cluster: &Connection) -> Result<Vec<FoundAccount>> {
+        Ok(Vec::new())
+    }
+
+    /// When the account's credential ends, where that is written in it. Asks no server.
+    fn account_expiry(&self, _account: &AccountFields) -> Option<Timestamp> {
+        None
+    }
+
+    /// `Some` where `ProviderInfo::guests`.
+    fn issuer(&self) -> Option<&dyn Issuer> {
+        None
+    }
+
+    /// What the cloud says about the account itself.
+    async fn account_facts(&self, _account: &AccountFields) -> Result<Vec<AccountFact>> {
+        Ok(Vec::new())
+    }
 
     /// Takes a half-filled draft too; what has no price yet leaves the total unknown.
     async fn estimate(&self, draft: &ClusterSpec, account: &AccountFields) -> Result<Estimate>;

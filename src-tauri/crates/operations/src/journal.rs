@@ -118,7 +118,8 @@ impl Journal {
         };
         let is_new = existing.is_none();
         let previous_spec = existing.as_ref().and_then(|record| record.spec.clone());
-        let wanted = self.wanted(existing, spec, account).await?;
+        let (wanted, secrets) = self.wanted(existing, spec, account).await?;
+        let spec = &created_spec(&wanted)?;
         let lock = match lock {
             Some(lock) => lock,
             None => self.hold(&wanted).await?,
@@ -131,16 +132,17 @@ impl Journal {
         let unfinished =
             latest.filter(|latest| is_unfinished(latest) && applies(latest.kind) && latest.spec == *spec);
         // It is planned afresh if something that it counts on has gone, or if it removes what was not
-        // agreed to, which may have gone too.
+        // agreed to, which may have gone too, or if a secret setting differs.
         let can_go_on = |operation: &OperationRecord| {
-            check(&operation.plan).is_ok()
+            secrets.is_empty()
+                && check(&operation.plan).is_ok()
                 && operation.error.as_ref().is_none_or(|error| error.code != ErrorCode::NotFound)
         };
         if let Some(operation) = unfinished.filter(can_go_on) {
             return self.resume(operation, OperationState::Running, lock).await.map(Some);
         }
 
-        let plan = self.plan(&wanted, &Goal::Apply).await?;
+        let plan = self.plan_wanted(&wanted, &secrets).await?;
         check(&plan)?;
         let mut change = self.store.change().await?;
         // Read again, so that an edit made while we planned is kept.
@@ -149,6 +151,7 @@ impl Journal {
             set_spec(&mut record, spec);
             change.save_cluster(&record).await?;
         }
+        secrets.save(&mut change, record.id()).await?;
         let (kind, verb) = if is_new || still_creating {
             (OperationKind::Create, "Create")
         } else {

@@ -1,6 +1,7 @@
 //! The [`Provider`] trait, and the [`Journal`] that runs, resumes and undoes its plans.
 
 mod cloud;
+mod issuer;
 mod journal;
 mod memory;
 mod pace;
@@ -8,12 +9,15 @@ mod planning;
 mod provider;
 mod report;
 mod run;
+mod spec_secrets;
 mod steps;
 mod vault;
 
 pub use cloud::{Adoption, Cloud, FoundAccount};
+pub use issuer::{GUEST_NOTE, GuestNote, GuestOrder, Issued, Issuer, ROTATE_CREDENTIAL};
 pub use journal::{Host, Journal, created_spec};
 pub use memory::Memory;
 pub use provider::*;
 pub use run::Run;
-pub use vault::provider_secret_name;
+pub use spec_secrets::SpecSecrets;
+pub use vault::{provider_secret_name, spec_secret_name};

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use keelyard_model::{AccountId, ClusterAction, ClusterDetails, ClusterSpec, Error, Plan, Result, text};
 use keelyard_store::ClusterRecord;
 
-use crate::{Goal, Journal, Observed};
+use crate::{Goal, Journal, Observed, SpecSecrets};
 
 impl Journal {
     pub async fn observe(&self, record: &ClusterRecord) -> Result<Observed> {
@@ -56,7 +56,16 @@ impl Journal {
     /// What `apply` would do. The spec must have been validated.
     pub async fn plan_apply(&self, spec: &ClusterSpec, account: Option<AccountId>) -> Result<Plan> {
         let existing = self.store.cluster_named(&spec.name).await?;
-        self.plan(&self.wanted(existing, spec, account).await?, &Goal::Apply).await
+        let (wanted, secrets) = self.wanted(existing, spec, account).await?;
+        self.plan_wanted(&wanted, &secrets).await
+    }
+
+    pub(crate) async fn plan_wanted(&self, wanted: &ClusterRecord, secrets: &SpecSecrets) -> Result<Plan> {
+        let (provider, mut subject) = self.subject(wanted).await?;
+        subject.vault = secrets.over(subject.vault);
+        let observed = provider.observe(&subject).await?;
+        secrets.check_nothing_made(&subject.spec, &observed)?;
+        in_order(provider.plan(&subject, &Goal::Apply, &observed)?)
     }
 
     /// Applying an old spec must not make, and pay for, a second copy of a cluster that still exists.
@@ -77,13 +86,14 @@ impl Journal {
         .at("name"))
     }
 
-    /// The record as it would be with this spec.
+    /// The record as it would be with this spec, and the spec's secrets that its vault lacks.
     pub(crate) async fn wanted(
         &self,
         existing: Option<ClusterRecord>,
         spec: &ClusterSpec,
         account: Option<AccountId>,
-    ) -> Result<ClusterRecord> {
+    ) -> Result<(ClusterRecord, SpecSecrets)> {
+        let (spec, mut secrets) = self.split_secrets(spec)?;
         let mut record = match existing {
             None => {
                 self.check_not_out_of_sight(&spec.name).await?;
@@ -100,11 +110,12 @@ impl Journal {
                         "Use another name, or destroy it first.",
                     ));
                 }
+                secrets = secrets.unstored(&self.store, record.id()).await?;
                 record
             }
         };
-        record.spec = Some(spec.clone());
-        Ok(record)
+        record.spec = Some(spec);
+        Ok((record, secrets))
     }
 }
 

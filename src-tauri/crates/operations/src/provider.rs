@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use keelyard_model::{
-    ClusterAction, ClusterId, ClusterSpec, Error, EtcdSnapshot, FormPage, Machine, Plan, Progress,
-    ProviderInfo, Question, Resource, Result, Secret, Step, TerminalInput, TerminalSize,
+    ClusterAction, ClusterFile, ClusterId, ClusterSpec, Error, EtcdSnapshot, FormPage, Machine, Plan,
+    Progress, ProviderInfo, Question, Resource, Result, Secret, Step, TerminalInput, TerminalSize,
 };
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -88,6 +88,16 @@ pub trait Provider: Send + Sync {
         Ok(None)
     }
 
+    /// What `file` can give. Asks no server.
+    async fn files(&self, _subject: &Subject) -> Result<Vec<ClusterFile>> {
+        Ok(Vec::new())
+    }
+
+    /// The content of one of `files`.
+    async fn file(&self, _subject: &Subject, _id: &str) -> Result<Secret> {
+        Err(unsupported("files"))
+    }
+
     /// The last lines of the log of the service that runs a machine's Kubernetes.
     async fn machine_log(&self, _subject: &Subject, _machine: &str, _lines: u32) -> Result<String> {
         Err(unsupported("machine logs"))
@@ -126,7 +136,7 @@ pub struct Terminal {
 /// One cluster's part of the vault. It outlives operations, goes into backups, and ends with the cluster.
 #[async_trait]
 pub trait ClusterVault: Send + Sync {
-    /// Has nothing while the cluster is only being planned.
+    /// Has nothing but the spec's secret settings while the cluster is only being planned.
     async fn secret(&self, name: &str) -> Result<Option<Secret>>;
 
     /// On disk when it returns.
@@ -222,6 +232,12 @@ pub trait StepContext: Send + Sync {
 
     /// Pauses until the user agrees. If they decline, the step is dropped.
     async fn ask(&self, question: Question) -> Result<()>;
+
+    /// Holds a name until this run ends, for what several clusters share. `false` while another operation,
+    /// in any process, holds it. The name must be fit for a file.
+    async fn try_hold(&self, _name: &str) -> Result<bool> {
+        Ok(true)
+    }
 
     /// Puts the cluster's admin kubeconfig into the vault, which starts its monitoring.
     async fn store_kubeconfig(&self, kubeconfig: Secret) -> Result<()>;

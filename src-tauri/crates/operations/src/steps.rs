@@ -8,7 +8,7 @@ use async_trait::async_trait;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use keelyard_model::{Progress, Question, Result, Secret, Step, StepRun, StepState, Timestamp};
-use keelyard_store::{OperationRecord, StepRecord};
+use keelyard_store::{Lock, OperationRecord, StepRecord};
 use serde_json::Value;
 use tokio::time::Instant;
 
@@ -24,6 +24,7 @@ pub(crate) struct Steps<'a> {
     subject: Subject,
     memory: Memory,
     records: Mutex<BTreeMap<String, StepRecord>>,
+    held: tokio::sync::Mutex<BTreeMap<String, Lock>>,
 }
 
 impl<'a> Steps<'a> {
@@ -34,7 +35,15 @@ impl<'a> Steps<'a> {
         subject: Subject,
     ) -> Self {
         let records = Mutex::new(operation.steps.clone());
-        Self { journal, operation, provider, subject, memory: Memory::default(), records }
+        Self {
+            journal,
+            operation,
+            provider,
+            subject,
+            memory: Memory::default(),
+            records,
+            held: Default::default(),
+        }
     }
 
     /// After a failure no new step starts, but those under way finish, so that their results are stored.
@@ -199,6 +208,15 @@ impl StepContext for Context<'_> {
             tokio::time::sleep(POLL).await;
         }
         show(resumed, None).await
+    }
+
+    async fn try_hold(&self, name: &str) -> Result<bool> {
+        let mut held = self.steps.held.lock().await;
+        if !held.contains_key(name) {
+            let lock = self.steps.journal.store.lock(&format!("shared-{name}"), Duration::ZERO).await?;
+            held.extend(lock.map(|lock| (name.to_owned(), lock)));
+        }
+        Ok(held.contains_key(name))
     }
 
     async fn store_kubeconfig(&self, kubeconfig: Secret) -> Result<()> {

@@ -11,6 +11,12 @@ pub fn provider_secret_name(name: &str) -> String {
     format!("provider/{name}")
 }
 
+/// The entry in a `ClusterVault` for one of `ProviderInfo::secret_settings`. `form` and `validate` still see
+/// the value in the spec; a `Subject`'s spec never has it.
+pub fn spec_secret_name(key: &str) -> String {
+    format!("settings/{key}")
+}
+
 pub(crate) struct StoredVault {
     pub store: Store,
     pub cluster: ClusterId,

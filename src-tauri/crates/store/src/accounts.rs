@@ -70,7 +70,8 @@ impl Change {
         Ok(())
     }
 
-    /// Refused while any cluster, even a forgotten one, was created with it, adopted from it or is attached to it.
+    /// Refused while any cluster, even a forgotten one, was created with it, adopted from it or is attached to it,
+    /// and while a credential that it issued is on record.
     pub async fn delete_account(&mut self, id: &AccountId) -> Result<()> {
         let query = sqlx::query_as(
             "SELECT name, CASE WHEN found IS NULL THEN 'destroy' WHEN spec IS NULL THEN 'detach' ELSE 'forget' END
@@ -81,6 +82,7 @@ impl Change {
         if !users.is_empty() {
             return Err(in_use(&users));
         }
+        self.check_no_guests(id).await?;
         let query = sqlx::query("DELETE FROM accounts WHERE id = ?").bind(id.as_str());
         query.execute(&mut *self.transaction).await.explained()?;
         self.touched.registry = 1;

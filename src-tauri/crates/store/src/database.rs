@@ -15,9 +15,10 @@ const FILE: &str = "keelyard.db";
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// In order from version 1. A released migration is never edited: its checksum is in users' databases.
-const MIGRATIONS: [(&str, &str); 2] = [
+const MIGRATIONS: [(&str, &str); 3] = [
     ("initial", include_str!("../migrations/0001_initial.sql")),
     ("cloud links", include_str!("../migrations/0002_cloud_links.sql")),
+    ("guests", include_str!("../migrations/0003_guests.sql")),
 ];
 
 pub(crate) async fn open(folder: &Path) -> Result<SqlitePool> {

@@ -9,6 +9,7 @@ mod clusters;
 mod columns;
 mod database;
 mod errors;
+mod guests;
 mod locks;
 mod operations;
 mod secrets;
@@ -19,6 +20,7 @@ use std::sync::{Arc, RwLock};
 
 pub use change::{Change, Revisions};
 pub use clusters::ClusterRecord;
+pub use guests::GuestRecord;
 use keelyard_model::{Error, Result};
 pub use locks::Lock;
 pub use operations::{OperationRecord, StepRecord};

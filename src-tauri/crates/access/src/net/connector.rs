@@ -30,9 +30,15 @@ const KEEPALIVE_AFTER: Duration = Duration::from_secs(30);
 const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(10);
 const KEEPALIVE_PROBES: u32 = 3;
 
-pub(super) trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}
+pub trait Duplex: AsyncRead + AsyncWrite + Send + Unpin {}
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Duplex for T {}
-pub(super) type Stream = Box<dyn Duplex>;
+pub type Stream = Box<dyn Duplex>;
+
+/// A connection to a server that is no cluster, by the system's authorities and the environment's proxy.
+pub async fn open_stream(origin: &str) -> Result<Stream> {
+    let connector = Connector::new(&Cluster { server: origin.into(), ..Cluster::default() }, None).await?;
+    Ok(connector.oneshot(Uri::default()).await?.stream.into_inner())
+}
 
 #[derive(Clone)]
 pub(super) struct Connector(Arc<Route>);

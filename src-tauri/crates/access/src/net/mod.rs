@@ -17,6 +17,7 @@ use hyper_util::rt::{TokioExecutor, TokioTimer};
 use keelyard_model::{Error, Result};
 
 use self::connector::Connector;
+pub use self::connector::{Duplex, Stream, open_stream};
 pub(crate) use self::response::Refusal;
 pub use self::response::Response;
 use crate::pem::Pem;

@@ -12,7 +12,7 @@ use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use keelyard_model::{Error, ErrorCode, Result};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Budget, failure};
 use crate::redact;
@@ -119,6 +119,15 @@ impl Response {
         self.into_refusal().await.to_error()
     }
 
+    /// An answer that is not a success, in the form of a Kubernetes `Status` with no secret in it. It has
+    /// that `kind` only if the server sent one.
+    pub async fn into_status(self) -> Value {
+        let Refusal { from_kubernetes, reason, mut about, .. } = self.into_refusal().await;
+        about["kind"] = from_kubernetes.then_some("Status").into();
+        about["message"] = reason.into();
+        about
+    }
+
     pub(crate) async fn into_refusal(mut self) -> Refusal {
         let body = tokio::time::timeout(REFUSAL_DEADLINE, self.bytes(MAX_REFUSAL_BYTES)).await;
         let body = body.ok().and_then(Result::ok).unwrap_or_default();
@@ -129,6 +138,10 @@ impl Response {
             status: self.status(),
             from_kubernetes: status["kind"] == "Status",
             reason: redact::gist(status["message"].as_str().unwrap_or(plain_text), &self.secrets),
+            about: json!({
+                "reason": status["reason"],
+                "details": {"kind": status["details"]["kind"], "name": status["details"]["name"]},
+            }),
         }
     }
 }
@@ -149,6 +162,8 @@ pub(crate) struct Refusal {
     pub from_kubernetes: bool,
     /// The server's own words, with no secret in them. May be empty.
     pub reason: String,
+    /// What programs read of a `Status`: the kind of failure, and the object that it is about.
+    about: Value,
 }
 
 impl Refusal {

@@ -46,7 +46,7 @@ impl KubernetesSecret {
 }
 
 /// A name as one segment of a path.
-fn segment(name: &str) -> Result<String> {
+pub fn segment(name: &str) -> Result<String> {
     if matches!(name, "" | "." | "..") || name.contains('/') {
         return Err(Error::invalid(
             format!("{} is not a Kubernetes name.", quoted(name)),

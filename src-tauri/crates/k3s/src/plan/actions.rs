@@ -2,7 +2,7 @@
 
 use keelyard_model::{ClusterSpec, Error, Plan, Result, Role, Timestamp, text};
 
-use super::{Stages, marks_of, snapshot};
+use super::{Stages, after_add_ons, marks_of, snapshot};
 use crate::probe::Probe;
 use crate::report::{self, REBOOT, RENEW, RESTORE, SNAPSHOT};
 use crate::snapshots::no_such_snapshot;
@@ -32,6 +32,11 @@ pub fn plan(supplier: &dyn Supplier, spec: &ClusterSpec, action: &str, state: &S
                 stages.in_turn([Task::AddOns { lasting: true }]);
                 stages.note("Volumes in a snapshot of another cluster stay marked as that cluster's. Destroy it without deleting its volumes.");
             }
+        }
+        _ if let Some(own) = supplier.actions(&state.held).into_iter().find(|own| own.offer.id == action) => {
+            stages.in_turn(own.before.into_iter().map(|chore| Task::Chore { chore, awaits_add_ons: false }));
+            stages.in_turn([Task::AddOns { lasting: true }]);
+            stages.in_turn(after_add_ons(&own.after));
         }
         _ => {
             let message = format!("This cluster has no action \"{}\".", text::one_line(action));

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use keelyard_model::{ClusterSpec, Error, Plan, Result, Role};
 
 use super::needs::{self, Need};
-use super::{Stages, marks_of, repair, snapshot};
+use super::{Stages, after_add_ons, marks_of, repair, snapshot};
 use crate::releases::Release;
 use crate::state::State;
 use crate::task::Task;
@@ -58,8 +58,10 @@ pub fn plan(
     stages.in_turn(change.swaps.iter().flat_map(|(new, old)| change.swap(new, old)));
     let leftovers =
         state.held.leftovers.iter().filter(|part| slots.iter().all(|slot| slot.name != part.name));
-    stages.in_turn(leftovers.rev().map(|part| Task::Discard { resource: part.clone() }));
+    stages.in_turn(leftovers.clone().rev().map(|part| Task::Discard { resource: part.clone() }));
+    stages.in_turn(after_add_ons(&state.held.chores));
     change.describe(&mut stages);
+    stages.plan.removes.extend(leftovers.filter(|part| part.holds_data).cloned());
     supplier.check_room(spec, &state.held, &turns(&stages.plan, state))?;
     Ok(stages.plan)
 }
@@ -232,7 +234,8 @@ impl Change<'_> {
                 leaves_on_undo: record.founded && *need == Need::SetUp && self.is_new(slot),
             })
         };
-        let add_ons_are_due = self.state.api.as_ref().is_ok_and(|objects| objects.add_ons_are_due);
+        let add_ons_are_due = self.state.api.as_ref().is_ok_and(|objects| objects.add_ons_are_due)
+            || !self.state.held.chores.is_empty();
         let add_ons = || add_ons_are_due.then_some(Task::AddOns { lasting: record.founded });
         if record.founded {
             stages.in_turn((!record.handed_over).then_some(Task::HandOver));

@@ -17,7 +17,7 @@ pub use pools::spec_after;
 use crate::marks::Marks;
 use crate::state::State;
 use crate::task::Task;
-use crate::{Host, Slot, Supplier, Terms};
+use crate::{Chore, Host, Slot, Supplier, Terms};
 
 pub fn plan(supplier: &dyn Supplier, spec: &ClusterSpec, goal: &Goal, state: &State) -> Result<Plan> {
     match goal {
@@ -86,6 +86,10 @@ impl Stages {
 
 pub fn marks_of(spec: &ClusterSpec, slot: &Slot) -> Marks {
     spec.pools.iter().find(|pool| pool.name == slot.pool).map(Marks::of).unwrap_or_default()
+}
+
+fn after_add_ons(chores: &[Chore]) -> impl Iterator<Item = Task> {
+    chores.iter().map(|chore| Task::Chore { chore: chore.clone(), awaits_add_ons: true })
 }
 
 /// The time in its name lets a step that runs twice see that the snapshot has been taken.

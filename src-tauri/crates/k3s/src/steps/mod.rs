@@ -1,6 +1,7 @@
 //! Runs and undoes tasks. Each may be cut off at any await and run again.
 
 mod check;
+mod chore;
 mod drain;
 mod enter;
 mod join;
@@ -72,6 +73,7 @@ impl<'a> Work<'a> {
                 self.restore(&machine, &snapshot, generation, &marks, &others).await
             }
             Task::Prune { keep } => self.prune(&keep).await,
+            Task::Chore { chore, awaits_add_ons } => self.run_chore(&chore, awaits_add_ons).await,
         }
         .map(|()| Value::Null)
     }

@@ -4,4 +4,5 @@
 mod applying;
 mod destroying;
 mod recovering;
+mod secret_settings;
 mod yard;

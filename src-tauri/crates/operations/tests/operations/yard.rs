@@ -29,6 +29,8 @@ pub struct Account {
     pub unreachable: bool,
     pub at_once: usize,
     pub most_at_once: usize,
+    /// What the vault held for the secret setting when the cluster was last observed.
+    pub token_seen: Option<String>,
 }
 
 #[derive(Default)]
@@ -139,7 +141,7 @@ fn resource(name: &str) -> Resource {
 #[async_trait]
 impl Provider for Yard {
     fn info(&self) -> ProviderInfo {
-        ProviderInfo { id: "yard".into(), ..ProviderInfo::default() }
+        ProviderInfo { id: "yard".into(), secret_settings: vec!["token".into()], ..ProviderInfo::default() }
     }
 
     fn limits(&self) -> Limits {
@@ -155,7 +157,11 @@ impl Provider for Yard {
     }
 
     async fn observe(&self, subject: &Subject) -> Result<Observed> {
-        let account = self.0.lock().unwrap();
+        assert!(!subject.spec.settings.contains_key("token"));
+        // Most tests leave the vault locked.
+        let token = subject.vault.secret(&spec_secret_name("token")).await.ok().flatten();
+        let mut account = self.0.lock().unwrap();
+        account.token_seen = token.map(|token| token.expose().to_owned());
         if account.unreachable {
             return Err(Error::new(ErrorCode::Unavailable, "No answer.", "Wait."));
         }

@@ -17,19 +17,23 @@ pub fn value<'a>(fields: Option<&'a AccountFields>, key: &str) -> Option<&'a str
 /// The field `endpoint`, with no slash at its end. A credential must not cross a network in the clear.
 pub fn endpoint(fields: Option<&AccountFields>) -> Result<Option<String>> {
     let Some(written) = value(fields, ENDPOINT) else { return Ok(None) };
-    let is_safe = |url: &Url| {
-        let is_plain =
-            url.username().is_empty() && url.password().or(url.query()).or(url.fragment()).is_none();
-        is_plain && (url.scheme() == "https" || url.scheme() == "http" && is_loopback(url))
-    };
-    let url = Url::parse(written).ok().filter(is_safe).ok_or_else(|| {
+    let url = safe_url(written, "https", "http").ok_or_else(|| {
         Error::invalid("The API address cannot be used.", "Leave it empty, or give an https address.")
             .at(ENDPOINT)
     })?;
     Ok(Some(url.as_str().trim_end_matches('/').into()))
 }
 
-pub(crate) fn is_loopback(url: &Url) -> bool {
+/// An address with no login, query or fragment. The `plain` scheme is for loopback only.
+pub fn safe_url(written: &str, secure: &str, plain: &str) -> Option<Url> {
+    Url::parse(written).ok().filter(|url| {
+        let is_bare =
+            url.username().is_empty() && url.password().or(url.query()).or(url.fragment()).is_none();
+        is_bare && (url.scheme() == secure || url.scheme() == plain && is_loopback(url))
+    })
+}
+
+pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.is_loopback(),

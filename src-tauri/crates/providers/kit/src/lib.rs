@@ -3,6 +3,7 @@
 pub mod account;
 pub mod cache;
 pub mod form;
+pub mod groups;
 pub mod settings;
 mod transport;
 pub mod vault;

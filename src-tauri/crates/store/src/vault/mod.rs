@@ -103,6 +103,7 @@ impl Store {
         let key = Key::random()?;
         let mut change = self.change_guard(&key, passphrase).await?;
         let drop_secrets = "DELETE FROM secrets; DELETE FROM sign_ins; UPDATE accounts SET sealed = x'';
+            UPDATE guests SET sealed = NULL;
             UPDATE clusters SET credential = NULL, access_revision = access_revision + 1";
         sqlx::query(drop_secrets).execute(&mut *change.transaction).await.explained()?;
         change.touched.registry = 1;
@@ -187,7 +188,8 @@ impl Store {
 
     async fn holds_secrets(&self) -> Result<bool> {
         let query = sqlx::query_scalar(
-            "SELECT EXISTS (SELECT 1 FROM secrets) OR EXISTS (SELECT 1 FROM accounts WHERE sealed != x'')",
+            "SELECT EXISTS (SELECT 1 FROM secrets) OR EXISTS (SELECT 1 FROM accounts WHERE sealed != x'')
+                 OR EXISTS (SELECT 1 FROM guests WHERE sealed IS NOT NULL)",
         );
         query.fetch_one(&self.pool).await.explained()
     }

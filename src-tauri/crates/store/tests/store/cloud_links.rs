@@ -25,7 +25,7 @@ const FIRST_RELEASE: &str = concat!(
      INSERT INTO secrets SELECT * FROM source.secrets;"
 );
 
-async fn write_as_first_release(source: &Path, folder: &Path) {
+pub async fn write_as_first_release(source: &Path, folder: &Path) {
     let options = SqliteConnectOptions::new().filename(folder.join("keelyard.db")).create_if_missing(true);
     let mut connection = SqliteConnection::connect_with(&options).await.unwrap();
     let attach = sqlx::query("ATTACH ? AS source").bind(source.join("keelyard.db").display().to_string());
@@ -35,7 +35,7 @@ async fn write_as_first_release(source: &Path, folder: &Path) {
 }
 
 /// An account, and a cluster that was created with it.
-async fn add_created(store: &Store) -> (Account, ClusterRecord) {
+pub async fn add_created(store: &Store) -> (Account, ClusterRecord) {
     let account = Account {
         id: AccountId::random(),
         name: "work".into(),

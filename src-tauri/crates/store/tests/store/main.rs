@@ -3,6 +3,7 @@
 
 mod cloud_links;
 mod database;
+mod guests;
 mod registry;
 mod vault;
 
