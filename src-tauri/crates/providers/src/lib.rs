@@ -19,6 +19,8 @@ pub fn all() -> Vec<Arc<dyn Provider>> {
         Arc::new(K3s::new(keelyard_stackit::Stackit::default())),
         Arc::new(keelyard_ske::Ske::default()),
         Arc::new(keelyard_alibaba::Alibaba::default()),
+        Arc::new(K3s::new(keelyard_harvester::Harvester::default())),
+        Arc::new(keelyard_threefold::ThreeFold::default()),
         Arc::new(K3s::new(ssh::OwnMachines::default())),
     ]
 }

@@ -33,7 +33,7 @@ pub fn estimate(draft: &ClusterSpec) -> Estimate {
     items.extend(is_pro.then(|| item("ACK Pro control plane".into(), 1)));
     items.push(item("Load balancer and elastic IP of the Kubernetes API".into(), 1));
     items.push(item("NAT gateway with its elastic IP".into(), 1));
-    Estimate { items, monthly: None, note: PRICE_NOTE.into() }
+    Estimate { items, monthly: None, aside: None, note: PRICE_NOTE.into() }
 }
 
 /// There is no spec for a cluster that is only looked at.

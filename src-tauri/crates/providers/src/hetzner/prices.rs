@@ -104,6 +104,7 @@ pub fn estimate(draft: &ClusterSpec, catalogue: &Catalogue) -> Estimate {
         .and_then(|prices| Money::total(&prices.currency, items.iter().map(|item| item.monthly.as_ref())));
     let later = "So are balancers and volumes that the cluster orders later.";
     Estimate {
+        aside: None,
         items,
         monthly,
         note: prices.map_or(NO_PRICES.into(), |prices| format!("{} {later}", prices.note())),

@@ -32,7 +32,7 @@ pub fn estimate(draft: &ClusterSpec) -> Estimate {
     items.push(item(format!("API load balancer {}", balancer::PLAN), has_balancer.into()));
     items.retain(|item| item.quantity > 0);
     let note = format!("{NO_PRICES} Balancers and volumes that the cluster orders later are billed too.");
-    Estimate { items, monthly: None, note }
+    Estimate { items, monthly: None, aside: None, note }
 }
 
 /// A view with only its resources and the API's address.

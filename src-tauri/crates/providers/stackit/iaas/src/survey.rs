@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use futures::future::try_join_all;
 use keelyard_model::{
-    CloudView, ClusterId, Error, ErrorCode, FoundCluster, Instance, InstanceGroup, Result, Role, Survey, text,
+    CloudView, ClusterId, Error, ErrorCode, FoundCluster, Instance, InstanceGroup, Result, Survey, text,
 };
+use keelyard_provider_kit::groups::by_pool;
 
 use crate::estate::SERVICE_PREFIX;
 use crate::objects::{Kind, Object};
@@ -93,23 +94,8 @@ fn serves(object: &Object, marked: &Object) -> bool {
 
 /// Their sizes are in a spec that this computer does not have.
 fn groups(objects: &[Object]) -> Vec<InstanceGroup> {
-    let mut members: BTreeMap<Option<&str>, Vec<Instance>> = BTreeMap::new();
-    for server in objects.iter().rev().filter(|object| object.kind == Kind::Server) {
+    by_pool(objects.iter().rev().filter(|object| object.kind == Kind::Server).map(|server| {
         let role = server.label(labels::ROLE).and_then(labels::read_role);
-        members
-            .entry(server.label(labels::POOL))
-            .or_default()
-            .push(Instance { role, ..bill::instance(server) });
-    }
-    let group = |(name, instances): (Option<&str>, Vec<Instance>)| InstanceGroup {
-        name: text::one_line(name.unwrap_or("No known group")),
-        role: instances.first().and_then(|newest| newest.role),
-        machine_type: instances.first().map(|newest| newest.machine_type.clone()),
-        is_stray: name.is_none(),
-        instances,
-        ..InstanceGroup::default()
-    };
-    let mut groups: Vec<_> = members.into_iter().map(group).collect();
-    groups.sort_by_key(|group| (group.is_stray, group.role != Some(Role::ControlPlane)));
-    groups
+        (server.label(labels::POOL), Instance { role, ..bill::instance(server) })
+    }))
 }

@@ -76,6 +76,7 @@ impl Provider for Ske {
             stops: true,
             is_cloud: true,
             is_managed: true,
+            ..ProviderInfo::default()
         }
     }
 

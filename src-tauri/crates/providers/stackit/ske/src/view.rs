@@ -109,5 +109,5 @@ pub fn estimate(draft: &ClusterSpec) -> Estimate {
         let kind = pool.machine_type.as_deref().unwrap_or("Node");
         items.push(item(format!("{kind} with a {disk} GB disk ({}{growth})", pool.name), least));
     }
-    Estimate { items, monthly: None, note: NO_PRICES.into() }
+    Estimate { items, monthly: None, aside: None, note: NO_PRICES.into() }
 }

@@ -1,0 +1,82 @@
+//! The provider as the wizard and the account's page ask it.
+
+use keelyard_clouds::threefold::Simulator;
+use keelyard_clouds::threefold::chain::TFT;
+use keelyard_matrix::threefold::{Setup, ThreeFoldWorld};
+use keelyard_matrix::{Rig, World};
+use keelyard_model::{ClusterSpec, Error, Money, OperationState};
+use keelyard_operations::{AccountFields, Cloud};
+use serde_json::Value;
+
+pub struct Desk {
+    pub rig: Rig,
+    pub world: ThreeFoldWorld,
+}
+
+pub fn at_desk(test: impl AsyncFnOnce(Desk)) {
+    let world = |faults| ThreeFoldWorld::new(faults, Setup::default());
+    Rig::run_in(world, async |rig, world| test(Desk { rig, world }).await);
+}
+
+/// Edits are JSON pointers and their new values; null removes one.
+pub fn edited(spec: ClusterSpec, edits: Value) -> ClusterSpec {
+    let mut document = serde_json::to_value(spec).unwrap();
+    for (path, value) in edits.as_object().unwrap() {
+        let (owner, key) = path.rsplit_once('/').unwrap();
+        let owner = owner.split('/').skip(1).fold(&mut document, descend);
+        owner[key] = value.clone();
+        owner.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+    }
+    serde_json::from_value(document).unwrap()
+}
+
+fn descend<'a>(at: &'a mut Value, key: &str) -> &'a mut Value {
+    match key.parse::<usize>() {
+        Ok(index) => &mut at[index],
+        Err(_) => &mut at[key],
+    }
+}
+
+pub fn price(money: &Option<Money>) -> String {
+    money.as_ref().map_or("unknown".into(), Money::to_string)
+}
+
+impl Desk {
+    pub fn sim<T>(&self, work: impl FnOnce(&Simulator) -> T) -> T {
+        self.rig.now(|| work(&self.world.simulator))
+    }
+
+    pub fn account(&self) -> AccountFields {
+        self.rig.now(|| self.world.account()).unwrap()
+    }
+
+    pub fn set_balance(&self, tft: u128) {
+        self.sim(|sim| sim.chain().set_balance(sim.chain().twin(sim.twin_id()).unwrap().account, tft * TFT));
+    }
+
+    pub async fn cloud<T>(&self, ask: impl AsyncFnOnce(&dyn Cloud, &AccountFields) -> T) -> T {
+        let account = self.account();
+        self.rig.ask(async |provider| ask(provider.cloud().unwrap(), &account).await).await
+    }
+
+    pub async fn faults(&self, spec: &ClusterSpec) -> Vec<Error> {
+        let account = self.account();
+        self.rig.ask(async |provider| provider.validate(spec, Some(&account)).await).await.unwrap()
+    }
+
+    /// By validation, the plan or a step, and before the chain has heard of it.
+    pub async fn refusal(&self, spec: &ClusterSpec) -> Error {
+        let submitted = || self.sim(|sim| sim.chain().extrinsics().len());
+        let before = submitted();
+        let error = match self.rig.apply(spec).await {
+            Ok(operation) => {
+                let operation = operation.unwrap();
+                assert_eq!(operation.state, OperationState::Failed, "{spec:?}");
+                operation.error.unwrap()
+            }
+            Err(error) => error,
+        };
+        assert_eq!(submitted(), before, "{error}");
+        error
+    }
+}
