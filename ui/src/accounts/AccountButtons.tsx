@@ -4,7 +4,7 @@ import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { ErrorNotice } from "../components/Notice";
 import { toast, toastError } from "../components/Toasts";
-import { type ProviderInfo, type RegistryEntry, useCommand } from "../ipc";
+import { type ProviderInfo, type RegistryEntry, useCommand, useReply } from "../ipc";
 import { AccountDialog } from "./AccountDialog";
 
 type Props = { name: string; provider: ProviderInfo | undefined; users: RegistryEntry[] };
@@ -40,6 +40,17 @@ export function AccountButtons({ name, provider, users }: Props) {
 
 function RemoveDialog({ name, users, onClose }: Omit<Props, "provider"> & { onClose: () => void }) {
   const remove = useCommand("account_remove", { onSuccess: onClose });
+  const guests = (useReply("guest_list", {}).data ?? []).filter(({ account }) => account === name);
+  if (users.length === 0 && guests.length > 0) {
+    return (
+      <Dialog title={`${name} is in use`} dismiss="Done" onClose={onClose}>
+        <p className="breaks">
+          Only it can revoke the credentials of these guests: {guests.map(({ guest }) => guest).join(", ")}.
+          Revoke them first.
+        </p>
+      </Dialog>
+    );
+  }
   if (users.length > 0) {
     return (
       <Dialog title={`${name} is in use`} dismiss="Done" onClose={onClose}>

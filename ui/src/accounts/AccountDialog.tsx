@@ -1,17 +1,34 @@
 import { useState } from "react";
 import { outdateCloud } from "../cloud/queries";
+import { Advanced } from "../components/Advanced";
 import { Button } from "../components/Button";
 import { Checkbox, Radios, Select } from "../components/Choices";
 import { Dialog } from "../components/Dialog";
 import { errorAt, errorBeyond, Field, TextField } from "../components/Field";
-import { ErrorNotice, Notice } from "../components/Notice";
+import { DialogError, Notice } from "../components/Notice";
 import { SpecField } from "../create/SpecField";
-import { type Account, type AccountSaved, type ProviderInfo, useCommand, useReply } from "../ipc";
+import {
+  type Account,
+  type AccountSaved,
+  type ClusterId,
+  call,
+  type Field as FieldInfo,
+  type ProviderInfo,
+  useAction,
+  useReply,
+} from "../ipc";
+import type { Args } from "../ipc/call";
+import { splitOverrides } from "./overrides";
 import { PassedOn } from "./PassedOn";
 import { SecretFileField } from "./SecretFileField";
+import { useClusterSources } from "./useClusterSources";
 import "./accounts.css";
 
 const TYPED = "";
+/** No source on this computer has a line break in its name. */
+const IN_CLUSTER = "\ncluster";
+/** The one field that no cluster gives: where guests reach the platform. */
+const ADDRESS = "address";
 
 type Props = {
   /** Those to choose from. */
@@ -25,6 +42,14 @@ type Props = {
 const wasPassedOn = ({ updated, failed, skipped }: AccountSaved) =>
   updated.length + failed.length + skipped.length > 0;
 
+type Request = Args<"account_save"> & { cluster: ClusterId | null };
+
+function send({ cluster, fields, picked, found, ...rest }: Request) {
+  return cluster && found !== null
+    ? call("account_save_from", { ...rest, cluster, found, address: fields[ADDRESS] ?? null })
+    : call("account_save", { ...rest, fields, picked, found });
+}
+
 export function AccountDialog({ providers, replacing, onSaved, onClose }: Props) {
   const [provider, setProvider] = useState(providers.find(({ isCloud }) => isCloud) ?? providers[0]);
   const [typedName, setTypedName] = useState(replacing ?? null);
@@ -37,7 +62,9 @@ export function AccountDialog({ providers, replacing, onSaved, onClose }: Props)
     { provider: provider?.id ?? "" },
     { enabled: provider?.isCloud === true, fresh: true },
   );
-  const save = useCommand("account_save", {
+  const isInCluster = source === IN_CLUSTER;
+  const inCluster = useClusterSources(provider?.id ?? "", isInCluster);
+  const save = useAction(send, {
     onSuccess: (saved) => {
       outdateCloud();
       if (wasPassedOn(saved)) return;
@@ -48,10 +75,12 @@ export function AccountDialog({ providers, replacing, onSaved, onClose }: Props)
   if (!provider) return null;
   if (save.data && wasPassedOn(save.data)) return <PassedOn saved={save.data} onClose={onClose} />;
 
-  const found = sources.data?.find((each) => each.source === source);
+  const found = inCluster.chosen ?? sources.data?.find((each) => each.source === source);
+  const isComplete = !isInCluster || Boolean(found);
   const name = typedName ?? found?.name ?? "";
-  const asked = found ? [] : provider.accountFields;
+  const asked = provider.accountFields.filter(({ key }) => (isInCluster ? key === ADDRESS : !found));
   const keys = asked.map(({ key }) => key);
+  const takesFile = provider.accountFields[0]?.control.kind === "secret-file";
   const set = (key: string, value: unknown) => setFields({ ...fields, [key]: String(value ?? "") });
 
   function changeProvider(id: string) {
@@ -66,15 +95,42 @@ export function AccountDialog({ providers, replacing, onSaved, onClose }: Props)
   const request = {
     name,
     provider: provider.id,
-    fields: found ? {} : fields,
+    fields: Object.fromEntries(Object.entries(fields).filter(([key]) => keys.includes(key))),
     picked: keys.filter((key) => files[key]),
     found: found?.source ?? null,
+    cluster: inCluster.chosen?.cluster ?? null,
     replace: Boolean(replacing),
   };
   // The consent is to the credential that was refused, and to no other.
   const asksConsent =
     save.error?.code === "needs-consent" &&
     JSON.stringify(save.variables) === JSON.stringify({ ...request, assume_gone: false });
+
+  const [usual, overrides] = splitOverrides(asked);
+  function input(field: FieldInfo) {
+    const { key } = field;
+    const shared = { field, error: errorAt(save.error, key) };
+    return field.control.kind === "secret-file" ? (
+      <SecretFileField
+        key={key}
+        {...shared}
+        value={fields[key] ?? ""}
+        file={files[key] ?? null}
+        onChange={(text) => set(key, text)}
+        onFile={(path) => {
+          setFiles({ ...files, [key]: path });
+          set(key, "");
+        }}
+      />
+    ) : (
+      <SpecField
+        key={key}
+        {...shared}
+        value={fields[key] || undefined}
+        onChange={(value) => set(key, value)}
+      />
+    );
+  }
 
   function submit() {
     save.mutate({ ...request, assume_gone: asksConsent && assumeGone });
@@ -85,9 +141,9 @@ export function AccountDialog({ providers, replacing, onSaved, onClose }: Props)
     <Dialog
       title={replacing ? `Replace the credential of ${replacing}` : "Add an account"}
       onClose={onClose}
-      onSubmit={submit}
+      onSubmit={() => isComplete && submit()}
       actions={
-        <Button type="submit" variant="primary" busy={save.isPending}>
+        <Button type="submit" variant="primary" disabled={!isComplete} busy={save.isPending}>
           Save account
         </Button>
       }
@@ -105,7 +161,12 @@ export function AccountDialog({ providers, replacing, onSaved, onClose }: Props)
         </Field>
       )}
       {replacing ? (
-        <p className="muted">It is tested first. Every field is replaced, so fill in all that you need.</p>
+        <p className="muted">
+          It is tested first.{" "}
+          {isInCluster
+            ? "Leave the address empty to keep the account's."
+            : "Every field is replaced, so fill in all that you need."}
+        </p>
       ) : (
         <TextField
           label="Account name"
@@ -120,8 +181,8 @@ export function AccountDialog({ providers, replacing, onSaved, onClose }: Props)
           {sources.error.action}
         </Notice>
       )}
-      {Boolean(sources.data?.length) && (
-        <div className="credential-sources">
+      {(Boolean(sources.data?.length) || provider.accountInCluster) && (
+        <div className={sources.data?.length ? "credential-sources" : undefined}>
           <Radios
             label="Credential"
             look="cards"
@@ -131,35 +192,35 @@ export function AccountDialog({ providers, replacing, onSaved, onClose }: Props)
                 label: source,
                 detail: "Found on this computer",
               })),
-              { value: TYPED, label: "Type one in" },
+              { value: TYPED, label: takesFile ? "Paste or choose a file" : "Type one in" },
+              ...(provider.accountInCluster
+                ? [{ value: IN_CLUSTER, label: "From a connected cluster" }]
+                : []),
             ]}
             value={source}
-            onChange={setSource}
+            onChange={(next) => {
+              setSource(next);
+              save.reset();
+            }}
           />
         </div>
       )}
-      {asked.map((field) => {
-        const { key } = field;
-        const shared = { field, value: fields[key] ?? "", error: errorAt(save.error, key) };
-        return field.control.kind === "secret-file" ? (
-          <SecretFileField
-            key={key}
-            {...shared}
-            file={files[key] ?? null}
-            onChange={(text) => set(key, text)}
-            onFile={(path) => {
-              setFiles({ ...files, [key]: path });
-              set(key, "");
-            }}
-          />
-        ) : (
-          <SpecField key={key} {...shared} onChange={(value) => set(key, value)} />
-        );
-      })}
-      <ErrorNotice error={errorBeyond(save.error, replacing ? keys : ["name", ...keys])} />
+      {isInCluster && inCluster.fields(provider.accountInCluster ?? "")}
+      {usual.map(input)}
+      {overrides.length > 0 && (
+        <Advanced
+          inUse={overrides.filter(({ key }) => fields[key]).length}
+          hasFault={overrides.some(({ key }) => errorAt(save.error, key))}
+          className="stack"
+        >
+          {overrides.map(input)}
+        </Advanced>
+      )}
+      <DialogError error={errorBeyond(save.error, replacing ? keys : ["name", ...keys])} />
       {asksConsent && (
         <Checkbox autoFocus checked={assumeGone} onChange={setAssumeGone}>
-          These clusters are really gone. If not, Keelyard loses sight of what they cost.
+          These {provider.guests ? "" : "clusters "}are really gone. If not, Keelyard loses sight of{" "}
+          {provider.isUnbilled ? "them" : "what they cost"}.
         </Checkbox>
       )}
     </Dialog>

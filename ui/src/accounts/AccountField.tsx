@@ -4,6 +4,7 @@ import { Select } from "../components/Choices";
 import { Field } from "../components/Field";
 import { type AppError, type ProviderInfo, useReply } from "../ipc";
 import { AccountDialog } from "./AccountDialog";
+import { ChosenAccountFacts } from "./AccountFacts";
 
 type Props = {
   provider: ProviderInfo;
@@ -47,6 +48,7 @@ export function AccountField({ provider, value, error, fixed, onChange }: Props)
           </div>
         )}
       </Field>
+      {value && provider.isCloud && <ChosenAccountFacts account={value} />}
       {adding && (
         <AccountDialog
           providers={[provider]}

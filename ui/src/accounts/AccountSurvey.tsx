@@ -8,28 +8,33 @@ import { Loaded } from "../components/Notice";
 import { Section } from "../components/Page";
 import { Price } from "../components/Price";
 import { type Column, TableHead } from "../components/Table";
+import { useIsUnbilled } from "../create/providers";
 import type { FoundCluster, Survey } from "../ipc";
 import { formatNumber } from "../lib/format";
 import { FoundButton } from "./FoundButton";
 import { ManagedClusters } from "./ManagedClusters";
 import { standing, useSurvey } from "./survey";
 
+const COST: Column = { title: "A month", width: "130px", numeric: true };
 const COLUMNS: Column[] = [
   { title: "Cluster" },
   { title: "Made by", width: "16%" },
   { title: "Machines", width: "76px", numeric: true },
-  { title: "A month", width: "130px", numeric: true },
+  COST,
   { title: "", width: "160px" },
 ];
 
-/** All that a cloud account is billed for. */
+/** All that a cloud account holds. */
 export function AccountSurvey({ account, isManaged }: { account: string; isManaged: boolean }) {
   const query = useSurvey(account, isManaged);
+  const isUnbilled = useIsUnbilled(account);
   if (isManaged) {
     return (
       <>
         <ManagedClusters account={account} query={query} />
-        {query.isSuccess && query.data.unclaimed.length > 0 && <Unclaimed survey={query.data} />}
+        {query.isSuccess && query.data.unclaimed.length > 0 && (
+          <Unclaimed survey={query.data} isUnbilled={isUnbilled} />
+        )}
       </>
     );
   }
@@ -43,10 +48,10 @@ export function AccountSurvey({ account, isManaged }: { account: string; isManag
             ) : (
               <div className="card table accounts">
                 <table aria-label="Clusters found">
-                  <TableHead columns={COLUMNS} />
+                  <TableHead columns={COLUMNS.filter((column) => !isUnbilled || column !== COST)} />
                   <tbody>
                     {clusters.map((found) => (
-                      <Row key={found.id} account={account} found={found} />
+                      <Row key={found.id} account={account} found={found} isUnbilled={isUnbilled} />
                     ))}
                   </tbody>
                 </table>
@@ -55,12 +60,12 @@ export function AccountSurvey({ account, isManaged }: { account: string; isManag
           }
         </Loaded>
       </Section>
-      {query.isSuccess && <Unclaimed survey={query.data} />}
+      {query.isSuccess && <Unclaimed survey={query.data} isUnbilled={isUnbilled} />}
     </>
   );
 }
 
-function Row({ account, found }: { account: string; found: FoundCluster }) {
+function Row({ account, found, isUnbilled }: { account: string; found: FoundCluster; isUnbilled: boolean }) {
   const { id, name, tool, machines, monthly, entry } = found;
   return (
     <tr>
@@ -68,13 +73,15 @@ function Row({ account, found }: { account: string; found: FoundCluster }) {
         <div className="strong clip selectable" title={name}>
           {name}
         </div>
-        <div className="sub clip">{standing(found)}</div>
+        <div className="sub clip">{standing(found, isUnbilled)}</div>
       </td>
       <td title={tool}>{tool}</td>
       <td className="numeric">{formatNumber(machines)}</td>
-      <td className="numeric">
-        <Price money={monthly} />
-      </td>
+      {!isUnbilled && (
+        <td className="numeric">
+          <Price money={monthly} />
+        </td>
+      )}
       <td>
         <div className="row tight end">
           {(!entry || entry.forgotten) && (
@@ -89,13 +96,15 @@ function Row({ account, found }: { account: string; found: FoundCluster }) {
   );
 }
 
-function Unclaimed({ survey: { unclaimed, unclaimedMonthly, priceNote } }: { survey: Survey }) {
-  const title = "Billed, but in no cluster";
+function Unclaimed({ survey, isUnbilled }: { survey: Survey; isUnbilled: boolean }) {
+  const { unclaimed, unclaimedMonthly, priceNote } = survey;
+  const title = isUnbilled ? "In no cluster" : "Billed, but in no cluster";
   return (
     <Section
       title={title}
       actions={
-        unclaimed.length > 0 && (
+        unclaimed.length > 0 &&
+        !isUnbilled && (
           <span className="strong">
             <Price money={unclaimedMonthly} perMonth />
           </span>
@@ -103,7 +112,7 @@ function Unclaimed({ survey: { unclaimed, unclaimedMonthly, priceNote } }: { sur
       }
     >
       {unclaimed.length > 0 ? (
-        <ResourceTable label={title} resources={unclaimed} />
+        <ResourceTable label={title} resources={unclaimed} isUnbilled={isUnbilled} />
       ) : (
         <div className="card padded">
           <State look={{ word: "Nothing", icon: CircleCheck, tone: "good" }} />
@@ -112,7 +121,7 @@ function Unclaimed({ survey: { unclaimed, unclaimedMonthly, priceNote } }: { sur
       <p className="sub">
         {unclaimed.length > 0 &&
           "Keelyard never deletes these. Use the cloud's console for what you do not need. "}
-        {priceNote}
+        {!isUnbilled && priceNote}
       </p>
     </Section>
   );

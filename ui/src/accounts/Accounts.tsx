@@ -1,15 +1,17 @@
 import { Cloud, Plus } from "lucide-react";
-import { useState } from "react";
+import { Fragment, useState } from "react";
 import { navigate, type Route } from "../app/navigation";
 import { Button, LinkButton } from "../components/Button";
 import { Empty, Loaded } from "../components/Notice";
 import { Page } from "../components/Page";
 import { type Column, TableHead } from "../components/Table";
 import { useProviders } from "../create/providers";
+import { Guests } from "../guests/Guests";
 import { type Account, type ProviderInfo, type RegistryEntry, useReply } from "../ipc";
 import { formatNumber } from "../lib/format";
 import { AccountButtons } from "./AccountButtons";
 import { AccountDialog } from "./AccountDialog";
+import { AccountFacts } from "./AccountFacts";
 import { AccountSurvey } from "./AccountSurvey";
 import { FoundPage } from "./FoundPage";
 import "./accounts.css";
@@ -28,6 +30,7 @@ export function Accounts({ name, found }: Extract<Route, { screen: "accounts" }>
   // Only one is looked into at a time, since that costs requests.
   const clouds = (query.data ?? []).filter((account) => providerOf(account)?.isCloud);
   const chosen = clouds.find((account) => account.name === name) ?? clouds[0];
+  const terms = chosen && providerOf(chosen)?.guests;
   if (name && found) return <FoundPage account={name} id={found} />;
 
   const add = (
@@ -65,11 +68,11 @@ export function Accounts({ name, found }: Extract<Route, { screen: "accounts" }>
           }
         </Loaded>
         {chosen && (
-          <AccountSurvey
-            key={chosen.id}
-            account={chosen.name}
-            isManaged={providerOf(chosen)?.isManaged === true}
-          />
+          <Fragment key={chosen.id}>
+            <AccountFacts account={chosen.name} />
+            {terms && <Guests issuer={{ account: chosen.name, terms }} />}
+            <AccountSurvey account={chosen.name} isManaged={providerOf(chosen)?.isManaged === true} />
+          </Fragment>
         )}
       </div>
       {adding && (

@@ -7,6 +7,7 @@ import { Dialog } from "../components/Dialog";
 import { Field } from "../components/Field";
 import { ErrorNotice, Loaded, Notice } from "../components/Notice";
 import { toast } from "../components/Toasts";
+import { useIsUnbilled } from "../create/providers";
 import { ALL_CLUSTERS, type Cluster, call, type FoundCluster, useAction, useReply } from "../ipc";
 import { displayName } from "../lib/format";
 import { isSameHost } from "./address";
@@ -28,6 +29,7 @@ export function AttachDialog({ account, found, onClose }: Props) {
     navigate({ screen: "cluster", id: cluster.id, tab: "cloud" });
     outdateCloud();
   });
+  const isUnbilled = useIsUnbilled(account);
   const isEmpty = query.isSuccess && free.length === 0 && attach.isIdle;
 
   return (
@@ -48,8 +50,8 @@ export function AttachDialog({ account, found, onClose }: Props) {
       }
     >
       <p>
-        A connected cluster gets this one's cost, machines and cloud resources. Nothing in the account
-        changes.
+        A connected cluster gets this one's {!isUnbilled && "cost, "}machines and cloud resources. Nothing in
+        the account changes.
       </p>
       <Loaded query={query}>
         {() =>

@@ -8,6 +8,7 @@ import { Tag } from "../components/Badges";
 import { Button } from "../components/Button";
 import { Loaded } from "../components/Notice";
 import { Page, Section } from "../components/Page";
+import { useIsUnbilled } from "../create/providers";
 import { useReply } from "../ipc";
 import { FoundButton } from "./FoundButton";
 import { useSurvey } from "./survey";
@@ -16,6 +17,7 @@ import { useSurvey } from "./survey";
 export function FoundPage({ account, id }: { account: string; id: string }) {
   const found = useSurvey(account).data?.clusters.find((each) => each.id === id);
   const query = useReply("account_view", { name: account, found: id }, { costly: true });
+  const isUnbilled = useIsUnbilled(account);
   const back = () => navigate({ screen: "accounts", name: account });
   return (
     <Page
@@ -27,7 +29,7 @@ export function FoundPage({ account, id }: { account: string; id: string }) {
       <div className="page-body">
         <Section title="Account" note={account} actions={<AskAgain queries={[query]} />}>
           <Loaded query={query} waiting="Asking the cloud…">
-            {(view) => <Summary view={view} />}
+            {(view) => <Summary view={view} isUnbilled={isUnbilled} />}
           </Loaded>
         </Section>
         {query.isSuccess && (
@@ -36,7 +38,11 @@ export function FoundPage({ account, id }: { account: string; id: string }) {
               <Groups groups={query.data.groups} />
             </Section>
             <Section title="Resources">
-              <ResourceTable label="Cloud resources" resources={query.data.resources} />
+              <ResourceTable
+                label="Cloud resources"
+                resources={query.data.resources}
+                isUnbilled={isUnbilled}
+              />
             </Section>
           </>
         )}

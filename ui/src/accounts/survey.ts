@@ -22,12 +22,12 @@ export function useSurvey(name: string, isManaged = false) {
   });
 }
 
-export function standing({ name, entry, madeAs, state }: FoundCluster): string {
+export function standing({ name, entry, madeAs, state }: FoundCluster, isUnbilled = false): string {
   if (!entry) return madeAs ? "Not known on this computer" : "Not on the fleet";
-  if (entry.forgotten) return "Forgotten, still billed";
+  if (entry.forgotten) return isUnbilled ? "Forgotten" : "Forgotten, still billed";
   // Only a managed cluster has a state, and it is never attached.
-  if (state !== null && entry.name !== name) return `On the fleet as ${entry.name}`;
-  return state !== null || entry.id === madeAs ? "On the fleet" : `Attached to ${entry.name}`;
+  if (state === null && entry.id !== madeAs) return `Attached to ${entry.name}`;
+  return entry.name === name ? "On the fleet" : `On the fleet as ${entry.name}`;
 }
 
 /** "1.34.2 · eu01-1 · 2 machines". */

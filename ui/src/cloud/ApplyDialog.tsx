@@ -3,6 +3,7 @@ import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { ErrorNotice, Loaded } from "../components/Notice";
 import { toast } from "../components/Toasts";
+import { useIsUnbilled } from "../create/providers";
 import { type ClusterSpec, call, type Resource, useAction, useReply } from "../ipc";
 import { PlanSteps } from "../operations/PlanSteps";
 import { PlanNotes, ResourceList } from "../operations/ResourceList";
@@ -22,6 +23,7 @@ export function ApplyDialog({ title, spec, dismiss, onClose, onDone = onClose }:
     outdateCloud();
     onDone();
   });
+  const isUnbilled = useIsUnbilled(spec.account);
   const removes = review.data?.plan.removes ?? [];
   return (
     <Dialog
@@ -44,8 +46,8 @@ export function ApplyDialog({ title, spec, dismiss, onClose, onDone = onClose }:
       <Loaded query={review} waiting="Working out the plan…">
         {(loaded) => (
           <>
-            <ReviewPrice review={loaded} isChange itemised={false} />
-            <ResourceList title="Will be removed" resources={removes} />
+            <ReviewPrice review={loaded} isChange itemised={false} isUnbilled={isUnbilled} />
+            <ResourceList title="Will be removed" resources={removes} isUnbilled={isUnbilled} />
             <PlanNotes notes={loaded.plan.notes} />
             <PlanSteps plan={loaded.plan} />
           </>

@@ -6,6 +6,7 @@ import { State } from "../components/Badges";
 import { Button, LinkButton } from "../components/Button";
 import { Loaded, Notice } from "../components/Notice";
 import { Section } from "../components/Page";
+import { useIsUnbilled } from "../create/providers";
 import type { CloudLink, Cluster, ClusterSpec } from "../ipc";
 import { isAttached } from "../lib/origin";
 import { useOpenOperation } from "../operations/states";
@@ -27,6 +28,7 @@ export function CloudTab({ cluster, link, spec }: Props) {
   // Midway through an operation, everything differs from the spec.
   const isAtRest = useOpenOperation(cluster.id) === undefined;
   const drift = isAtRest && query.isSuccess ? query.data.drift : [];
+  const isUnbilled = useIsUnbilled(link.account);
   const actions = (
     <>
       <AskAgain queries={[query]} />
@@ -82,7 +84,7 @@ export function CloudTab({ cluster, link, spec }: Props) {
         <Loaded query={query} waiting="Asking the cloud…">
           {(view) => (
             <>
-              <Summary view={view}>
+              <Summary view={view} isUnbilled={isUnbilled}>
                 {spec && isAtRest && drift.length === 0 && (
                   <div>
                     <dt className="sub">Drift</dt>
@@ -93,7 +95,7 @@ export function CloudTab({ cluster, link, spec }: Props) {
                 )}
               </Summary>
               {view.resources.length > 0 ? (
-                <ResourceTable label="Cloud resources" resources={view.resources} />
+                <ResourceTable label="Cloud resources" resources={view.resources} isUnbilled={isUnbilled} />
               ) : (
                 <p className="card padded muted">The account holds nothing of this cluster.</p>
               )}

@@ -10,7 +10,7 @@ import "./cloud.css";
 
 const COLUMNS: Column[] = [
   { title: "Machine" },
-  { title: "Type", width: "13.5%" },
+  { title: "Type", width: "16%" },
   { title: "State", width: "14%" },
   { title: "Node", width: "14.5%" },
   { title: "Setup", width: "128px" },
@@ -63,7 +63,7 @@ export function Groups({ groups, groupActions, ...rest }: Props) {
         </header>
         {isStray && (
           <p className="sub">
-            These carry the cluster's mark but are in no known pool. They are billed, and never deleted
+            These carry the cluster's mark but are in no known pool. They keep running, and are never deleted
             unasked.
           </p>
         )}
@@ -104,11 +104,15 @@ function Row({ instance, group, hasSetup, nodes, machines, instanceActions }: Ro
         </div>
       </td>
       <td>
-        <div className="clip">{machineType}</div>
+        <div className="clip" title={machineType ?? undefined}>
+          {machineType}
+        </div>
         <div className="sub clip">{role && ROLES[role]}</div>
       </td>
       <td>
-        <State look={stateLook(state)} />
+        <div className="instance-state">
+          <State look={stateLook(state)} />
+        </div>
         {machine?.problem && (
           <div className="sub age" title={machine.problem}>
             <TriangleAlert /> Problem

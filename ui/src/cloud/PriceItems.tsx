@@ -18,3 +18,7 @@ export function PriceItems({ items }: { items: PriceItem[] }) {
     </ul>
   );
 }
+
+/** "4 CPU cores · 8 GiB memory", from the estimate of a cloud without prices. */
+export const describeTotals = (items: PriceItem[]): string =>
+  items.map(({ quantity, title }) => `${formatNumber(quantity)} ${title}`).join(" · ");

@@ -3,18 +3,22 @@ import { CopyButton } from "../components/Code";
 import { Price } from "../components/Price";
 import type { CloudView } from "../ipc";
 
+type Props = { view: CloudView; isUnbilled: boolean; children?: ReactNode };
+
 /** The cost and the API address. `children` are further facts. */
-export function Summary({ view, children }: { view: CloudView; children?: ReactNode }) {
+export function Summary({ view, isUnbilled, children }: Props) {
   const { monthly, priceNote, apiAddress, apiNote } = view;
   return (
     <div className="card cloud-summary">
       <dl>
-        <div>
-          <dt className="sub">Monthly cost</dt>
-          <dd className="large-figure">
-            <Price money={monthly} />
-          </dd>
-        </div>
+        {!isUnbilled && (
+          <div>
+            <dt className="sub">Monthly cost</dt>
+            <dd className="large-figure">
+              <Price money={monthly} />
+            </dd>
+          </div>
+        )}
         <div className="grow">
           <dt className="sub">API address</dt>
           <dd className="row tight">
@@ -29,7 +33,7 @@ export function Summary({ view, children }: { view: CloudView; children?: ReactN
         </div>
         {children}
       </dl>
-      {priceNote && <p className="sub">{priceNote}</p>}
+      {priceNote && !isUnbilled && <p className="sub">{priceNote}</p>}
     </div>
   );
 }

@@ -1,4 +1,4 @@
-import { ArrowUpCircle, CircleCheck, CircleDashed, CirclePause, CircleX } from "lucide-react";
+import { ArrowUpCircle, CircleCheck, CircleDashed, CirclePause, CircleX, TriangleAlert } from "lucide-react";
 import type { Look } from "../components/Badges";
 import type { Instance, InstanceGroup, Node, NodeMatch } from "../ipc";
 import { capitalised, count } from "../lib/format";
@@ -7,6 +7,7 @@ import { capitalised, count } from "../lib/format";
 export function stateLook(state: string): Look {
   const word = capitalised(state);
   if (/^(running|active|healthy)$/i.test(state)) return { word, icon: CircleCheck, tone: "good" };
+  if (/\b(unreachable|grace period)\b/i.test(state)) return { word, icon: TriangleAlert, tone: "warn" };
   if (/^(off|stopped)$/i.test(state)) return { word, icon: CirclePause, tone: "warn" };
   if (/^hibernated$/i.test(state)) return { word, icon: CirclePause, tone: "idle" };
   if (/\b(error|failed|unhealthy)$/i.test(state)) return { word, icon: CircleX, tone: "bad" };

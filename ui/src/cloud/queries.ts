@@ -12,7 +12,13 @@ export function useInventory({ id, provider, cloud }: Cluster) {
 
 /** For a change that is no operation. Only what is on screen, once any navigation has shown, is asked for. */
 export function outdateCloud(): void {
-  for (const command of ["cluster_cloud", "cluster_inventory", "account_survey", "account_view"]) {
+  for (const command of [
+    "cluster_cloud",
+    "cluster_inventory",
+    "account_facts",
+    "account_survey",
+    "account_view",
+  ]) {
     setTimeout(() => refresh([command]));
   }
 }

@@ -6,6 +6,7 @@ import { Checkbox } from "../components/Choices";
 import { Dialog } from "../components/Dialog";
 import { ErrorNotice, Loaded, Notice } from "../components/Notice";
 import { TypedName } from "../components/TypedName";
+import { useIsUnbilled } from "../create/providers";
 import { type CloudResource, type Cluster, type Plan, useCommand, useReply } from "../ipc";
 import { isAdopted } from "../lib/origin";
 import { PlanNotes, ResourceList } from "../operations/ResourceList";
@@ -17,6 +18,7 @@ type Props = { cluster: Cluster; dismiss?: string; onClose: () => void };
 
 export function DestroyDialog({ cluster, dismiss, onClose }: Props) {
   const { id, name } = cluster;
+  const isUnbilled = useIsUnbilled(cluster.cloud?.account);
   const prices = useCloudView(cluster).data?.resources;
   const [deleteVolumes, setDeleteVolumes] = useState(false);
   const [typed, setTyped] = useState("");
@@ -53,7 +55,7 @@ export function DestroyDialog({ cluster, dismiss, onClose }: Props) {
         </Notice>
       )}
       <Loaded query={plan} waiting="Asking the provider what exists…">
-        {(loaded) => <Losses plan={loaded} prices={prices} />}
+        {(loaded) => <Losses plan={loaded} prices={prices} isUnbilled={isUnbilled} />}
       </Loaded>
       {(deleteVolumes || plan.data?.keeps.some(({ holdsData }) => holdsData)) && (
         <Checkbox checked={deleteVolumes} onChange={setDeleteVolumes}>
@@ -66,23 +68,25 @@ export function DestroyDialog({ cluster, dismiss, onClose }: Props) {
   );
 }
 
-function Losses({ plan, prices }: { plan: Plan; prices: CloudResource[] | undefined }) {
+type LossesProps = { plan: Plan; prices: CloudResource[] | undefined; isUnbilled: boolean };
+
+function Losses({ plan, ...billing }: LossesProps) {
   return (
     <>
       {plan.removes.length === 0 && (
         <p>The provider lists nothing to remove, so only Keelyard's record of it goes.</p>
       )}
       <ResourceList
-        prices={prices}
+        {...billing}
         title="Will be removed"
         resources={plan.removes.filter(({ holdsData }) => !holdsData)}
       />
       <ResourceList
-        prices={prices}
+        {...billing}
         title="Data that will be lost"
         resources={plan.removes.filter(({ holdsData }) => holdsData)}
       />
-      <ResourceList prices={prices} title="Will be kept" resources={plan.keeps} />
+      <ResourceList {...billing} title="Will be kept" resources={plan.keeps} />
       <PlanNotes notes={plan.notes.filter((note) => !note.startsWith(`${NOT_OURS} this cluster`))} />
     </>
   );

@@ -4,11 +4,13 @@ import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { toast } from "../components/Toasts";
+import { useIsUnbilled } from "../create/providers";
 import { type Cluster, useCommand } from "../ipc";
 import { displayName } from "../lib/format";
 import { isAdopted } from "../lib/origin";
 
 export function ForgetDialog({ cluster, onClose }: { cluster: Cluster; onClose: () => void }) {
+  const isUnbilled = useIsUnbilled(cluster.cloud?.account);
   const forget = useCommand("cluster_forget", {
     onSuccess: () => {
       toast(`Forgot ${displayName(cluster)}`);
@@ -32,9 +34,12 @@ export function ForgetDialog({ cluster, onClose }: { cluster: Cluster; onClose: 
           can be connected again from the account {cluster.cloud?.account}.
         </p>
       ) : cluster.provider ? (
-        <Notice tone="warn" title="It keeps running, and any bill with it.">
-          It moves to “Forgotten, still billed” on the fleet, from where it can be restored. To be rid of it,
-          destroy it instead.
+        <Notice
+          tone="warn"
+          title={isUnbilled ? "It keeps running." : "It keeps running, and any bill with it."}
+        >
+          It moves to {isUnbilled ? "the forgotten clusters" : "“Forgotten, still billed”"} on the fleet, from
+          where it can be restored. To be rid of it, destroy it instead.
         </Notice>
       ) : (
         <p>

@@ -4,7 +4,7 @@ import { MaybeLink } from "../components/MaybeLink";
 import { Notice } from "../components/Notice";
 import { Fact, Section } from "../components/Page";
 import { Price } from "../components/Price";
-import { useProvider, useProviderTitle } from "../create/providers";
+import { useIsUnbilled, useProvider, useProviderTitle } from "../create/providers";
 import { CostAge } from "../fleet/Cost";
 import type { Cluster, ClusterStatus } from "../ipc";
 import { isAdopted } from "../lib/origin";
@@ -69,6 +69,7 @@ function Pods({ cluster, namespace }: { cluster: Cluster; namespace: string }) {
 function Details({ cluster, status }: Props) {
   const { endpoint, source, cloud } = cluster;
   const isManaged = useProvider(cluster)?.isManaged;
+  const isUnbilled = useIsUnbilled(cloud?.account);
   const missing = (text: string) => <span className="faint">{text}</span>;
   const tags = (names: string[]) =>
     names.length > 0 ? names.map((name) => <Tag key={name}>{name}</Tag>) : missing("None");
@@ -80,10 +81,12 @@ function Details({ cluster, status }: Props) {
         {cloud && (
           <>
             <Fact title="Account">{cloud.account}</Fact>
-            <Fact title="Cost">
-              <Price money={cloud.monthly} perMonth />
-              <CostAge link={cloud} />
-            </Fact>
+            {!isUnbilled && (
+              <Fact title="Cost">
+                <Price money={cloud.monthly} perMonth />
+                <CostAge link={cloud} />
+              </Fact>
+            )}
           </>
         )}
         <Fact title="API address">

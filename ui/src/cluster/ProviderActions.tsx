@@ -5,6 +5,7 @@ import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { Loaded } from "../components/Notice";
 import { toast, toastError } from "../components/Toasts";
+import { useIsUnbilled } from "../create/providers";
 import {
   type ActionTarget,
   type Cluster,
@@ -61,6 +62,7 @@ export function ActionButton({ small, ...props }: Props & { small?: boolean }) {
 export function ActionDialog({ onClose, ...props }: Props & { onClose: () => void }) {
   const { cluster, action } = props;
   const plan = useReply("cluster_action_plan", { id: cluster.id, action: action.id }, { fresh: true });
+  const isUnbilled = useIsUnbilled(cluster.cloud?.account);
   const prices = useCloudView(cluster).data?.resources;
   const { busy, start } = useAct(props);
   return (
@@ -84,7 +86,12 @@ export function ActionDialog({ onClose, ...props }: Props & { onClose: () => voi
         {(loaded) => (
           <>
             <PlanNotes notes={loaded.notes} />
-            <ResourceList title="Will be lost" resources={loaded.removes} prices={prices} />
+            <ResourceList
+              title="Will be lost"
+              resources={loaded.removes}
+              prices={prices}
+              isUnbilled={isUnbilled}
+            />
             <PlanSteps plan={loaded} />
           </>
         )}

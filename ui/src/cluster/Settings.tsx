@@ -8,6 +8,7 @@ import { type Cluster, useCommand } from "../ipc";
 import { isAdopted } from "../lib/origin";
 import { DestroyDialog } from "./DestroyDialog";
 import { DetailsForm } from "./DetailsForm";
+import { Files } from "./Files";
 import { ForgetDialog } from "./ForgetDialog";
 import { ActionButton, useProviderActions } from "./ProviderActions";
 import { OpenAccount, replaceKubeconfig } from "./Remedies";
@@ -38,6 +39,7 @@ export function Settings({ cluster }: { cluster: Cluster }) {
               A new one is tested before it takes the old one's place. The name and labels stay.
             </Setting>
           )}
+          <Files cluster={cluster} />
           <Setting
             title="Hub"
             actions={

@@ -1,13 +1,14 @@
 import { type ComponentProps, type ReactNode, useId } from "react";
 import type { AppError } from "../ipc";
+import { splitList } from "../lib/listed";
 
-/** Keeps an error for the field that it names. */
+/** Keeps an error for the field that it names. One with a list is too long to stand there. */
 export const errorAt = (error: AppError | null | undefined, field: string): AppError | null =>
-  error?.field === field ? error : null;
+  error?.field === field && splitList(error.message)[1].length === 0 ? error : null;
 
 /** Keeps an error that none of these fields will show. */
 export const errorBeyond = (error: AppError | null | undefined, fields: string[]): AppError | null =>
-  error && !fields.includes(error.field ?? "") ? error : null;
+  error && !fields.some((field) => errorAt(error, field)) ? error : null;
 
 export function Form({
   onSubmit,

@@ -1,7 +1,8 @@
 import type { UseQueryResult } from "@tanstack/react-query";
 import { CircleAlert, CircleCheck, Info, type LucideIcon, TriangleAlert } from "lucide-react";
-import type { ReactNode } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import type { AppError } from "../ipc";
+import { splitList } from "../lib/listed";
 import { Button, Spinner } from "./Button";
 
 const ICONS = { info: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
@@ -29,10 +30,33 @@ export function Notice({ tone, icon: Icon = ICONS[tone], title, actions, childre
 
 export function ErrorNotice({ error, actions }: { error: AppError | null | undefined; actions?: ReactNode }) {
   if (!error) return null;
+  const [lead, items] = splitList(error.message);
   return (
-    <Notice tone="bad" title={error.message} actions={actions}>
+    <Notice tone="bad" title={lead} actions={actions}>
+      {items.length > 0 && (
+        <ul className="bullets error-items">
+          {[...items.entries()].map(([index, item]) => (
+            <li key={index}>{item}</li>
+          ))}
+        </ul>
+      )}
       {error.action}
     </Notice>
+  );
+}
+
+/** For the end of a dialog that may be longer than the window. */
+export function DialogError({ error }: { error: AppError | null }) {
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (error) box.current?.scrollIntoView({ block: "nearest" });
+  }, [error]);
+  return (
+    error && (
+      <div ref={box} className="dialog-error">
+        <ErrorNotice error={error} />
+      </div>
+    )
   );
 }
 

@@ -73,6 +73,7 @@ export function Fields({ provider, draft, page, isNew }: Props) {
                 field={field}
                 value={draft.spec.pools}
                 faults={draft.faults}
+                isPlain={provider.hasPlainPools}
                 onChange={(pools) => draft.set(field.key, pools)}
               />
             ) : (

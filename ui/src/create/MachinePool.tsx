@@ -1,5 +1,6 @@
-import { ChevronRight, ChevronsUpDown } from "lucide-react";
+import { ChevronsUpDown } from "lucide-react";
 import { useState } from "react";
+import { Advanced } from "../components/Advanced";
 import { Tag } from "../components/Badges";
 import { CountField, Field } from "../components/Field";
 import { Price } from "../components/Price";
@@ -11,17 +12,18 @@ import { advancedKeys, type MachinePools } from "./pools";
 import { SpecField } from "./SpecField";
 import { valueAt, withValue } from "./spec";
 
-type Props = PoolProps & { control: MachinePools };
+type Props = PoolProps & { control: MachinePools; isPlain: boolean };
 
 const isSet = (value: unknown) =>
   typeof value === "object" && value !== null ? Object.keys(value).length > 0 : value !== undefined;
 
+const isWide = ({ control, required }: FieldInfo) =>
+  control.kind === "lines" || (control.kind === "toggle" && required);
+
 /** A pool of machines that the provider makes. */
-export function MachinePool({ control: { types, fields, workersOnly }, ...props }: Props) {
+export function MachinePool({ control: { types, fields, workersOnly }, isPlain, ...props }: Props) {
   const { pool, faultAt, onChange } = props;
   const advanced = advancedKeys(fields);
-  const [open, setOpen] = useState(false);
-  if (!open && advanced.some(faultAt)) setOpen(true);
   const inUse = advanced.filter((key) => isSet(valueAt(pool, key))).length;
   const counted = (key: "count" | "min" | "max") => ({
     value: pool[key],
@@ -29,7 +31,7 @@ export function MachinePool({ control: { types, fields, workersOnly }, ...props 
     onChange: (value: number | undefined) => onChange(withValue(pool, key, value)),
   });
   const extra = (field: FieldInfo) => (
-    <div key={field.key} className={field.control.kind === "lines" ? "pool-wide" : undefined}>
+    <div key={field.key} className={isWide(field) ? "pool-wide" : undefined}>
       <SpecField
         field={field}
         value={valueAt(pool, field.key)}
@@ -48,17 +50,12 @@ export function MachinePool({ control: { types, fields, workersOnly }, ...props 
         {fields.filter(({ required }) => required).map(extra)}
       </div>
       {types.length > 0 && <TypeField {...props} types={types} />}
-      <button type="button" className="disclosure" aria-expanded={open} onClick={() => setOpen(!open)}>
-        <ChevronRight />
-        <span>Advanced</span>
-        {inUse > 0 && <span className="faint">{inUse} set</span>}
-      </button>
-      <div className="pool-grid" hidden={!open}>
+      <Advanced className="pool-grid" inUse={inUse} hasFault={advanced.some(faultAt)}>
         <CountField label="Minimum" help="The pool is never scaled below this." {...counted("min")} />
         <CountField label="Maximum" help="The pool is never scaled above this." {...counted("max")} />
-        <LabelsAndTaints {...props} />
+        {!isPlain && <LabelsAndTaints {...props} />}
         {fields.filter(({ required }) => !required).map(extra)}
-      </div>
+      </Advanced>
     </>
   );
 }

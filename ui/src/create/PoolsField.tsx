@@ -13,10 +13,12 @@ type Props = {
   field: FieldInfo;
   value: Pool[] | undefined;
   faults: AppError[];
+  /** Without labels and taints. */
+  isPlain: boolean;
   onChange: (pools: Pool[]) => void;
 };
 
-export function PoolsField({ field, value, faults, onChange }: Props) {
+export function PoolsField({ field, value, faults, isPlain, onChange }: Props) {
   // The cards hold text as typed, so they start afresh when one is removed and the others move up.
   const [removals, setRemovals] = useState(0);
   const { control } = field;
@@ -43,7 +45,7 @@ export function PoolsField({ field, value, faults, onChange }: Props) {
         aria-label={`Pool ${index + 1}`}
       >
         {control.kind === "machine-pools" ? (
-          <MachinePool {...props} control={control} />
+          <MachinePool {...props} control={control} isPlain={isPlain} />
         ) : (
           <HostPool {...props} />
         )}

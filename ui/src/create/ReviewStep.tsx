@@ -13,8 +13,13 @@ export function ReviewStep({ provider, review, isNew, isChange }: Props) {
   return (
     <>
       <div className="stack review-notes">
-        <ReviewPrice review={review} isChange={isChange || review.monthlyBefore !== null} itemised />
-        <ResourceList title="Will be removed" resources={plan.removes} />
+        <ReviewPrice
+          review={review}
+          isChange={isChange || review.monthlyBefore !== null}
+          itemised
+          isUnbilled={provider.isUnbilled}
+        />
+        <ResourceList title="Will be removed" resources={plan.removes} isUnbilled={provider.isUnbilled} />
         {isNew && <Caveats provider={provider} />}
         <PlanNotes notes={plan.notes.filter((note) => !provider.caveats.includes(note))} />
       </div>

@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { ChevronUp } from "lucide-react";
 import { Popover } from "radix-ui";
 import { useMemo } from "react";
-import { PriceItems } from "../cloud/PriceItems";
+import { describeTotals, PriceItems } from "../cloud/PriceItems";
 import { Button } from "../components/Button";
 import { ErrorNotice } from "../components/Notice";
 import { Price } from "../components/Price";
@@ -15,8 +15,7 @@ function pricedPart({ provider, account, location, pools = [], settings }: Clust
   return JSON.stringify([provider, account, location, machines, settings]);
 }
 
-/** The draft's price, for the wizard's footer. */
-export function RunningPrice({ spec }: { spec: ClusterSpec }) {
+function useEstimate(spec: ClusterSpec) {
   const settled = useDebounced(spec, 500);
   const part = useMemo(() => pricedPart(settled), [settled]);
   const query = useQuery({
@@ -26,9 +25,25 @@ export function RunningPrice({ spec }: { spec: ClusterSpec }) {
     placeholderData: keepPreviousData,
     staleTime: CATALOGUE_FRESH_MS,
   });
+  return { query, isBehind: query.isPlaceholderData || pricedPart(spec) !== part };
+}
+
+/** What the draft takes of a cloud without prices, for the wizard's footer. */
+export function RunningSize({ spec }: { spec: ClusterSpec }) {
+  const { query, isBehind } = useEstimate(spec);
+  if (!spec.account || !query.data) return null;
+  return (
+    <span className="running-price figure clip" role="status" aria-label="Total size" aria-busy={isBehind}>
+      {describeTotals(query.data.items)}
+    </span>
+  );
+}
+
+/** The draft's price, for the wizard's footer. */
+export function RunningPrice({ spec, brief }: { spec: ClusterSpec; brief: boolean }) {
+  const { query, isBehind } = useEstimate(spec);
   if (!spec.account) return <span className="faint">The price shows once an account is chosen.</span>;
   if (query.isPending) return <span className="faint">Asking for prices…</span>;
-  const isBehind = query.isPlaceholderData || pricedPart(spec) !== part;
   return (
     <Popover.Root>
       <Popover.Trigger asChild>
@@ -36,6 +51,7 @@ export function RunningPrice({ spec }: { spec: ClusterSpec }) {
           <span className="running-price" role="status" aria-label="Price" aria-busy={isBehind}>
             <Price money={query.data?.monthly ?? null} perMonth />
           </span>
+          {!brief && query.data?.aside && <span className="muted price-aside clip">{query.data.aside}</span>}
           <ChevronUp />
         </Button>
       </Popover.Trigger>

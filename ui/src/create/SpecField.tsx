@@ -24,10 +24,10 @@ export function SpecField({ field, value, error, onChange }: Props) {
     );
   }
   if (control.kind === "choice") {
-    const chosen = control.choices.find((choice) => choice.value === effective);
+    const chosen = control.choices.find((choice) => choice.value === String(effective));
     // A value that is no longer on offer is still what the spec says.
-    const held = !chosen && typeof value === "string" ? [{ value, label: value }] : [];
-    const unset = !field.required && field.default === null ? [{ value: "", label: "Default" }] : [];
+    const held = !chosen && value ? [{ value: String(value), label: String(value) }] : [];
+    const unset = !field.required && field.default === null ? [{ value: "", label: "Not set" }] : [];
     const options = [...unset, ...held, ...control.choices];
     return (
       <Field

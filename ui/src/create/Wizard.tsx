@@ -16,9 +16,10 @@ import {
   useAction,
 } from "../ipc";
 import { useDebounced } from "../lib/hooks";
+import { CopiesDialog } from "./CopiesDialog";
 import { Fields } from "./Fields";
 import { ReviewStep } from "./ReviewStep";
-import { RunningPrice } from "./RunningPrice";
+import { RunningPrice, RunningSize } from "./RunningPrice";
 import { Steps } from "./Steps";
 import { pageOfFault, pageOfField } from "./spec";
 import { useDraft } from "./useDraft";
@@ -43,6 +44,7 @@ export function Wizard({ provider, initial, purpose, startAt, shown, onLeave }: 
   const { pages } = draft;
   const [wantedPage, setPage] = useState<number | null>(null);
   const [reviewed, setReviewed] = useState<{ spec: ClusterSpec; review: Review } | null>(null);
+  const [copying, setCopying] = useState(false);
   const page = Math.min(wantedPage ?? pageOfField(startAt ?? null, pages) ?? 0, pages.length - 1);
   // The second half of a double click on "Continue" must not agree to a plan that nobody has seen.
   const justReviewed = useDebounced(reviewed, 500) !== reviewed && reviewed !== null;
@@ -124,8 +126,18 @@ export function Wizard({ provider, initial, purpose, startAt, shown, onLeave }: 
         )}
         <footer className="page-footer">
           <Button onClick={back}>Back</Button>
+          {reviewed && isNew && provider.isCloud && (
+            <Button disabled={next.isPending} onClick={() => setCopying(true)}>
+              Create several…
+            </Button>
+          )}
           <span className="grow" />
-          {provider.isCloud && <RunningPrice spec={draft.spec} />}
+          {provider.isCloud &&
+            (provider.isUnbilled ? (
+              <RunningSize spec={draft.spec} />
+            ) : (
+              <RunningPrice spec={draft.spec} brief={reviewed !== null} />
+            ))}
           <Button
             type="submit"
             variant={reviewed?.review.plan.removes.length ? "danger" : "primary"}
@@ -136,6 +148,9 @@ export function Wizard({ provider, initial, purpose, startAt, shown, onLeave }: 
           </Button>
         </footer>
       </Form>
+      {copying && reviewed && (
+        <CopiesDialog provider={provider} spec={reviewed.spec} onClose={() => setCopying(false)} />
+      )}
     </Page>
   );
 }

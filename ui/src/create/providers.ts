@@ -1,3 +1,4 @@
+import { useQuery } from "@tanstack/react-query";
 import { type Cluster, type ProviderInfo, queryClient, replyOptions, useReply } from "../ipc";
 
 // The providers are compiled in, so their list never goes stale.
@@ -14,3 +15,19 @@ export function useProvider({ provider }: { provider: string | null }): Provider
 export function useProviderTitle(cluster: Cluster): string {
   return useProvider(cluster)?.title ?? cluster.provider ?? "Imported";
 }
+
+/** Tells, by an account's name, whether its cloud has no prices, so that none is shown or missed. */
+export function useUnbilled(): (account: string | undefined) => boolean {
+  const providers = useProviders().data;
+  // The fleet's rows mount often, and events keep the list up to date.
+  const accounts = useQuery({
+    ...replyOptions("account_list", {}),
+    staleTime: Number.POSITIVE_INFINITY,
+  }).data;
+  return (account) => {
+    const id = accounts?.find(({ name }) => name === account)?.provider;
+    return providers?.find((provider) => provider.id === id)?.isUnbilled === true;
+  };
+}
+
+export const useIsUnbilled = (account: string | undefined): boolean => useUnbilled()(account);

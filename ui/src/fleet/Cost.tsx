@@ -1,5 +1,6 @@
 import { History } from "lucide-react";
 import { Ago } from "../components/Badges";
+import { useIsUnbilled } from "../create/providers";
 import { type CloudLink, type FleetCost, useReply } from "../ipc";
 import { count } from "../lib/format";
 import { useNow } from "../lib/hooks";
@@ -24,9 +25,13 @@ export function CostAge({ link: { checkedAt } }: { link: CloudLink }) {
 }
 
 export function CostCell({ link }: { link: CloudLink | null }) {
-  if (!link) {
+  const isUnbilled = useIsUnbilled(link?.account);
+  if (!link || isUnbilled) {
     return (
-      <td className="numeric cost faint" title="It is attached to no cloud account.">
+      <td
+        className="numeric cost faint"
+        title={link ? "It runs on your own hardware." : "It is attached to no cloud account."}
+      >
         –
       </td>
     );

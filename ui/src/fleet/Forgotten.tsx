@@ -5,20 +5,21 @@ import { Button } from "../components/Button";
 import { Section } from "../components/Page";
 import { Price } from "../components/Price";
 import { toast, toastError } from "../components/Toasts";
-import { useProviderTitle } from "../create/providers";
+import { useIsUnbilled, useProviderTitle, useUnbilled } from "../create/providers";
 import { type Cluster, useCommand, useReply } from "../ipc";
 import { displayName } from "../lib/format";
 import { CostAge } from "./Cost";
 
 export function Forgotten() {
   const clusters = useReply("cluster_forgotten", {}).data;
+  const isUnbilled = useUnbilled();
   if (!clusters?.length) return null;
+  const title = clusters.every(({ cloud }) => isUnbilled(cloud?.account))
+    ? "Forgotten"
+    : "Forgotten, still billed";
   return (
-    <Section
-      title="Forgotten, still billed"
-      note="These may still be running. Restore one to watch or destroy it."
-    >
-      <ul className="card divided forgotten" aria-label="Forgotten, still billed">
+    <Section title={title} note="These may still be running. Restore one to watch or destroy it.">
+      <ul className="card divided forgotten" aria-label={title}>
         {clusters.map((cluster) => (
           <Item key={cluster.id} cluster={cluster} />
         ))}
@@ -28,6 +29,7 @@ export function Forgotten() {
 }
 
 function Item({ cluster }: { cluster: Cluster }) {
+  const isUnbilled = useIsUnbilled(cluster.cloud?.account);
   const restore = useCommand("cluster_restore", {
     onSuccess: (restored) => {
       toast(`Restored ${displayName(restored)}`);
@@ -41,7 +43,7 @@ function Item({ cluster }: { cluster: Cluster }) {
       <span className="muted grow clip">
         {useProviderTitle(cluster)} · forgotten {cluster.forgottenAt && <Ago at={cluster.forgottenAt} />}
       </span>
-      {cluster.cloud && (
+      {cluster.cloud && !isUnbilled && (
         <>
           <CostAge link={cluster.cloud} />
           <Price money={cluster.cloud.monthly} perMonth />

@@ -2,6 +2,15 @@
 
 export type Account = { id: AccountId, name: string, provider: string, createdAt: string, };
 
+/**
+ * One thing that a cloud says about an account, such as its balance.
+ */
+export type AccountFact = { title: string, text: string, 
+/**
+ * Set where it stands in the way of using the account: what to do, in full sentences.
+ */
+problem: string | null, };
+
 export type AccountId = string;
 
 /**
@@ -243,6 +252,19 @@ alias: string | null, description: string | null,
 icon: string | null, labels: { [key in string]: string }, dashboardUrl: string | null, };
 
 /**
+ * A file that a created cluster can give its user, such as a tunnel's configuration. It holds a secret.
+ */
+export type ClusterFile = { 
+/**
+ * One word, such as `wireguard`.
+ */
+id: string, title: string, description: string, 
+/**
+ * A suggestion.
+ */
+fileName: string, };
+
+/**
  * Also the ownership mark on everything that is created for the cluster.
  */
 export type ClusterId = string;
@@ -369,7 +391,11 @@ export type Estimate = { items: Array<PriceItem>, monthly: Money | null,
 /**
  * What the prices include and leave out, in full sentences.
  */
-note: string, };
+note: string, 
+/**
+ * A few words for beside the total, such as the price in the account's own currency.
+ */
+aside: string | null, };
 
 export type EtcdSnapshot = { name: string, 
 /**
@@ -462,6 +488,128 @@ version: string | null,
  * Who the server takes us for. Servers older than 1.27 may not say.
  */
 user: string | null, groups: Array<string>, };
+
+export type GuestCredential = { id: GuestId, 
+/**
+ * The name of the account that issued it.
+ */
+account: string, state: GuestState, 
+/**
+ * Missing until a token has been made.
+ */
+grant: GuestGrant | null, 
+/**
+ * The name of `delivery`'s cluster, while that is in the registry.
+ */
+deliveredTo: string | null, 
+/**
+ * Set where Keelyard created the guest. The credential is then rotated by that cluster's action
+ * `rotate-credential`, and ends with the cluster.
+ */
+created: CredentialUser | null, 
+/**
+ * What the last try to revoke it left behind.
+ */
+left: Array<AppError>, 
+/**
+ * The guest cluster's name.
+ */
+guest: string, 
+/**
+ * Where its machines are.
+ */
+namespace: string, 
+/**
+ * Missing for a token that lasts until it is revoked. The server may grant less.
+ */
+lifetimeSeconds: number | null, 
+/**
+ * Also gives the rights of the storage driver, which reach beyond the namespace.
+ */
+storage: boolean, 
+/**
+ * Where the guest reaches the platform. Missing to let the provider find it.
+ */
+address: string | null, delivery: GuestDelivery | null, };
+
+/**
+ * A connected cluster that manages the guest, such as Rancher, and gets a copy of the credential.
+ */
+export type GuestDelivery = { cluster: ClusterId, namespace: string, };
+
+/**
+ * What the platform granted. It holds no secret.
+ */
+export type GuestGrant = { 
+/**
+ * Whom the token stands for, such as `vms/prov-shop`.
+ */
+subject: string, 
+/**
+ * The address in the kubeconfig.
+ */
+server: string, issuedAt: string, 
+/**
+ * As the server gave it. Missing for a token that lasts until it is revoked.
+ */
+expiresAt: string | null, 
+/**
+ * What to know about it, such as that the server shortened its life, a sentence each.
+ */
+notes: Array<string>, };
+
+/**
+ * Also the ownership mark on everything that is created for a scoped credential.
+ */
+export type GuestId = string;
+
+/**
+ * What a scoped credential is for. It is stored, and holds no secret.
+ */
+export type GuestRequest = { 
+/**
+ * The guest cluster's name.
+ */
+guest: string, 
+/**
+ * Where its machines are.
+ */
+namespace: string, 
+/**
+ * Missing for a token that lasts until it is revoked. The server may grant less.
+ */
+lifetimeSeconds: number | null, 
+/**
+ * Also gives the rights of the storage driver, which reach beyond the namespace.
+ */
+storage: boolean, 
+/**
+ * Where the guest reaches the platform. Missing to let the provider find it.
+ */
+address: string | null, delivery: GuestDelivery | null, };
+
+export type GuestState = "active" | "unfinished" | "partly-revoked";
+
+/**
+ * How a provider words its scoped credentials, so that the window needs no code for it.
+ */
+export type GuestTerms = { 
+/**
+ * What the credential allows, in full sentences.
+ */
+summary: string, 
+/**
+ * What `GuestRequest::storage` adds, in full sentences.
+ */
+storageWarning: string, 
+/**
+ * The product that a credential can be delivered to, such as "Rancher".
+ */
+manager: string, 
+/**
+ * A suggestion for `GuestDelivery::namespace`.
+ */
+managerNamespace: string, };
 
 export type Health = "healthy" | "degraded" | "unreachable" | "needs-sign-in" | "stopped";
 
@@ -664,7 +812,27 @@ isCloud: boolean,
  * The service runs the control plane. Its kubeconfigs are short-lived, and the clusters in an
  * account can be adopted: connected, and then changed or destroyed like created ones.
  */
-isManaged: boolean, };
+isManaged: boolean, 
+/**
+ * A cloud on the user's own hardware. It has no prices, so none is shown or missed.
+ */
+isUnbilled: boolean, 
+/**
+ * Set where a connected cluster can be, or hold, an account: which to choose, in a sentence.
+ */
+accountInCluster: string | null, 
+/**
+ * Set where its accounts issue scoped credentials to guest clusters.
+ */
+guests: GuestTerms | null, 
+/**
+ * The keys under a spec's `settings` whose values go to the vault, and into no stored or shown spec.
+ */
+secretSettings: Array<string>, 
+/**
+ * Its pools take no labels or taints, so the wizard offers none.
+ */
+hasPlainPools: boolean, };
 
 /**
  * Asks whether to go on. A no cancels the operation.
@@ -736,6 +904,12 @@ monthlyBefore: Money | null,
  */
 monthlyChange: Money | null, };
 
+export type Revocation = { 
+/**
+ * Each thing that could not be removed, and why. The record stays while there are any.
+ */
+left: Array<AppError>, };
+
 export type Role = "control-plane" | "worker";
 
 /**
@@ -783,7 +957,11 @@ export type StoredCredential = {
 /**
  * Set where the credential is a cloud account's.
  */
-account: string | null, users: Array<CredentialUser>, kind: CredentialKind, 
+account: string | null, users: Array<CredentialUser>, 
+/**
+ * Set where it is a guest's scoped credential.
+ */
+guest: GuestId | null, kind: CredentialKind, 
 /**
  * A certificate's or token's subject, or a plugin's program name.
  */
@@ -925,9 +1103,15 @@ export type Commands = {
   account_pick_file: { args: { key: string }; reply: string | null };
   /** The credentials that the provider's own tools have left on this computer. Asks no server. */
   account_found: { args: { provider: string }; reply: Array<AccountSource> };
+  /** Where the provider has `accountInCluster`: the accounts that a connected cluster is, or holds. */
+  account_found_in: { args: { provider: string; cluster: ClusterId }; reply: Array<AccountSource> };
+  /** As `account_save`, with the fields of a source from `account_found_in`. */
+  account_save_from: { args: { name: string; provider: string; cluster: ClusterId; found: string; address: string | null; replace: boolean; assume_gone: boolean }; reply: AccountSaved };
   /** Checks it with its provider first. `picked` names the fields whose file was chosen. With `found`, a source from `account_found`, all fields come from there. A replacement that cannot be shown to be of the same project fails with `needs-consent`, unless the user has said to `assume_gone` its clusters. */
   account_save: { args: { name: string; provider: string; fields: { [key in string]: Secret }; picked: Array<string>; found: string | null; replace: boolean; assume_gone: boolean }; reply: AccountSaved };
   account_test: { args: { name: string }; reply: null };
+  /** What its cloud says about it now, such as its balance. Empty for most providers. */
+  account_facts: { args: { name: string }; reply: Array<AccountFact> };
   account_remove: { args: { name: string }; reply: null };
   /** The clusters that were created with it or are attached to it. Asks nobody. */
   account_clusters: { args: { name: string }; reply: Array<RegistryEntry> };
@@ -936,6 +1120,20 @@ export type Commands = {
   account_view: { args: { name: string; found: string }; reply: CloudView };
   /** Where the provider `isManaged`: connects one of the survey's clusters, in whatever state, to be treated like a created one. With an empty `name` it gets the cloud's name for it, made valid and free. */
   account_connect: { args: { account: string; found: string; name: string }; reply: Cluster };
+  /** Every scoped credential, those of created clusters too. Asks nobody. */
+  guest_list: { args: Record<string, never>; reply: Array<GuestCredential> };
+  /** The namespaces to choose from. Empty where the account may not list them. */
+  guest_namespaces: { args: { account: string }; reply: Array<string> };
+  /** Checks the rights first, and creates nothing if one is missing. */
+  guest_issue: { args: { account: string; request: GuestRequest }; reply: GuestCredential };
+  /** Makes and delivers a new token, and then ends the earlier ones. */
+  guest_rotate: { args: { id: GuestId }; reply: GuestCredential };
+  /** `typed_name` must be the guest's name. */
+  guest_revoke: { args: { id: GuestId; typed_name: string }; reply: Revocation };
+  /** Drops the record of one that could not be revoked in full, and removes nothing. */
+  guest_forget: { args: { id: GuestId }; reply: null };
+  /** Saves its kubeconfig. Gives the path, or null if the dialog was dismissed. */
+  guest_export: { args: { id: GuestId }; reply: string | null };
   provider_list: { args: Record<string, never>; reply: Array<ProviderInfo> };
   /** The provider's wizard pages for a draft. The name is not among the fields. */
   provider_form: { args: { spec: ClusterSpec }; reply: Array<FormPage> };
@@ -977,6 +1175,10 @@ export type Commands = {
   snapshot_download: { args: { id: ClusterId; snapshot: string; lock: BackupLock }; reply: string | null };
   /** Puts the file chosen with `backup_pick` among the cluster's snapshots, and gives its name there. */
   snapshot_upload: { args: { id: ClusterId; key: Secret }; reply: string };
+  /** What `cluster_file_export` can save. Asks no server. Empty for a connected cluster. */
+  cluster_files: { args: { id: ClusterId }; reply: Array<ClusterFile> };
+  /** Saves one, by its id, with its secrets. Gives the path, or null if the dialog was dismissed. */
+  cluster_file_export: { args: { id: ClusterId; file: string }; reply: string | null };
   /** Newest first. */
   operation_list: { args: Record<string, never>; reply: Array<Operation> };
   operation_get: { args: { id: OperationId }; reply: Operation };

@@ -19,9 +19,10 @@ const OUTDATED_BY: Partial<Record<AppEvent["kind"], Command[]>> = {
     "account_clusters",
     "cluster_spec",
     "fleet_cost",
+    "guest_list",
   ],
-  "operations-changed": ["operation_list", "operation_get"],
-  "vault-changed": ["vault_status", "vault_credentials"],
+  "operations-changed": ["operation_list", "operation_get", "guest_list"],
+  "vault-changed": ["vault_status", "vault_credentials", "guest_list"],
 };
 
 /** Makes a function that refetches queries: one round at a time, the last begun after the last request. */
@@ -64,8 +65,11 @@ export function followOperations(client: QueryClient, again: (queryKey: QueryKey
     for (const id of settled) {
       again(["cluster_inventory", { id }]);
       again(["cluster_cloud", { id }]);
+      again(["cluster_files", { id }]);
     }
-    if (settled.size > 0) again(["account_survey"]);
+    if (settled.size === 0) return;
+    again(["account_survey"]);
+    again(["account_facts"]);
   });
 }
 

@@ -40,8 +40,9 @@ export function Pools({ cluster, spec }: { cluster: Cluster; spec: ClusterSpec }
   const [dialog, setDialog] = useState<ReactNode>(null);
   const close = () => setDialog(null);
   const machines = inventory.data?.machines;
+  const provider = useProvider(cluster);
   // A managed service gives no way into its machines, and keeps etcd to itself.
-  const ownsMachines = useProvider(cluster)?.isManaged === false;
+  const ownsMachines = provider?.isManaged === false;
 
   const itemsFor = (target: ActionTarget): MenuItem[] =>
     actionsOn(inventory.data?.actions, target)
@@ -54,6 +55,7 @@ export function Pools({ cluster, spec }: { cluster: Cluster; spec: ClusterSpec }
   function groupActions({ name, isStray }: InstanceGroup) {
     const pool = isStray ? undefined : spec.pools?.find((each) => each.name === name);
     if (!pool) return null;
+    if (pool.role === "control-plane" && provider?.highAvailability === false) return null;
     return (
       <>
         <Button small onClick={() => setDialog(<ScaleDialog spec={spec} pool={pool} onClose={close} />)}>
@@ -94,7 +96,7 @@ export function Pools({ cluster, spec }: { cluster: Cluster; spec: ClusterSpec }
           <>
             <AskAgain queries={[view, inventory]} />
             <Button small icon={Pencil} onClick={edit}>
-              Edit pools and version
+              {provider?.upgrades === false ? "Edit pools" : "Edit pools and version"}
             </Button>
           </>
         }
@@ -109,7 +111,10 @@ export function Pools({ cluster, spec }: { cluster: Cluster; spec: ClusterSpec }
           )}
         </Loaded>
       </Section>
-      {ownsMachines && inventory.data && <Snapshots cluster={cluster} inventory={inventory.data} />}
+      {/* Snapshots are of etcd, which a lone master does not run. */}
+      {ownsMachines && provider.highAvailability && inventory.data && (
+        <Snapshots cluster={cluster} inventory={inventory.data} />
+      )}
       {dialog}
     </>
   );

@@ -5,6 +5,7 @@ import { Ago, State } from "../components/Badges";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { ErrorNotice, Notice } from "../components/Notice";
+import { useProvider } from "../create/providers";
 import { call, type Operation, useAction, useCommand } from "../ipc";
 import { formatDuration } from "../lib/format";
 import { BackupOffer } from "../vault/BackupOffer";
@@ -17,6 +18,7 @@ export function OperationDetail({ operation }: { operation: Operation }) {
   const { id, state, kind, startedAt, finishedAt, canRetry, leftovers } = operation;
   const [rollingBack, setRollingBack] = useState(false);
   const steer = useAction((command: "operation_retry" | "operation_cancel") => call(command, { id }));
+  const isUnbilled = useProvider(operation.spec)?.isUnbilled === true;
   const swept = state === "rolled-back" || (state === "succeeded" && kind === "destroy");
 
   return (
@@ -71,7 +73,7 @@ export function OperationDetail({ operation }: { operation: Operation }) {
       <ErrorNotice error={steer.error} />
       {kind === "create" && <BackupOffer operation={operation} />}
       <Timeline operation={operation} />
-      <ResourceList title="Still there" resources={leftovers} />
+      <ResourceList title="Still there" resources={leftovers} isUnbilled={isUnbilled} />
       {swept && kind !== "change" && kind !== "action" && leftovers.length === 0 && (
         <Notice tone="good" title="Nothing is left.">
           The provider was asked again, and lists nothing for this cluster.

@@ -5,10 +5,10 @@ import type { CloudResource, Resource } from "../ipc";
 import { capitalised } from "../lib/format";
 import { formatMoney, formatTotal, NO_PRICE } from "../lib/money";
 
-type Props = { title: string; resources: Resource[]; prices?: CloudResource[] };
+type Props = { title: string; resources: Resource[]; prices?: CloudResource[]; isUnbilled: boolean };
 
 /** What is billed comes first. */
-export function ResourceList({ title, resources, prices }: Props) {
+export function ResourceList({ title, resources, prices, isUnbilled }: Props) {
   if (resources.length === 0) return null;
   // Not by kind: a plan may call a machine what the cloud calls a server.
   const priceOf = ({ id, name }: Resource) =>
@@ -20,7 +20,7 @@ export function ResourceList({ title, resources, prices }: Props) {
   const cost = total ? `${total} a month` : prices && billed.length > 0 && NO_PRICE.toLowerCase();
   const note = [share, cost].filter(Boolean).join(", ");
   return (
-    <Section title={title} note={capitalised(note)}>
+    <Section title={title} note={!isUnbilled && capitalised(note)}>
       <ul className="card divided rows resource-list" aria-label={title}>
         {[...billed, ...resources.filter((resource) => !resource.billed)].map((resource) => {
           const { kind, id, name } = resource;
@@ -30,7 +30,9 @@ export function ResourceList({ title, resources, prices }: Props) {
               <span className="grow breaks" title={id}>
                 {name} <span className="muted resource-kind">{kind}</span>
               </span>
-              {resource.billed && <Tag tone="warn">{price ? `Billed ${formatMoney(price)}` : "Billed"}</Tag>}
+              {resource.billed && !isUnbilled && (
+                <Tag tone="warn">{price ? `Billed ${formatMoney(price)}` : "Billed"}</Tag>
+              )}
             </li>
           );
         })}

@@ -2,7 +2,7 @@ import { ShieldCheck } from "lucide-react";
 import { useState } from "react";
 import { Button } from "../components/Button";
 import { Notice } from "../components/Notice";
-import { useProviders } from "../create/providers";
+import { useIsUnbilled, useProviders } from "../create/providers";
 import { type Operation, useReply } from "../ipc";
 import { BackupDialog } from "./BackupDialog";
 
@@ -15,10 +15,11 @@ export function firstCloudCreate(operations: Operation[], clouds: string[]): Ope
   return done.filter(({ kind, clusterId }) => kind === "create" && !gone.has(clusterId)).at(-1);
 }
 
-/** From this operation on, the vault holds the only keys to something that is billed. */
+/** From this operation on, the vault holds the only keys to something at a cloud. */
 export function BackupOffer({ operation }: { operation: Operation }) {
   const [stage, setStage] = useState<"offered" | "open" | "saved">("offered");
   const clouds = (useProviders().data ?? []).filter(({ isCloud }) => isCloud).map(({ id }) => id);
+  const isUnbilled = useIsUnbilled(operation.spec.account);
   const operations = useReply("operation_list", {}).data ?? [];
   if (stage === "saved" || firstCloudCreate(operations, clouds)?.id !== operation.id) return null;
   return (
@@ -33,8 +34,8 @@ export function BackupOffer({ operation }: { operation: Operation }) {
           </Button>
         }
       >
-        This computer holds the only keys to {operation.clusterName}. If they are lost, it runs on and is
-        billed, and Keelyard cannot get in.
+        This computer holds the only keys to {operation.clusterName}. If they are lost, it runs on
+        {!isUnbilled && " and is billed"}, and Keelyard cannot get in.
       </Notice>
       {stage === "open" && (
         <BackupDialog onClose={() => setStage("offered")} onSaved={() => setStage("saved")} />

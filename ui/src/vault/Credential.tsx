@@ -15,9 +15,12 @@ export function CredentialKind({ credential: { kind, subject } }: { credential: 
 }
 
 export function Expiry({ credential: { kind, expiresAt } }: { credential: CredentialSummary }) {
-  const now = useNow();
   if (kind === "exec-plugin" || kind === "oidc") return <span className="muted">Renewed by signing in</span>;
-  if (!expiresAt) return <span className="faint">No date stated</span>;
+  return expiresAt ? <ExpiryDate at={expiresAt} /> : <span className="faint">No date stated</span>;
+}
+
+export function ExpiryDate({ at: expiresAt }: { at: string }) {
+  const now = useNow();
   const left = Date.parse(expiresAt) - now;
   const when = formatRelative(expiresAt, now);
   return (

@@ -1,3 +1,4 @@
+import { useQuery } from "@tanstack/react-query";
 import { KeyRound } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { navigate } from "../app/navigation";
@@ -5,7 +6,7 @@ import { replaceKubeconfig } from "../cluster/Remedies";
 import { Button, LinkButton } from "../components/Button";
 import { Empty, Loaded } from "../components/Notice";
 import { type Column, Table } from "../components/Table";
-import { type CredentialUser, type StoredCredential, useReply } from "../ipc";
+import { type CredentialUser, replyOptions, type StoredCredential } from "../ipc";
 import { CREDENTIAL_KINDS, formatNumber } from "../lib/format";
 import { Expiry } from "./Credential";
 
@@ -17,8 +18,13 @@ const COLUMNS: Column[] = [
 ];
 
 export function Credentials() {
+  const query = useQuery({
+    ...replyOptions("vault_credentials", {}),
+    // Those of guests have a table of their own.
+    select: (credentials) => credentials.filter(({ guest }) => !guest),
+  });
   return (
-    <Loaded query={useReply("vault_credentials", {})}>
+    <Loaded query={query}>
       {(credentials) =>
         credentials.length === 0 ? (
           <div className="card">

@@ -3,6 +3,7 @@ import { useState } from "react";
 import { Button } from "../components/Button";
 import { Page, Section, Setting } from "../components/Page";
 import { toastError } from "../components/Toasts";
+import { Guests } from "../guests/Guests";
 import { useCommand, useReply } from "../ipc";
 import { BackupDialog } from "./BackupDialog";
 import { Credentials } from "./Credentials";
@@ -53,6 +54,7 @@ export function Vault() {
         <Section title="Credentials">
           <Credentials />
         </Section>
+        <Guests />
         {info && (
           <p className="sub selectable breaks">
             Keelyard {info.version} keeps its data in {info.dataFolder}

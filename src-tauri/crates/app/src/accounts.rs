@@ -3,17 +3,20 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use keelyard_model::{
-    Account, AccountId, AccountSaved, AccountSource, Control, Error, ErrorCode, Field, MAX_DOCUMENT_BYTES,
+    Account, AccountFact, AccountId, AccountSaved, Control, Error, ErrorCode, Field, MAX_DOCUMENT_BYTES,
     RegistryEntry, Result, Secret, Timestamp, read_document, text, validate_name,
 };
 use keelyard_operations::AccountFields;
 use keelyard_store::ClusterRecord;
 use serde_json::Value;
 
-use crate::cloud::{cloud_of, entry};
-use crate::{App, blocking, read_limited};
+use crate::cloud::entry;
+use crate::{App, blocking, read_limited, within};
+
+const FACTS_PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct AccountDraft {
     pub name: String,
@@ -118,30 +121,6 @@ impl App {
         self.store.accounts().await
     }
 
-    /// The credentials that a cloud's own tools have left on this computer. Asks no server.
-    pub async fn account_sources(&self, provider: &str) -> Result<Vec<AccountSource>> {
-        let provider = self.journal.provider(provider)?;
-        let Some(cloud) = provider.cloud() else { return Ok(Vec::new()) };
-        let found = cloud.found_accounts().await?.into_iter();
-        Ok(found.map(|found| AccountSource { source: found.source, name: found.name }).collect())
-    }
-
-    /// With the fields of one of `account_sources`.
-    pub async fn draft_from(&self, name: &str, provider: &str, source: &str) -> Result<AccountDraft> {
-        let found = cloud_of(&*self.journal.provider(provider)?)?.found_accounts().await?;
-        let Some(chosen) = found.iter().find(|found| found.source == source) else {
-            let sources: Vec<_> = found.iter().map(|found| format!("\"{}\"", found.source)).collect();
-            let action = match sources.is_empty() {
-                true => "None was found anywhere else either, so give the account's fields.".into(),
-                false => format!("Choose one of {}.", sources.join(", ")),
-            };
-            // Not quoted: it may be a token, given where its source was meant.
-            return Err(Error::new(ErrorCode::NotFound, "No credential was found in that source.", action));
-        };
-        let fields = chosen.fields.clone();
-        Ok(AccountDraft { name: name.into(), provider: provider.into(), fields, files: BTreeMap::new() })
-    }
-
     /// As `submit_account`, for a caller that does not report on clusters.
     pub async fn save_account(&self, draft: AccountDraft, replace: bool) -> Result<Account> {
         Ok(self.submit_account(draft, Saving { replace, assume_gone: false }).await?.account)
@@ -177,6 +156,7 @@ impl App {
         let fields = blocking(move || draft.resolve(&known)).await??;
         provider.check_account(&fields).await?;
         if replace && provider.cloud().is_some() {
+            self.check_same_platform(&account, &fields, assume_gone).await?;
             self.check_same_project(&account, &fields, assume_gone).await?;
         }
         let mut change = self.store.change().await?;
@@ -189,6 +169,14 @@ impl App {
     pub async fn test_account(&self, name: &str) -> Result<()> {
         let account = self.account_named(name).await?;
         self.journal.provider(&account.provider)?.check_account(&self.fields_of(&account).await?).await
+    }
+
+    /// What its cloud says about it now, such as its balance. Most say nothing.
+    pub async fn account_facts(&self, name: &str) -> Result<Vec<AccountFact>> {
+        let account = self.account_named(name).await?;
+        let provider = self.journal.provider(&account.provider)?;
+        let Some(cloud) = provider.cloud() else { return Ok(Vec::new()) };
+        within(FACTS_PATIENCE, "The cloud", cloud.account_facts(&self.fields_of(&account).await?)).await
     }
 
     /// The clusters that were created with it or are attached to it. Asks nobody.
@@ -215,7 +203,7 @@ impl App {
         Ok(self.journal.account_fields(Some(&account.id)).await?.unwrap_or_default())
     }
 
-    pub(crate) async fn account_named(&self, name: &str) -> Result<Account> {
+    pub async fn account_named(&self, name: &str) -> Result<Account> {
         self.accounts().await?.into_iter().find(|account| account.name == name).ok_or_else(|| {
             let message = format!("There is no account named \"{}\".", text::one_line(name));
             Error::new(ErrorCode::NotFound, message, "Add it first.").at("account")

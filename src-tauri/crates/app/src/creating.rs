@@ -41,8 +41,14 @@ impl App {
     }
 
     pub async fn review(&self, spec: &ClusterSpec) -> Result<Review> {
-        let (plan, quote) = tokio::try_join!(self.plan(spec), async { Ok(self.quote(spec).await) })?;
-        Ok(Review { plan, yaml: spec.to_yaml()?, quote })
+        let (mut plan, quote) = tokio::try_join!(self.plan(spec), async { Ok(self.quote(spec).await) })?;
+        let (shown, secrets) = self.journal.split_secrets(spec)?;
+        plan.notes.extend(
+            secrets
+                .keys()
+                .map(|key| format!("The {key} is kept in the vault, and left out of the spec's YAML.")),
+        );
+        Ok(Review { plan, yaml: shown.to_yaml()?, quote })
     }
 
     /// What `apply` would do.
@@ -153,6 +159,11 @@ impl App {
 
     pub async fn operation(&self, id: &OperationId) -> Result<Operation> {
         self.journal.operation(id).await
+    }
+
+    /// What its plan told the user to know before agreeing.
+    pub async fn operation_notes(&self, id: &OperationId) -> Result<Vec<String>> {
+        Ok(self.store.operation(id).await?.plan.notes)
     }
 
     pub async fn retry(&self, id: &OperationId) -> Result<OperationId> {

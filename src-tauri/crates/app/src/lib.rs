@@ -1,11 +1,14 @@
 //! The use cases. The window and the command line call [`App`], and nothing below it.
 
 mod access;
+mod account_sources;
 mod accounts;
 mod backup;
 mod cloud;
 mod creating;
 mod envelope;
+mod files;
+mod guests;
 mod import;
 mod kubectl;
 mod live;
@@ -33,6 +36,7 @@ pub use keelyard_access::{Interaction, MAX_KUBECONFIG_BYTES};
 use keelyard_model::{AppEvent, Error, ErrorCode, Result};
 pub use keelyard_monitor::Scope;
 use keelyard_operations::Journal;
+pub use keelyard_operations::ROTATE_CREDENTIAL;
 pub use keelyard_providers::install_kubernetes_programs;
 use keelyard_store::Store;
 pub use settings::{PASSPHRASE_VARIABLE, Settings};

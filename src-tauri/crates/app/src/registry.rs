@@ -83,6 +83,7 @@ impl App {
             record.cluster.forgotten_at = Some(Timestamp::now());
             change.save_cluster(&record).await?;
         } else {
+            self.check_gets_no_delivery(&record).await?;
             change.delete_cluster(id).await?;
         }
         change.commit().await?;

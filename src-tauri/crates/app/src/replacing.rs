@@ -133,7 +133,7 @@ impl App {
     async fn seen(&self, record: &ClusterRecord, account: &Account, fields: &AccountFields) -> Result<Seen> {
         match self.view_with(record, account, fields).await {
             Ok(view) => Ok(view.resources.into_iter().map(|resource| (resource.kind, resource.id)).collect()),
-            Err(error) if is_gone(record, &error) => Ok(Seen::new()),
+            Err(error) if is_gone(record, &error) || leads_elsewhere(&error) => Ok(Seen::new()),
             Err(error) => Err(error),
         }
     }
@@ -181,6 +181,11 @@ impl App {
             false => Ok(Passed::HoldsNone),
         }
     }
+}
+
+/// A provider that knows its installation refuses to look in another.
+fn leads_elsewhere(error: &Error) -> bool {
+    error.code == ErrorCode::Conflict && error.field.as_deref() == Some("account")
 }
 
 fn exposed<'a>((key, value): (&'a String, &'a Secret)) -> (&'a str, &'a str) {

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use keelyard_model::{
-    AppEvent, CredentialKind, CredentialSummary, CredentialUser, Error, ErrorCode, Result, Secret,
-    StoredCredential, VaultMode, VaultStatus, check_new_passphrase,
+    Account, AppEvent, CredentialKind, CredentialSummary, CredentialUser, Error, ErrorCode, GuestCredential,
+    Result, Secret, StoredCredential, Timestamp, VaultMode, VaultStatus, check_new_passphrase,
 };
 use keelyard_store::ClusterRecord;
 use tokio::sync::OnceCell;
@@ -115,14 +115,20 @@ impl App {
                 summary.expires_at = issued.expires_at();
             }
             positions.insert(fingerprint, credentials.len());
-            credentials.push(StoredCredential { summary, account: None, users: vec![user(record)] });
+            credentials.push(StoredCredential {
+                summary,
+                account: None,
+                users: vec![user(record)],
+                guest: None,
+            });
         }
         for account in self.store.accounts().await? {
+            let expires_at = self.account_expiry(&account).await;
             credentials.push(StoredCredential {
                 summary: CredentialSummary {
                     kind: CredentialKind::CloudAccount,
                     subject: Some(account.provider),
-                    expires_at: None,
+                    expires_at,
                 },
                 users: records
                     .iter()
@@ -130,8 +136,30 @@ impl App {
                     .map(user)
                     .collect(),
                 account: Some(account.name),
+                guest: None,
             });
         }
+        credentials.extend(self.guests().await?.into_iter().filter_map(stored_guest));
         Ok(credentials)
     }
+
+    /// An account whose fields cannot be read must still be listed, to be replaced.
+    async fn account_expiry(&self, account: &Account) -> Option<Timestamp> {
+        let fields = self.store.account_fields(&account.id).await.ok()??;
+        self.journal.provider(&account.provider).ok()?.cloud()?.account_expiry(&fields)
+    }
+}
+
+fn stored_guest(guest: GuestCredential) -> Option<StoredCredential> {
+    let grant = guest.grant?;
+    Some(StoredCredential {
+        summary: CredentialSummary {
+            kind: CredentialKind::Token,
+            subject: Some(grant.subject),
+            expires_at: grant.expires_at,
+        },
+        account: None,
+        users: guest.created.into_iter().collect(),
+        guest: Some(guest.id),
+    })
 }

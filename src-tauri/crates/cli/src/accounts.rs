@@ -1,15 +1,16 @@
 //! The commands on accounts at providers.
 
-use keelyard_app::{AccountDraft, Saving};
+use keelyard_app::{AccountDraft, Interaction, Saving};
 use keelyard_model::text::{count, shell_quote};
-use keelyard_model::{Account, AccountSaved, Error, ErrorCode, FoundCluster, MAX_DOCUMENT_BYTES, Survey};
+use keelyard_model::{
+    Account, AccountFact, AccountSaved, Error, ErrorCode, MAX_DOCUMENT_BYTES, ProviderInfo, Result,
+};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::arguments::{AccountCommand, AddAccount};
-use crate::output::{self, ago, note, or_dash, sections, table};
-use crate::prices::{a_month, price};
-use crate::{Cli, Outcome, cloud, input};
+use crate::output::{self, ago, note, table};
+use crate::{Cli, Outcome, input};
 
 #[derive(Serialize)]
 struct Saved<'a> {
@@ -18,13 +19,22 @@ struct Saved<'a> {
     updated: &'a [String],
     failed: &'a [(String, Error)],
     skipped: &'a [String],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    facts: &'a [AccountFact],
+}
+
+#[derive(Serialize)]
+struct Shown<'a> {
+    #[serde(flatten)]
+    account: &'a Account,
+    facts: &'a [AccountFact],
 }
 
 impl Cli {
     pub async fn account(&self, command: AccountCommand) -> Outcome {
         match command {
             AccountCommand::Add(options) => self.add_account(options).await,
-            AccountCommand::Found { provider } => self.found_accounts(provider).await,
+            AccountCommand::Found { provider, in_cluster } => self.found_accounts(provider, in_cluster).await,
             AccountCommand::List => {
                 let accounts = self.app.accounts().await?;
                 let rows = accounts.iter().map(|account| {
@@ -32,25 +42,16 @@ impl Cli {
                 });
                 self.out.show(&accounts, || table(&["NAME", "PROVIDER", "ADDED"], rows))
             }
+            AccountCommand::Show { name } => self.show_account(&name).await,
             AccountCommand::Test { name } => {
                 self.unlock().await?;
                 self.app.test_account(&name).await?;
                 self.out.say(&json!({"name": name}), format!("The account {name} works"))
             }
-            AccountCommand::Survey { name, found: None } => {
-                self.unlock().await?;
-                let survey = self.app.survey(&name).await?;
-                self.out.show(&survey, || describe(&survey))
-            }
+            AccountCommand::Survey { name, found } => self.survey(&name, found.as_deref()).await,
             AccountCommand::Connect(options) => self.connect_found(options).await,
             AccountCommand::Cancel { account, found, yes } => {
                 self.cancel_creation(&account, &found, yes).await
-            }
-            AccountCommand::Survey { name, found: Some(found) } => {
-                self.unlock().await?;
-                let view = self.app.found_view(&name, &found).await?;
-                self.out
-                    .show(&view, || sections([cloud::group_lines(&view.groups), cloud::view_lines(&view)]))
             }
             AccountCommand::Remove { name } => {
                 self.app.remove_account(&name).await?;
@@ -59,14 +60,47 @@ impl Cli {
         }
     }
 
+    pub async fn provider_of_account(&self, name: &str) -> Result<Option<ProviderInfo>> {
+        let account = self.app.accounts().await?.into_iter().find(|account| account.name == name);
+        Ok(account
+            .and_then(|account| self.app.providers().into_iter().find(|info| info.id == account.provider)))
+    }
+
+    async fn show_account(&self, name: &str) -> Outcome {
+        let account = self.app.account_named(name).await?;
+        self.unlock().await?;
+        let facts = self.app.account_facts(name).await?;
+        self.out.show(&Shown { account: &account, facts: &facts }, || {
+            let own = [
+                format!("Name: {}", account.name),
+                format!("Provider: {}", account.provider),
+                format!("Added: {}", ago(account.created_at)),
+            ];
+            own.into_iter().chain(fact_lines(&facts)).collect()
+        })
+    }
+
     async fn add_account(&self, options: AddAccount) -> Outcome {
-        let AddAccount { name, provider, file, from, replace, assume_gone } = options;
-        let draft = match file {
-            Some(file) => {
+        let AddAccount { name, provider, file, from, from_cluster, address, replace, assume_gone } = options;
+        let draft = match (file, from_cluster) {
+            (Some(file), _) => {
                 let document = input::read(&file, MAX_DOCUMENT_BYTES).await?;
                 AccountDraft::parse(&name, &provider, &document, file.parent().unwrap_or(&file))?
             }
-            None => self.app.draft_from(&name, &provider, &from.unwrap_or_default()).await?,
+            (None, Some(cluster)) => {
+                let id = self.unlocked_cluster(&cluster).await?.id;
+                self.app
+                    .draft_from_cluster(
+                        &name,
+                        &provider,
+                        &id,
+                        from.as_deref(),
+                        address.as_deref(),
+                        Interaction::Terminal,
+                    )
+                    .await?
+            }
+            (None, None) => self.app.draft_from(&name, &provider, &from.unwrap_or_default()).await?,
         };
         self.unlock().await?;
         let with_flag = |error: Error| match error.code {
@@ -83,11 +117,25 @@ impl Cli {
                 "{cluster} is forgotten or still being created, and may hold the old credential until its next apply."
             ));
         }
+        let facts = self.app.account_facts(&account.name).await.unwrap_or_else(|error| {
+            note(format!("warning: The account is saved, but its details could not be read. {error}"));
+            Vec::new()
+        });
         self.out.show(
-            &Saved { account: &account, updated: &updated, failed: &failed, skipped: &skipped },
+            &Saved {
+                account: &account,
+                updated: &updated,
+                failed: &failed,
+                skipped: &skipped,
+                facts: &facts,
+            },
             || {
                 let updated = updated.iter().map(|cluster| format!("Gave the new credential to {cluster}"));
-                [format!("Saved the account {name}")].into_iter().chain(updated).collect()
+                [format!("Saved the account {name}")]
+                    .into_iter()
+                    .chain(fact_lines(&facts))
+                    .chain(updated)
+                    .collect()
             },
         )?;
         for (cluster, error) in &failed {
@@ -110,11 +158,20 @@ impl Cli {
         .into())
     }
 
-    async fn found_accounts(&self, provider: Option<String>) -> Outcome {
-        let all = || self.app.providers().into_iter().map(|info| info.id).collect();
+    async fn found_accounts(&self, provider: Option<String>, in_cluster: Option<String>) -> Outcome {
+        let cluster = match &in_cluster {
+            Some(name) => Some(self.unlocked_cluster(name).await?.id),
+            None => None,
+        };
+        let can_answer = |info: &ProviderInfo| cluster.is_none() || info.account_in_cluster.is_some();
+        let all = || self.app.providers().into_iter().filter(can_answer).map(|info| info.id).collect();
         let (mut found, mut rows) = (Vec::new(), Vec::new());
         for provider in provider.map_or_else(all, |one| vec![one]) {
-            for source in self.app.account_sources(&provider).await? {
+            let sources = match &cluster {
+                Some(id) => self.app.account_sources_in(&provider, id, Interaction::Terminal).await?,
+                None => self.app.account_sources(&provider).await?,
+            };
+            for source in sources {
                 found.push(json!({"provider": provider, "source": source.source, "name": source.name}));
                 rows.push(vec![provider.clone(), source.source, source.name]);
             }
@@ -123,8 +180,10 @@ impl Cli {
             note(match rows.first().map(Vec::as_slice) {
                 Some([provider, source, name]) => {
                     let (name, source) = (shell_quote(name), shell_quote(source));
+                    let inside = in_cluster.map(|cluster| format!(" --from-cluster {}", shell_quote(&cluster)));
+                    let inside = inside.unwrap_or_default();
                     format!(
-                        "Add one as in `keelyard account add {name} --provider {provider} --from {source}`."
+                        "Add one as in `keelyard account add {name} --provider {provider}{inside} --from {source}`."
                     )
                 }
                 _ => "None found.".into(),
@@ -134,59 +193,8 @@ impl Cli {
     }
 }
 
-fn describe(survey: &Survey) -> Vec<String> {
-    let header = ["ID", "NAME", "MADE BY", "MACHINES", "API ADDRESS", "MONTHLY", "IN KEELYARD"];
-    let managed_header = ["ID", "NAME", "STATE", "VERSION", "LOCATION", "MACHINES", "MONTHLY", "IN KEELYARD"];
-    let clusters = match survey.clusters.as_slice() {
-        [] => vec!["The account holds no cluster.".into()],
-        all if all.iter().any(|found| found.state.is_some()) => {
-            table(&managed_header, all.iter().map(managed_row))
-        }
-        all => table(&header, all.iter().map(row)),
-    };
-    let creations = survey
-        .clusters
-        .iter()
-        .filter_map(|found| Some(format!("Being created: {}: {}", found.name, found.creation.as_ref()?)));
-    let heading = match survey.unclaimed.is_empty() {
-        true => "Billed, but in no cluster: nothing".into(),
-        false => format!("Billed, but in no cluster: {}", a_month(survey.unclaimed_monthly.as_ref())),
-    };
-    let unclaimed = [vec![heading], cloud::resource_lines(&survey.unclaimed)].concat();
-    sections([
-        clusters,
-        creations.collect(),
-        unclaimed,
-        survey.price_note.lines().map(str::to_owned).collect(),
-    ])
-}
-
-fn row(found: &FoundCluster) -> Vec<String> {
-    vec![
-        found.id.clone(),
-        found.name.clone(),
-        found.tool.clone(),
-        found.machines.to_string(),
-        or_dash(found.api_address.as_ref()),
-        price(found.monthly.as_ref()),
-        entry_name(found),
-    ]
-}
-
-fn managed_row(found: &FoundCluster) -> Vec<String> {
-    vec![
-        found.id.clone(),
-        found.name.clone(),
-        or_dash(found.state.as_ref()),
-        or_dash(found.version.as_ref()),
-        or_dash(found.location.as_ref()),
-        found.machines.to_string(),
-        price(found.monthly.as_ref()),
-        entry_name(found),
-    ]
-}
-
-fn entry_name(found: &FoundCluster) -> String {
-    let entry = found.entry.as_ref();
-    or_dash(entry.map(|entry| entry.name.clone() + if entry.forgotten { " (forgotten)" } else { "" }))
+fn fact_lines(facts: &[AccountFact]) -> impl Iterator<Item = String> {
+    facts.iter().flat_map(|AccountFact { title, text, problem }| {
+        [format!("{title}: {text}")].into_iter().chain(problem.iter().map(|problem| format!("  {problem}")))
+    })
 }

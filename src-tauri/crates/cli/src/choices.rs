@@ -17,7 +17,10 @@ impl Cli {
         let pages = self.app.form(&draft).await?;
         let is_cloud = self.app.providers().iter().any(|info| info.id == draft.provider && info.is_cloud);
         if is_cloud && draft.account.is_none() {
-            note("Add --account to see locations, machine types and prices.");
+            note(match self.is_priced(&draft.provider) {
+                true => "Add --account to see locations, machine types and prices.",
+                false => "Add --account to see what it offers.",
+            });
         }
         let fields = pages.iter().flat_map(|page| &page.fields);
         self.out.show(&pages, || sections(fields.flat_map(|field| describe("", field))))

@@ -9,14 +9,16 @@ use serde_json::json;
 
 use crate::arguments::DeleteMachines;
 use crate::operations::typed_name;
-use crate::output::{ago, note, or_dash, sections, table, word};
-use crate::prices::{a_month, price};
+use crate::output::{ago, note, or_dash, price_table, sections, table, word};
+use crate::prices::{a_month, note_lines, price};
 use crate::{Cli, Outcome};
 
 impl Cli {
     pub async fn cloud(&self, name: &str) -> Outcome {
-        let view = self.app.cloud_view(&self.unlocked_cluster(name).await?.id).await?;
-        self.out.show(&view, || view_lines(&view))
+        let cluster = self.unlocked_cluster(name).await?;
+        let (view, is_priced) =
+            (self.app.cloud_view(&cluster.id).await?, self.is_cluster_priced(&cluster).await?);
+        self.out.show(&view, || view_lines(&view, is_priced))
     }
 
     pub async fn pools(&self, name: &str) -> Outcome {
@@ -129,17 +131,15 @@ fn choose<'a>(
     }
 }
 
-pub fn view_lines(view: &CloudView) -> Vec<String> {
+pub fn view_lines(view: &CloudView, is_priced: bool) -> Vec<String> {
     let address = [&view.api_address, &view.api_note].into_iter().flatten().cloned().collect::<Vec<_>>();
-    let mut facts = vec![
-        format!("Cost: {}", a_month(view.monthly.as_ref())),
-        format!("API address: {}", or_dash(Some(address.join(". ")).filter(|text| !text.is_empty()))),
-    ];
+    let mut facts = Vec::from_iter(is_priced.then(|| format!("Cost: {}", a_month(view.monthly.as_ref()))));
+    facts.push(format!("API address: {}", or_dash(Some(address.join(". ")).filter(|text| !text.is_empty()))));
     facts.extend(view.drift.iter().map(|sentence| format!("Drift: {sentence}")));
-    sections([resource_lines(&view.resources), facts, view.price_note.lines().map(str::to_owned).collect()])
+    sections([resource_lines(&view.resources, is_priced), facts, note_lines(&view.price_note, is_priced)])
 }
 
-pub fn resource_lines(resources: &[CloudResource]) -> Vec<String> {
+pub fn resource_lines(resources: &[CloudResource], is_priced: bool) -> Vec<String> {
     let rows = resources.iter().map(|resource| {
         vec![
             resource.kind.clone(),
@@ -149,7 +149,7 @@ pub fn resource_lines(resources: &[CloudResource]) -> Vec<String> {
             resource.detail.clone(),
         ]
     });
-    table(&["KIND", "NAME", "MONTHLY", "CREATED", "DETAIL"], rows)
+    price_table(&["KIND", "NAME", "MONTHLY", "CREATED", "DETAIL"], rows, is_priced)
 }
 
 pub fn group_lines(groups: &[InstanceGroup]) -> Vec<String> {

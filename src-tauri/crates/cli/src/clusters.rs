@@ -33,6 +33,10 @@ impl Cli {
             };
             self.app.clusters(&query).await?
         };
+        let mut is_any_priced = false;
+        for cluster in &items {
+            is_any_priced = is_any_priced || self.is_cluster_priced(cluster).await?;
+        }
         self.out.show(&items, || {
             if items.is_empty() || items.len() < total {
                 note(format!("Showing {} of {}.", items.len(), count(total, "cluster")));
@@ -45,7 +49,7 @@ impl Cli {
             }
             let mut header = vec!["NAME", "HEALTH", "CHECKED", "VERSION", "PROVIDER", "SERVER", "LABELS"];
             let mut rows: Vec<_> = items.iter().map(row).collect();
-            if items.iter().any(|cluster| cluster.cloud.is_some()) {
+            if is_any_priced {
                 // Before the labels, which may be long or empty.
                 let column = header.len() - 1;
                 header.insert(column, "MONTHLY");
@@ -83,10 +87,11 @@ impl Cli {
         self.app.forget(&cluster.id).await?;
         if is_adopted(&cluster) {
             note("It was not destroyed. `keelyard account connect` brings it back.");
-        } else if cluster.provider.is_some() {
-            note(
-                "It was not destroyed, so it may still be running and billed. `keelyard restore` brings it back.",
-            );
+        } else if let Some(provider) = &cluster.provider {
+            let billed = if self.is_priced(provider) { " and billed" } else { "" };
+            note(format!(
+                "It was not destroyed, so it may still be running{billed}. `keelyard restore` brings it back."
+            ));
         }
         self.out.say(&json!({"name": name}), format!("Forgot {name}"))
     }

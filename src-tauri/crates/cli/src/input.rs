@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use keelyard_app::read_limited;
 use keelyard_model::text::{decode, one_line};
-use keelyard_model::{BackupLock, ClusterSpec, Error, MAX_DOCUMENT_BYTES, Result, Secret};
+use keelyard_model::{BackupLock, Error, MAX_DOCUMENT_BYTES, Result, Secret};
 
 /// Reads the file, or standard input for `-`, up to one byte past the limit.
 pub async fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
@@ -19,10 +19,6 @@ pub async fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
         }
     });
     bytes.await.map_err(|cause| Error::io(format!("read {}", path.display()), &cause))
-}
-
-pub async fn spec(path: &Path) -> Result<ClusterSpec> {
-    ClusterSpec::parse(&read(path, MAX_DOCUMENT_BYTES).await?)
 }
 
 /// The file in the way may be the only copy of a credential.

@@ -47,7 +47,7 @@ impl Cli {
         verbatim(self.app.exec_credential(&id, server).await?.expose())
     }
 
-    fn print_kubeconfig(&self, yaml: &Secret) -> Outcome {
+    pub fn print_kubeconfig(&self, yaml: &Secret) -> Outcome {
         match self.out.0 {
             Format::Text => verbatim(yaml.expose()),
             Format::Json => {

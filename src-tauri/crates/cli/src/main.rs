@@ -7,6 +7,8 @@ mod choices;
 mod cloud;
 mod clusters;
 mod connect;
+mod files;
+mod guests;
 mod input;
 mod kubectl;
 mod machines;
@@ -15,7 +17,10 @@ mod output;
 mod plans;
 mod prices;
 mod progress;
+mod several;
+mod specs;
 mod status;
+mod survey;
 mod terminal;
 mod vault;
 
@@ -131,10 +136,14 @@ impl Cli {
             Command::Forget { name } => self.forget(&name).await,
             Command::Restore { name } => self.restore(&name).await,
             Command::Choices(options) => self.choices(options).await,
-            Command::Plan { file } => self.plan(&input::spec(&file).await?).await,
-            Command::Apply { file, yes, allow_delete } => {
-                self.apply(&input::spec(&file).await?, yes, allow_delete).await
-            }
+            Command::Plan { file } => match specs::read(&file).await?.as_slice() {
+                [spec] => self.plan(spec).await,
+                specs => self.plan_several(specs).await,
+            },
+            Command::Apply { file, yes, allow_delete } => match specs::read(&file).await?.as_slice() {
+                [spec] => self.apply(spec, yes, allow_delete).await,
+                specs => self.apply_several(specs, yes, allow_delete).await,
+            },
             Command::Set(Set { name, edits, changing }) => self.set(&name, &edits, changing).await,
             Command::Scale { name, pool, count, changing } => {
                 self.set(&name, &[(format!("pools.{pool}.count"), count.to_string())], changing).await
@@ -143,6 +152,8 @@ impl Cli {
             Command::Start { name } => self.switch(&name, "start", "wake", false).await,
             Command::Spec { name } => self.spec(&name).await,
             Command::Machines { name } => self.machines(&name).await,
+            Command::File { name, id: Some(id), file, force } => self.file(&name, &id, file, force).await,
+            Command::File { name, .. } => self.files(&name).await,
             Command::Cloud { name } => self.cloud(&name).await,
             Command::Pools { name } => self.pools(&name).await,
             Command::Attach { name, account, found } => self.attach(&name, &account, &found).await,
@@ -156,6 +167,7 @@ impl Cli {
             Command::Destroy { name, yes, delete_volumes } => self.destroy(&name, yes, delete_volumes).await,
             Command::Operation(command) => self.operation(command).await,
             Command::Account(command) => self.account(command).await,
+            Command::Guest(command) => self.guest(command).await,
             Command::Vault(command) => self.vault(command).await,
             Command::Backup(command) => self.backup(command).await,
         }

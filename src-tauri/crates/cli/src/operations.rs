@@ -11,11 +11,11 @@ use crate::{Cli, Failure, Outcome, input, prices};
 const SHORT_ID: usize = 8;
 
 #[derive(Serialize)]
-struct PricedPlan<'a> {
+pub struct PricedPlan<'a> {
     #[serde(flatten)]
-    plan: &'a Plan,
+    pub plan: &'a Plan,
     #[serde(flatten)]
-    quote: &'a Quote,
+    pub quote: &'a Quote,
 }
 
 impl Cli {
@@ -24,24 +24,28 @@ impl Cli {
             self.unlock().await?;
         }
         let review = self.app.review(spec).await?;
-        self.out.show(&PricedPlan { plan: &review.plan, quote: &review.quote }, || describe_review(&review))
+        self.out.show(&PricedPlan { plan: &review.plan, quote: &review.quote }, || {
+            describe_review(&review, self.is_priced(&spec.provider))
+        })
     }
 
     pub async fn apply(&self, spec: &ClusterSpec, yes: bool, allow_delete: bool) -> Outcome {
         self.unlock().await?;
+        let is_priced = self.is_priced(&spec.provider);
         let (started, unseen_price) = if yes {
-            let price = prices::summary(&self.app.quote(spec).await);
+            let price = if is_priced { prices::summary(&self.app.quote(spec).await) } else { None };
             (self.app.apply(spec, allow_delete).await?, price)
         } else {
             let review = self.app.review(spec).await?;
-            agree_to(&review.plan, describe_review(&review)).await?;
+            agree_to(&review.plan, describe_review(&review, is_priced)).await?;
             match allow_delete {
                 true => (self.app.apply_reviewed(spec, &review.plan.removes).await?, None),
                 false => (self.app.apply(spec, false).await?, None),
             }
         };
-        match started {
-            Some(_) => unseen_price.iter().for_each(note),
+        match &started {
+            Some(id) if yes => self.app.operation_notes(id).await?.iter().chain(&unseen_price).for_each(note),
+            Some(_) => {}
             // Such as a machine that does not answer, and that no step could mend.
             None => self.app.plan(spec).await?.notes.iter().for_each(note),
         }
@@ -162,6 +166,10 @@ async fn agree_to(plan: &Plan, description: Vec<String>) -> Outcome {
         return Ok(());
     }
     description.iter().for_each(note);
+    go_ahead().await
+}
+
+pub async fn go_ahead() -> Outcome {
     needs_a_terminal_or_yes()?;
     if input::confirm("Go ahead?").await? { Ok(()) } else { Err(Error::cancelled().into()) }
 }

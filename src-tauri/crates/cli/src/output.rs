@@ -48,6 +48,12 @@ pub fn error(error: &Error) {
     format!("error: {field}{}\n{}", error.message, error.action).lines().for_each(note);
 }
 
+/// The error as one of several, with what it is about in front.
+pub fn about(subject: &str, error: Error) -> Error {
+    let field = error.field.map(|field| format!("{field}: ")).unwrap_or_default();
+    Error { message: format!("{subject}: {field}{}", error.message), field: None, ..error }
+}
+
 /// Aligned as kubectl aligns them. No rows give no lines.
 pub fn table(header: &[impl AsRef<str>], rows: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
     let header = header.iter().map(|title| title.as_ref().to_owned()).collect();
@@ -63,6 +69,19 @@ pub fn table(header: &[impl AsRef<str>], rows: impl IntoIterator<Item = Vec<Stri
     rows.iter()
         .map(|row| row.iter().zip(&widths).map(pad).collect::<String>().trim_end().to_owned())
         .collect()
+}
+
+/// As `table`. Unless `is_priced`, the column of prices is left out.
+pub fn price_table(
+    header: &[&str],
+    rows: impl IntoIterator<Item = Vec<String>>,
+    is_priced: bool,
+) -> Vec<String> {
+    let is_shown = |title: &&str| is_priced || *title != "MONTHLY";
+    let cut = |row: Vec<String>| {
+        row.into_iter().zip(header).filter(|(_, title)| is_shown(title)).map(|(cell, _)| cell).collect()
+    };
+    table(&header.iter().copied().filter(is_shown).collect::<Vec<_>>(), rows.into_iter().map(cut))
 }
 
 /// With an empty line between each two that have any lines.
@@ -82,6 +101,10 @@ pub fn ago(time: Timestamp) -> String {
         seconds @ ..172_800 => format!("{}h ago", seconds / 3600),
         seconds => format!("{}d ago", seconds / 86_400),
     }
+}
+
+pub fn minute(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%d %H:%M UTC").to_string()
 }
 
 /// An enum as its JSON names it.

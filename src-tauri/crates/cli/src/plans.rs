@@ -5,8 +5,8 @@ use keelyard_model::{CloudResource, Plan, Resource, Review};
 use crate::output::sections;
 use crate::prices::quote_lines;
 
-pub fn describe_review(Review { plan, quote, .. }: &Review) -> Vec<String> {
-    let price = if plan.steps.is_empty() { Vec::new() } else { quote_lines(quote) };
+pub fn describe_review(Review { plan, quote, .. }: &Review, is_priced: bool) -> Vec<String> {
+    let price = if plan.steps.is_empty() { Vec::new() } else { quote_lines(quote, is_priced) };
     sections([describe(plan, &[]), price])
 }
 

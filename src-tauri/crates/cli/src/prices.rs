@@ -2,18 +2,35 @@
 
 use std::time::Duration;
 
-use keelyard_model::{CloudLink, CloudResource, Cluster, Money, Operation, Quote, Timestamp};
+use keelyard_model::{CloudLink, CloudResource, Cluster, Money, Operation, Quote, Result, Timestamp};
 
 use crate::Cli;
-use crate::output::{ago, note, table};
+use crate::output::{ago, note, price_table};
 
 /// An open window refreshes costs more often than this.
 const FRESH: Duration = Duration::from_hours(2);
 
 impl Cli {
+    /// A cloud on the user's own hardware has no prices, so none is shown or missed.
+    pub fn is_priced(&self, provider: &str) -> bool {
+        !self.app.is_unbilled(provider)
+    }
+
+    pub async fn is_account_priced(&self, account: &str) -> Result<bool> {
+        Ok(self.provider_of_account(account).await?.is_none_or(|info| !info.is_unbilled))
+    }
+
+    /// False too for one that is at no cloud.
+    pub async fn is_cluster_priced(&self, cluster: &Cluster) -> Result<bool> {
+        match &cluster.cloud {
+            Some(link) => self.is_account_priced(&link.account).await,
+            None => Ok(false),
+        }
+    }
+
     /// To put prices beside what a plan removes, which must not depend on having them.
     pub async fn priced_resources(&self, cluster: &Cluster) -> Vec<CloudResource> {
-        if cluster.cloud.is_none() {
+        if !self.is_cluster_priced(cluster).await.unwrap_or_default() {
             return Vec::new();
         }
         self.app.cloud_resources(&cluster.id).await.unwrap_or_default()
@@ -41,6 +58,11 @@ pub fn a_month(monthly: Option<&Money>) -> String {
     monthly.map_or_else(|| "price not available".into(), |monthly| format!("{monthly} a month"))
 }
 
+/// What the prices include and leave out.
+pub fn note_lines(note: &str, is_priced: bool) -> Vec<String> {
+    note.lines().filter(|_| is_priced).map(str::to_owned).collect()
+}
+
 /// With its age, once that matters.
 pub fn last_known(link: &CloudLink) -> Option<String> {
     let age = link.checked_at.filter(|at| *at + FRESH < Timestamp::now()).map(|at| format!(" ({})", ago(at)));
@@ -49,7 +71,9 @@ pub fn last_known(link: &CloudLink) -> Option<String> {
 
 /// `None` where nothing is billed.
 pub fn summary(quote: &Quote) -> Option<String> {
-    let after = quote.estimate.as_ref()?.monthly.as_ref();
+    let estimate = quote.estimate.as_ref()?;
+    let after = estimate.monthly.as_ref();
+    let aside = estimate.aside.as_ref().map(|aside| format!(" ({aside})")).unwrap_or_default();
     let change = match (&quote.monthly_before, &quote.monthly_change) {
         (_, Some(change)) if change.amount.is_zero() => ", as now".into(),
         (Some(before), Some(change)) => {
@@ -61,19 +85,18 @@ pub fn summary(quote: &Quote) -> Option<String> {
         }
         _ => String::new(),
     };
-    Some(
-        after.map_or_else(
-            || "Price not available.".into(),
-            |after| format!("Price: {after} a month{change}."),
-        ),
-    )
+    Some(after.map_or_else(
+        || "Price not available.".into(),
+        |after| format!("Price: {after} a month{aside}{change}."),
+    ))
 }
 
-pub fn quote_lines(quote: &Quote) -> Vec<String> {
+pub fn quote_lines(quote: &Quote, is_priced: bool) -> Vec<String> {
     let Some(estimate) = &quote.estimate else { return Vec::new() };
     let row = |item: &keelyard_model::PriceItem| {
         vec![item.title.clone(), item.quantity.to_string(), price(item.monthly.as_ref())]
     };
-    let items = table(&["ITEM", "COUNT", "MONTHLY"], estimate.items.iter().map(row));
-    items.into_iter().chain(summary(quote)).chain(estimate.note.lines().map(str::to_owned)).collect()
+    let items = price_table(&["ITEM", "COUNT", "MONTHLY"], estimate.items.iter().map(row), is_priced);
+    let total = summary(quote).filter(|_| is_priced);
+    items.into_iter().chain(total).chain(note_lines(&estimate.note, is_priced)).collect()
 }

@@ -6,49 +6,51 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use keelyard_model::{
-    Error, Operation, OperationId, OperationKind, OperationState, Progress, StepReport, StepState,
+    Error, Operation, OperationId, OperationKind, OperationState, Progress, Question, Result, StepReport,
+    StepState,
 };
 
 use crate::output::note;
 use crate::plans::label;
 use crate::{Cli, Outcome, input};
 
-const POLL: Duration = Duration::from_millis(100);
+pub const POLL: Duration = Duration::from_millis(100);
+
+/// What has been shown of one operation.
+pub struct Watch {
+    pub id: OperationId,
+    /// Starts each line. Empty where the operation is the only one.
+    prefix: String,
+    shown: HashMap<String, (StepState, Option<Question>)>,
+    bar: Option<ProgressBar>,
+}
+
+impl Watch {
+    fn alone(id: OperationId) -> Self {
+        Self { id, prefix: String::new(), shown: HashMap::new(), bar: None }
+    }
+
+    pub fn among_others(id: OperationId, cluster: &str) -> Self {
+        Self { prefix: format!("{cluster}: "), ..Self::alone(id) }
+    }
+
+    fn note(&self, line: &str) {
+        note(format!("{}{line}", self.prefix));
+    }
+}
 
 impl Cli {
     /// Waits for the operation to end. `yes` agrees to the questions that its plan foresaw.
     pub async fn follow(&self, id: Option<OperationId>, yes: bool) -> Outcome {
         let Some(id) = id else { return self.out.say(&None::<Operation>, "Nothing to do.".into()) };
-        let mut shown = HashMap::new();
-        let mut bar: Option<ProgressBar> = None;
+        let mut watch = Watch::alone(id);
         let operation = loop {
-            let operation = self.app.operation(&id).await?;
-            match operation.steps.iter().find_map(|step| step.run.progress) {
-                Some(progress) => advance(bar.get_or_insert_with(byte_bar), progress),
-                None => drop(bar.take().map(|bar| bar.finish_and_clear())),
+            match self.look(&mut watch, yes).await? {
+                Some(ended) => break ended,
+                None => tokio::time::sleep(POLL).await,
             }
-            for step in &operation.steps {
-                let now = (step.run.state, step.run.question.clone());
-                if shown.insert(step.id.clone(), now.clone()) != Some(now) {
-                    self.show_step(&id, step, yes).await?;
-                }
-            }
-            if !operation.state.is_active() {
-                break operation;
-            }
-            tokio::time::sleep(POLL).await;
         };
-        operation
-            .leftovers
-            .iter()
-            .for_each(|resource| note(format!("Still there: {}", label(resource, &[]))));
-        self.app.settle().await;
-        self.note_cost_after(&operation).await;
-        if self.is_first_cloud_create(&operation).await {
-            note(
-                "Only this computer's vault has the cluster's keys. Back it up with `keelyard backup create FILE`.",
-            );
-        }
+        self.note_aftermath(&[&operation]).await;
         match operation.state {
             OperationState::Succeeded => self.out.say(&operation, format!("{}: done", operation.title)),
             OperationState::RolledBack => {
@@ -58,46 +60,78 @@ impl Cli {
         }
     }
 
-    async fn is_first_cloud_create(&self, operation: &Operation) -> bool {
+    /// Shows what is new, and gives the operation once it has ended.
+    pub async fn look(&self, watch: &mut Watch, yes: bool) -> Result<Option<Operation>> {
+        let operation = self.app.operation(&watch.id).await?;
+        // Several bars would draw over each other.
+        match operation.steps.iter().find_map(|step| step.run.progress).filter(|_| watch.prefix.is_empty()) {
+            Some(progress) => advance(watch.bar.get_or_insert_with(byte_bar), progress),
+            None => drop(watch.bar.take().map(|bar| bar.finish_and_clear())),
+        }
+        for step in &operation.steps {
+            let now = (step.run.state, step.run.question.clone());
+            if watch.shown.insert(step.id.clone(), now.clone()) != Some(now) {
+                self.show_step(watch, step, yes).await?;
+            }
+        }
+        if operation.state.is_active() {
+            return Ok(None);
+        }
+        for resource in &operation.leftovers {
+            watch.note(&format!("Still there: {}", label(resource, &[])));
+        }
+        Ok(Some(operation))
+    }
+
+    /// For all the operations that this command ran, once they have ended.
+    pub async fn note_aftermath(&self, operations: &[&Operation]) {
+        self.app.settle().await;
+        for operation in operations {
+            self.note_cost_after(operation).await;
+        }
+        if self.are_first_cloud_creates(operations).await {
+            note(
+                "Only this computer's vault has the cluster's keys. Back it up with `keelyard backup create FILE`.",
+            );
+        }
+    }
+
+    async fn are_first_cloud_creates(&self, operations: &[&Operation]) -> bool {
         let providers = self.app.providers();
-        let made_one = |operation: &Operation| {
+        let made_one = |operation: &&Operation| {
             (operation.kind, operation.state) == (OperationKind::Create, OperationState::Succeeded)
                 && providers.iter().any(|info| info.is_cloud && info.id == operation.spec.provider)
         };
-        made_one(operation)
-            && self
-                .app
-                .operations()
-                .await
-                .is_ok_and(|all| all.iter().filter(|one| made_one(one)).count() == 1)
+        let made = operations.iter().copied().filter(made_one).count();
+        made > 0 && self.app.operations().await.is_ok_and(|all| all.iter().filter(made_one).count() == made)
     }
 
-    async fn show_step(&self, id: &OperationId, step: &StepReport, yes: bool) -> Outcome {
+    async fn show_step(&self, watch: &Watch, step: &StepReport, yes: bool) -> Result<()> {
         match (step.run.state, &step.run.question) {
             (StepState::Waiting, Some(question)) => {
-                question.text.lines().for_each(note);
+                question.text.lines().for_each(|line| watch.note(line));
                 if self.agree
                     || yes && question.foreseen
-                    || input::confirm(&format!("{}?", question.agree)).await?
+                    || input::confirm(&format!("{}{}?", watch.prefix, question.agree)).await?
                 {
-                    self.app.agree(id, &step.id).await?;
+                    self.app.agree(&watch.id, &step.id).await?;
                 } else {
                     if !input::can_ask() {
-                        note("There is no terminal to ask on. To say yes, add --agree.");
+                        watch.note("There is no terminal to ask on. To say yes, add --agree.");
                     }
-                    self.app.cancel(id).await?;
+                    self.app.cancel(&watch.id).await?;
                 }
             }
-            (StepState::Running, _) => note(format!("  …  {}", step.title)),
-            (StepState::Done, _) => note(format!("  ok {}", step.title)),
-            (StepState::Undone, _) => note(format!("  undone: {}", step.title)),
+            (StepState::Running, _) => watch.note(&format!("  …  {}", step.title)),
+            (StepState::Done, _) => watch.note(&format!("  ok {}", step.title)),
+            (StepState::Undone, _) => watch.note(&format!("  undone: {}", step.title)),
             _ => {}
         }
         Ok(())
     }
 }
 
-fn stopped(operation: Operation) -> Error {
+pub fn stopped(operation: Operation) -> Error {
     let unstored = || Error::internal("the operation's outcome could not be stored");
     let error = operation.error.unwrap_or_else(unstored);
     let roll_back =

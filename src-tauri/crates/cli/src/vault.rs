@@ -5,7 +5,7 @@ use keelyard_model::{Error, ErrorCode, Result, VaultMode};
 use serde_json::json;
 
 use crate::arguments::{BackupCommand, VaultCommand};
-use crate::output::{note, or_dash, table, word};
+use crate::output::{minute, note, or_dash, table, word};
 use crate::{Cli, Failure, Outcome, input};
 
 impl Cli {
@@ -81,7 +81,7 @@ impl Cli {
             vec![
                 word(&credential.summary.kind),
                 or_dash(credential.account.as_ref().or(credential.summary.subject.as_ref())),
-                or_dash(credential.summary.expires_at.map(|time| time.strftime("%Y-%m-%d %H:%M UTC"))),
+                or_dash(credential.summary.expires_at.map(minute)),
                 users.join(","),
             ]
         });

@@ -1,11 +1,11 @@
 //! The commands between the window and Rust, declared once.
 //!
-//! `commands.rs` is the list. From it come the [`Request`] that the window sends, the [`Commands`]
-//! trait that the shell must implement in full, and the TypeScript in `ui/src/ipc/generated.ts`.
+//! `commands.rs` is the list. From it come the [`Request`] that the window sends, a trait per subject,
+//! which the shell must implement in full, and the TypeScript in `ui/src/ipc/generated.ts`.
 
 mod commands;
 mod declare;
 mod typescript;
 
-pub use commands::{AppInfo, Commands, Request, dispatch};
+pub use commands::*;
 pub use typescript::typescript;

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use keelyard_model::{
     Account, AccountId, ClusterDetails, ClusterId, ClusterSpec, Error, Money, Result, Secret, Timestamp,
 };
+use keelyard_store::GuestRecord;
 use serde::{Deserialize, Serialize};
 
 const FORMAT: u32 = 1;
@@ -15,6 +16,15 @@ pub(super) struct Document {
     keelyard_backup: u32,
     pub accounts: Vec<AccountEntry>,
     pub clusters: Vec<ClusterEntry>,
+    /// Left out of a backup for a colleague.
+    #[serde(default)]
+    pub guests: Vec<GuestEntry>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct GuestEntry {
+    pub guest: GuestRecord,
+    pub kubeconfig: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,7 +72,7 @@ pub(super) struct Ownership {
 
 impl Document {
     pub(super) fn empty() -> Self {
-        Self { keelyard_backup: FORMAT, accounts: Vec::new(), clusters: Vec::new() }
+        Self { keelyard_backup: FORMAT, accounts: Vec::new(), clusters: Vec::new(), guests: Vec::new() }
     }
 
     pub(super) fn write(&self) -> Result<Secret> {

@@ -1,6 +1,7 @@
 //! Backups that restore on another computer.
 
 mod document;
+mod guests;
 mod restore;
 
 use std::path::PathBuf;
@@ -45,6 +46,7 @@ impl App {
                     fields: fields.map(|fields| fields.into_iter().map(expose).collect()),
                 });
             }
+            document.guests = self.guest_entries().await?;
         }
         let plain = document.write()?;
         blocking(move || envelope::write(&path, plain.expose().as_bytes(), &lock)).await??;

@@ -23,11 +23,12 @@ impl App {
 
         let mut change = self.store.change().await?;
         self.restore_accounts(&mut change, document.accounts).await?;
+        let skipped_guests = self.restore_guests(&mut change, document.guests).await?;
         let here: HashMap<ClusterId, ClusterRecord> =
             self.store.clusters().await?.into_iter().map(|record| (record.id().clone(), record)).collect();
         let has_hub = here.values().any(|record| record.cluster.hub);
         let mut names = self.names().await?;
-        let mut report = RestoreReport::default();
+        let mut report = RestoreReport { already_here: skipped_guests, ..RestoreReport::default() };
         for entry in document.clusters {
             if let Some(twin) = twin_of(&mut change, &entry).await? {
                 report.already_here.push(change.cluster(&twin).await?.cluster.details.name);

@@ -13,10 +13,21 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const REWRITE_AFTER: Duration = Duration::from_secs(60);
 
 impl App {
-    /// Asks no cloud, and needs no vault.
+    /// Whether the provider is a cloud on the user's own hardware, where no price is shown or missed.
+    pub fn is_unbilled(&self, provider: &str) -> bool {
+        self.journal.provider(provider).is_ok_and(|provider| provider.info().is_unbilled)
+    }
+
+    /// Of the clusters that are billed. Asks no cloud, and needs no vault.
     pub async fn fleet_cost(&self) -> Result<FleetCost> {
         let mut cost = FleetCost::default();
-        for record in self.store.clusters().await?.into_iter().filter(|record| self.is_at_cloud(record)) {
+        let (accounts, mut records) = (self.accounts().await?, self.store.clusters().await?);
+        let is_unbilled = |record: &ClusterRecord| {
+            let account = accounts.iter().find(|account| record.account.as_ref() == Some(&account.id));
+            account.is_some_and(|account| self.is_unbilled(&account.provider))
+        };
+        records.retain(|record| self.is_at_cloud(record) && !is_unbilled(record));
+        for record in records {
             cost.clusters += 1;
             let Some(monthly) = record.cluster.cloud.and_then(|link| link.monthly) else {
                 cost.unpriced += 1;

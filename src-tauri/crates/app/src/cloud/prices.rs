@@ -33,6 +33,9 @@ impl App {
     }
 
     async fn monthly_now(&self, spec: &ClusterSpec) -> Result<Option<Money>> {
+        if self.is_unbilled(&spec.provider) {
+            return Ok(None);
+        }
         match self.store.cluster_named(&spec.name).await? {
             Some(record) if record.spec.is_some() && self.is_at_cloud(&record) => {
                 Ok(monthly_of_spec(&self.read_cloud(&record).await?))

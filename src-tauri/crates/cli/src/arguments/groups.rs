@@ -67,9 +67,14 @@ pub enum AccountCommand {
     Found {
         #[arg(long)]
         provider: Option<String>,
+        /// List those that this connected cluster is, or holds, instead
+        #[arg(long, value_name = "CLUSTER")]
+        in_cluster: Option<String>,
     },
     /// List accounts
     List,
+    /// Show an account, and what its cloud says about it now, such as its balance
+    Show { name: String },
     /// Check a saved account with its provider
     Test { name: String },
     /// List a cloud account's clusters, whoever made them, and what is billed but in no cluster
@@ -91,7 +96,7 @@ pub enum AccountCommand {
         #[arg(short, long)]
         yes: bool,
     },
-    /// Remove one that no cluster uses
+    /// Remove one that no cluster and no scoped credential uses
     Remove { name: String },
 }
 

@@ -1,12 +1,14 @@
 //! The command line's grammar. It is a contract: add to it, and change nothing.
 
 mod groups;
+mod guests;
 mod options;
 
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
 pub use groups::*;
+pub use guests::*;
 pub use options::*;
 
 const ENVIRONMENT: &str = "\
@@ -114,13 +116,15 @@ pub enum Command {
     Choices(Choices),
     /// Show what `apply` would do, and the price
     Plan {
-        #[arg(short, long, value_name = "SPEC")]
-        file: PathBuf,
+        /// May be repeated, and may hold several YAML documents
+        #[arg(short, long, value_name = "SPEC", required = true)]
+        file: Vec<PathBuf>,
     },
     /// Create or change a cluster, or resume what was interrupted
     Apply {
-        #[arg(short, long, value_name = "SPEC")]
-        file: PathBuf,
+        /// May be repeated, and may hold several YAML documents; the clusters are made at the same time
+        #[arg(short, long, value_name = "SPEC", required = true)]
+        file: Vec<PathBuf>,
         /// Agree to the plan, and to any download that it lists
         #[arg(short, long)]
         yes: bool,
@@ -151,6 +155,18 @@ pub enum Command {
     Spec { name: String },
     /// List a created cluster's machines
     Machines { name: String },
+    /// Print one of a created cluster's files, such as wireguard, with its secrets; without one, list them
+    File {
+        name: String,
+        #[arg(value_name = "FILE")]
+        id: Option<String>,
+        /// Write it to a file that only you can read
+        #[arg(long, value_name = "PATH", requires = "id")]
+        file: Option<PathBuf>,
+        /// Overwrite the file if it exists
+        #[arg(long)]
+        force: bool,
+    },
     /// Show a cluster's cloud resources and their cost, its API address, and drift from its spec
     Cloud { name: String },
     /// List a cloud cluster's pools, and each machine's state and Node
@@ -203,6 +219,9 @@ pub enum Command {
     /// Manage accounts at providers
     #[command(subcommand)]
     Account(AccountCommand),
+    /// Issue, rotate and revoke the scoped credentials with which guest clusters reach their platform
+    #[command(subcommand)]
+    Guest(GuestCommand),
     /// Inspect the vault, or change what guards it
     #[command(subcommand)]
     Vault(VaultCommand),

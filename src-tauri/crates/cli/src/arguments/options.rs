@@ -86,11 +86,17 @@ pub struct AddAccount {
     #[arg(long)]
     pub provider: String,
     /// The provider's account fields as JSON or YAML, or - for standard input
-    #[arg(short, long, required_unless_present = "from", conflicts_with = "from")]
+    #[arg(short, long, required_unless_present_any = ["from", "from_cluster"], conflicts_with_all = ["from", "from_cluster"])]
     pub file: Option<PathBuf>,
     /// Take the fields from a source that `account found` lists
     #[arg(long, value_name = "SOURCE")]
     pub from: Option<String>,
+    /// Take them from a connected cluster; where it offers several, --from says which
+    #[arg(long, value_name = "CLUSTER")]
+    pub from_cluster: Option<String>,
+    /// With --from-cluster: where guest clusters reach the platform, if that cannot be found there
+    #[arg(long, value_name = "URL", requires = "from_cluster", conflicts_with = "file")]
+    pub address: Option<String>,
     /// Give the account of this name these fields; it keeps its clusters
     #[arg(long)]
     pub replace: bool,

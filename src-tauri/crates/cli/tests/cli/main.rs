@@ -5,6 +5,8 @@ mod backups;
 mod clouds;
 mod computer;
 mod connecting;
+mod grid;
+mod guests;
 mod kubectl;
 mod local;
 mod managed;

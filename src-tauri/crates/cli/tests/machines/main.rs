@@ -7,6 +7,7 @@ mod access;
 #[allow(dead_code)]
 #[path = "../cli/computer.rs"]
 mod computer;
+mod harvester;
 mod hetzner;
 mod lab;
 mod lifecycle;
@@ -16,6 +17,7 @@ mod real_hetzner;
 mod recovery;
 mod refusals;
 mod servers;
+mod threefold;
 mod uninstall;
 #[path = "../cli/window.rs"]
 mod window;

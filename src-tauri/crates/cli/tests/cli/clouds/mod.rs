@@ -4,7 +4,7 @@ mod accounts;
 mod attaching;
 mod changing;
 mod costs;
-mod mirror;
+pub mod mirror;
 
 use keelyard_clouds::Served;
 use keelyard_clouds::hetzner::{Options, Simulator};

@@ -1,6 +1,7 @@
 //! Managed services, against their simulators. Each running cluster there is a real API server.
 
 mod alibaba;
+mod several;
 mod ske;
 
 use serde_json::Value;

@@ -1,0 +1,18 @@
+//! Each of the window's commands is one call into the app.
+
+mod accounts;
+mod cloud;
+mod clusters;
+mod creating;
+mod general;
+mod guests;
+mod import;
+mod machines;
+mod operations;
+mod vault;
+
+use crate::shell::Shell;
+
+const ENCRYPTED_FILE: &str = "encrypted file";
+
+impl keelyard_ipc::Commands for Shell {}

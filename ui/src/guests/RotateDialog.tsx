@@ -1,0 +1,66 @@
+import { ActionDialog } from "../cluster/ProviderActions";
+import { Button } from "../components/Button";
+import { Dialog } from "../components/Dialog";
+import { ErrorNotice, Loaded, Notice } from "../components/Notice";
+import { type CredentialUser, useCommand, useReply } from "../ipc";
+import { GrantDialog } from "./GrantDialog";
+import type { GuestProps } from "./parts";
+
+const ROTATE_ACTION = "rotate-credential";
+
+export function RotateDialog({ credential, onClose }: GuestProps) {
+  const { id, guest, delivery, created } = credential;
+  const rotate = useCommand("guest_rotate");
+  if (created) return <ClusterRotation user={created} onClose={onClose} />;
+  if (rotate.data) {
+    return (
+      <GrantDialog title={`Rotated the credential of ${guest}`} credential={rotate.data} onClose={onClose} />
+    );
+  }
+  return (
+    <Dialog
+      title={`Rotate the credential of ${guest}?`}
+      onClose={onClose}
+      actions={
+        <Button variant="danger" busy={rotate.isPending} onClick={() => rotate.mutate({ id })}>
+          Rotate
+        </Button>
+      }
+    >
+      <p>
+        A new token is made
+        {delivery && `, and the copy in ${credential.deliveredTo ?? "its manager"} is replaced`}.
+      </p>
+      <Notice tone="warn" title="The old token stops working at once.">
+        {delivery
+          ? `Its manager then restarts Kubernetes on the nodes of ${guest}. Until its cloud provider and storage driver have restarted too, it cannot manage its load balancers and volumes.`
+          : `Until ${guest} has the new kubeconfig, it cannot manage its load balancers and volumes.`}
+      </Notice>
+      <ErrorNotice error={rotate.error} />
+    </Dialog>
+  );
+}
+
+/** A created cluster is given its new token by an operation. */
+function ClusterRotation({ user: { id, name }, onClose }: { user: CredentialUser; onClose: () => void }) {
+  const cluster = useReply("cluster_get", { id });
+  const actions = useReply("cluster_actions", { id }, { fresh: true });
+  const action = actions.data?.find((each) => each.id === ROTATE_ACTION);
+  if (cluster.data && action)
+    return <ActionDialog cluster={cluster.data} action={action} onClose={onClose} />;
+  return (
+    <Dialog wide title={`Rotate the credential of ${name}`} onClose={onClose}>
+      <Loaded query={cluster}>
+        {() => (
+          <Loaded query={actions} waiting="Asking the cluster…">
+            {() => (
+              <Notice tone="warn" title="It cannot be rotated now.">
+                Open {name}, and finish or mend what is pending there.
+              </Notice>
+            )}
+          </Loaded>
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}
