@@ -30,13 +30,24 @@ impl Checkout {
     }
 
     pub fn binary(&self, name: &str) -> PathBuf {
-        self.binaries.join(format!("{name}{EXE_SUFFIX}"))
+        self.beside_binaries(&format!("{name}{EXE_SUFFIX}"))
+    }
+
+    pub fn beside_binaries(&self, name: &str) -> PathBuf {
+        self.binaries.join(name)
     }
 
     pub fn cargo(&self) -> Command {
         let mut cargo = command(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
         cargo.current_dir(&self.root);
         cargo
+    }
+
+    /// Takes only the processor time that other programs leave.
+    pub fn cargo_when_idle(&self) -> Command {
+        let mut nice = command("nice");
+        nice.args(["-n", "19"]).arg(self.cargo().get_program()).current_dir(&self.root);
+        nice
     }
 
     /// Compiles only what these binaries need, but with the whole workspace's features, so that the command

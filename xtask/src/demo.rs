@@ -18,9 +18,11 @@ use crate::shell::{check_aside, command, say};
 use crate::system::as_root;
 
 /// Each cloud's provider and account name, and whether it has machines, which need root and a k3s mirror.
-const CLOUDS: [(&str, &str, bool); 4] = [
+const CLOUDS: [(&str, &str, bool); 6] = [
     ("hetzner", "Simulated Hetzner", true),
     ("stackit", "Simulated STACKIT", true),
+    ("harvester", "Simulated Harvester", true),
+    ("threefold", "Simulated ThreeFold", true),
     ("stackit-ske", "Simulated SKE", false),
     ("alibaba", "Simulated Alibaba", false),
 ];

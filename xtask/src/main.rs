@@ -5,16 +5,18 @@ mod checkout;
 mod demo;
 mod kubernetes;
 mod shell;
+mod suite;
 mod system;
 
-use std::env;
 use std::ffi::OsString;
 use std::process::{Command, ExitCode};
+use std::{env, thread};
 
 use anyhow::{Context, Result, ensure};
 
 use checkout::{CLI, Checkout, DESKTOP, TESTBED};
 use shell::{check, say};
+use suite::Suite;
 use system::Need;
 
 const USAGE: &str = "\
@@ -101,16 +103,18 @@ fn test(checkout: &Checkout) -> Result<()> {
     for script in ["lint", "typecheck", "test", "build"] {
         check(checkout.npm().args(["run", script]))?;
     }
-    check(checkout.cargo().args(["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]))?;
     // With the tests, so that the dependencies are built once, with one set of features.
     check(checkout.build(&[CLI, DESKTOP, TESTBED]).arg("--tests"))?;
     let tools = kubernetes::programs(&checkout.binary(CLI))?;
-    let mut tests = checkout.cargo();
-    tests
-        .args(["test", "--workspace", "--no-fail-fast"])
-        .env(kubernetes::TOOLS, tools)
-        .env_remove("UPDATE_IPC");
-    check(&mut tests)?;
+    let suite = Suite::build(checkout)?;
+    let mut clippy = checkout.cargo_when_idle();
+    clippy.args(["clippy", "--workspace", "--all-targets", "--", "-D", "warnings"]);
+    thread::scope(|scope| {
+        let linted = scope.spawn(|| check(&mut clippy));
+        let tested = suite.run(&tools);
+        let linted = linted.join().ok().context("could not wait for clippy")?;
+        tested.and(linted)
+    })?;
     say("all checks and tests passed");
     Ok(())
 }

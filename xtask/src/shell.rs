@@ -44,6 +44,15 @@ pub fn check_aside(command: &mut Command) -> Result<()> {
     check(command.stdout(io::stderr()))
 }
 
+/// As [`check`], but gives the standard output.
+pub fn output_of(command: &mut Command) -> Result<String> {
+    say(line(command));
+    let output = command.stdin(Stdio::null()).stderr(Stdio::inherit()).output();
+    let output = output.with_context(|| format!("could not run `{}`", line(command)))?;
+    ensure!(output.status.success(), "`{}` failed ({})", line(command), output.status);
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}
+
 /// What a program prints, whatever its exit code. `None` if there is no such program.
 pub fn answer(program: &str, arguments: &[&str]) -> Option<String> {
     let output = command(program).args(arguments).output().ok()?;

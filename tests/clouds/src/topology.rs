@@ -1,5 +1,6 @@
 //! What a simulator tells the part that makes its servers real.
 
+use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 use std::ops::RangeInclusive;
 
@@ -16,6 +17,11 @@ pub trait Metal: Send + Sync {
 
     /// Whether a server that was switched on has booted. Its action runs until then.
     fn is_up(&self, server_id: u64) -> bool;
+
+    /// Whether qemu-guest-agent runs in it, for a platform that learns addresses in no other way.
+    fn has_guest_agent(&self, server_id: u64) -> bool {
+        self.is_up(server_id)
+    }
 }
 
 /// Without what a simulator's `seed_…` functions made, which exists only in its API.
@@ -56,6 +62,14 @@ pub struct ServerPlan {
     pub authorized_keys: Vec<String>,
     /// What may reach the public address. `None` without a firewall, when everything may.
     pub inbound: Option<Vec<InboundRule>>,
+    /// For a machine of the ThreeFold Grid, which has this in place of user data and keys.
+    pub grid: Option<GridBoot>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GridBoot {
+    pub env: BTreeMap<String, String>,
+    pub entrypoint: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

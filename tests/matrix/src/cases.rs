@@ -27,7 +27,7 @@ pub fn all<W: World>(plan: &Plan, undisturbed: &State, struck_elsewhere: &[&str]
         // Of steps that run side by side, any may be the one that creates what they all need.
         let peers: Vec<_> = plan.steps.iter().filter(|peer| W::kind_of(peer) == W::kind_of(step)).collect();
         let calls = peers.iter().rev().map(|peer| calls_of(peer)).max_by_key(creates).unwrap();
-        for (call, effect, fault) in faults_for(calls) {
+        for (call, effect, fault) in faults_for(calls, W::HAS_CLOUD_API) {
             let struck = if effect == Effect::Creates { &peers[..] } else { &[step] };
             let steps: Vec<_> = struck.iter().map(|step| step.id.clone()).collect();
             let recoveries = [
@@ -55,7 +55,7 @@ pub fn sample(cases: Vec<(Strike, Recovery)>, nth: usize) -> Vec<(Strike, Recove
 
 /// Every fault strikes each create and delete, or else the call in the middle of the step's
 /// changes, or else its last read. A crash also follows each other change, and each action fails.
-fn faults_for(calls: &[Call]) -> Vec<(usize, Effect, Fault)> {
+fn faults_for(calls: &[Call], has_cloud_api: bool) -> Vec<(usize, Effect, Fault)> {
     let changes: Vec<_> = (0..calls.len()).filter(|call| calls[*call].effect != Effect::Reads).collect();
     let has_cloud_call = calls.iter().any(|call| matches!(call.effect, Effect::Creates | Effect::Deletes));
     let main =
@@ -66,6 +66,11 @@ fn faults_for(calls: &[Call]) -> Vec<(usize, Effect, Fault)> {
             Effect::Changes if Some(call) != main => vec![Fault::CrashAfter],
             _ => Fault::that_strike(effect),
         };
+        faults.retain(|fault| match fault {
+            Fault::ListLags => has_cloud_api,
+            Fault::NoCapacity => has_cloud_api || starts_action,
+            _ => true,
+        });
         faults.extend(starts_action.then_some(Fault::FailedAction));
         faults.extend((starts_action && effect == Effect::Creates).then_some(Fault::AbandonedAction));
         let ordinal = calls[..call].iter().filter(|earlier| earlier.effect == effect).count();

@@ -101,7 +101,7 @@ pub(crate) struct State {
     pub calls: BTreeMap<String, Vec<Call>>,
 }
 
-fn refuse<T>(code: ErrorCode, what: &str) -> Result<T> {
+pub(crate) fn refuse<T>(code: ErrorCode, what: &str) -> Result<T> {
     Err(Error::new(code, format!("Injected: {what}."), "Try again."))
 }
 

@@ -5,14 +5,17 @@
 #![allow(clippy::unwrap_used)]
 
 mod cases;
+pub mod checks;
 mod clocks;
 mod faults;
+pub mod harvester;
 pub mod hetzner;
 pub mod machines;
 mod matrix;
 mod rig;
 pub mod stackit;
 mod stopwatch;
+pub mod threefold;
 mod watched;
 
 pub use faults::{Effect, Faults, LATENESS, Mishap};

@@ -17,6 +17,14 @@ pub trait World {
         None
     }
 
+    /// The spec as this world needs it, where worlds share a service and each has its own part of it.
+    fn place(&self, spec: &ClusterSpec) -> ClusterSpec {
+        spec.clone()
+    }
+
+    /// Whether lists can lag, and a call that starts no action can find no capacity.
+    const HAS_CLOUD_API: bool = true;
+
     /// One line for each thing that exists, listed yet or not, free of ids that differ between runs.
     fn inventory(&self) -> Vec<String>;
 
@@ -56,6 +64,7 @@ pub fn run_sample<W: World>(scenario: &Scenario<W>, nth: usize) -> usize {
         let plan = rig.store.operation(run.id()).await.unwrap().plan;
         clean.finish(run, OperationState::Succeeded).await;
         let cases = cases::all::<W>(&plan, &clean.faults.arm(None), scenario.struck_elsewhere);
+        println!("the whole scenario has {} cases", cases.len());
         let (cases, expected) = (cases::sample(cases, nth), clean.inventory().await);
         clean.destroy().await;
         for (strike, recovery) in &cases {
@@ -129,11 +138,8 @@ impl<'a, W: World> Trial<'a, W> {
                 }
                 assert_same(&self.inventory().await, expected, name);
                 if let Move::Apply(spec) = &self.scenario.last {
-                    assert_eq!(
-                        journal.plan_apply(spec, self.rig.account()).await.unwrap().steps,
-                        [],
-                        "{name}"
-                    );
+                    let plan = journal.plan_apply(&self.world.place(spec), self.rig.account()).await;
+                    assert_eq!(plan.unwrap().steps, [], "{name}");
                 }
             }
             Recovery::RollBack => {
@@ -156,7 +162,7 @@ impl<'a, W: World> Trial<'a, W> {
         let Rig { journal, .. } = &self.rig;
         let cluster = async || self.rig.cluster(self.scenario.cluster).await.id().clone();
         let started = match operation {
-            Move::Apply(spec) => journal.apply(spec, self.rig.account(), true).await,
+            Move::Apply(spec) => journal.apply(&self.world.place(spec), self.rig.account(), true).await,
             Move::Act(start) => {
                 let actions = self.rig.observe(self.scenario.cluster).await.actions;
                 let action = actions.iter().find(|action| action.id.starts_with(start)).unwrap();

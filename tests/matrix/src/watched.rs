@@ -142,6 +142,10 @@ impl StepContext for Context<'_> {
         self.journal.memory()
     }
 
+    async fn try_hold(&self, name: &str) -> Result<bool> {
+        self.watched.clocks.in_real_time(self.journal.try_hold(name)).await
+    }
+
     async fn report(&self, progress: Progress) {
         self.watched.clocks.in_real_time(self.journal.report(progress)).await;
     }

@@ -30,6 +30,8 @@ pub struct ControlPlane {
     authority: Authority,
     serving_cert: String,
     tokens: BTreeMap<&'static str, String>,
+    accounts_key: Vec<u8>,
+    flags: Vec<String>,
 }
 
 impl ControlPlane {
@@ -39,9 +41,18 @@ impl ControlPlane {
 
     /// Takes client certificates from `clients` alone, where one is given.
     pub fn start_trusting(clients: Option<&Authority>) -> Self {
+        Self::start_retrying(clients, &[], &[])
+    }
+
+    /// With more flags for kube-apiserver, and more hosts in its certificate.
+    pub fn start_with(flags: &[String], hosts: &[&str]) -> Self {
+        Self::start_retrying(None, flags, hosts)
+    }
+
+    fn start_retrying(clients: Option<&Authority>, flags: &[String], hosts: &[&str]) -> Self {
         let mut failure = String::new();
         for _ in 0..3 {
-            match Self::try_start(clients) {
+            match Self::try_start(clients, flags, hosts) {
                 Ok(plane) => return plane,
                 Err(error) => failure = error,
             }
@@ -58,10 +69,11 @@ impl ControlPlane {
         SHARED.get_or_init(Self::start)
     }
 
-    fn try_start(clients: Option<&Authority>) -> Result<Self, String> {
+    fn try_start(clients: Option<&Authority>, flags: &[String], hosts: &[&str]) -> Result<Self, String> {
         let folder = Scratch::create();
         let authority = Authority::new("test CA");
-        let (serving_cert, serving_key) = authority.server(&["127.0.0.1", "::1", "localhost", "api.test"]);
+        let hosts = [&["127.0.0.1", "::1", "localhost", "api.test"], hosts].concat();
+        let (serving_cert, serving_key) = authority.server(&hosts);
         let tokens = BTreeMap::from(USERS.map(|user| (user, new_token())));
         let token_line = |(user, token): (&&str, &String)| {
             let groups = if *user == "admin" { ",system:masters" } else { "" };
@@ -85,6 +97,8 @@ impl ControlPlane {
             authority,
             serving_cert,
             tokens,
+            accounts_key: signer.serialize_der(),
+            flags: flags.to_vec(),
         };
         plane.folder.write(ADMIN_KUBECONFIG, plane.kubeconfig("admin"));
         plane.etcd = Some(plane.start_etcd()?);
@@ -106,6 +120,7 @@ impl ControlPlane {
                 &format!("--initial-advertise-peer-urls={peers}"),
                 &format!("--initial-cluster=default={peers}"),
             ],
+            &[],
         );
         etcd.wait_until(|_| self.etcd_port.is_listening().then_some(()))?;
         Ok(etcd)
@@ -132,6 +147,7 @@ impl ControlPlane {
                 // Both wait for controllers, and none run here.
                 "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
             ],
+            &self.flags,
         );
         let answers = |path: &str| {
             let output = self.admin().args(["get", "--request-timeout=10s", "--raw", path]).output();
@@ -144,9 +160,11 @@ impl ControlPlane {
         Ok(())
     }
 
-    fn start_program(&self, name: &str, arguments: &[&str]) -> Daemon {
+    fn start_program(&self, name: &str, arguments: &[&str], more: &[String]) -> Daemon {
         let mut command = Command::new(tools().join(name));
-        command.args(arguments).current_dir(self.folder.path());
+        command.args(arguments).args(more).current_dir(self.folder.path());
+        // A start takes a quarter less processor time this way.
+        command.envs([("GOGC", "400"), ("GOMAXPROCS", "1")]);
         if cfg!(target_arch = "aarch64") {
             command.env("ETCD_UNSUPPORTED_ARCH", "arm64");
         }
@@ -188,6 +206,11 @@ impl ControlPlane {
 
     pub fn ca_key_pem(&self) -> &str {
         &self.authority.key_pem
+    }
+
+    /// The P-384 key that signs service-account tokens, as PKCS #8.
+    pub fn accounts_key_der(&self) -> &[u8] {
+        &self.accounts_key
     }
 
     pub fn serving_cert_pem(&self) -> &str {

@@ -11,6 +11,7 @@ mod net;
 mod pki;
 mod process;
 mod secrets;
+mod specs;
 mod tools;
 mod wait;
 
@@ -21,9 +22,10 @@ pub use machines::{
     AllowRule, Architecture, Balancer, CloudBalancer, CloudMachine, CloudMachineOptions, CloudNetwork,
     Machine, MachineOptions, Network, SshAgent, Wiring,
 };
-pub use net::{Port, SilentServer};
+pub use net::{Port, Relay, SilentServer};
 pub use pki::{Authority, unrelated_ca_pem};
 pub use process::{Daemon, Scratch};
 pub use secrets::assert_no_secret_in;
+pub use specs::{find_specification, skip, specification};
 pub use tools::{find_tools, kubectl, tools};
 pub use wait::eventually;

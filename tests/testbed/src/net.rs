@@ -58,6 +58,10 @@ impl Acceptor {
 
     /// Relays `[::1]:port` to `127.0.0.1:port`. `None` on a machine without IPv6.
     pub(crate) fn ipv6_relay(port: u16) -> Option<Self> {
+        Self::relay((Ipv6Addr::LOCALHOST, port).into(), port).ok()
+    }
+
+    fn relay(from: SocketAddr, port: u16) -> io::Result<Self> {
         let relay = move |client: TcpStream| {
             let Ok(server) = TcpStream::connect((Ipv4Addr::LOCALHOST, port)) else { return };
             let (client, server) = (Arc::new(client), Arc::new(server));
@@ -68,7 +72,7 @@ impl Acceptor {
                 });
             }
         };
-        Self::start((Ipv6Addr::LOCALHOST, port).into(), relay).ok()
+        Self::start(from, relay)
     }
 }
 
@@ -79,6 +83,18 @@ impl Drop for Acceptor {
         if let (Ok(_), Some(thread)) = (TcpStream::connect(self.address), self.thread.take()) {
             let _ = thread.join();
         }
+    }
+}
+
+/// Passes TCP connections on to a loopback port, until dropped.
+pub struct Relay {
+    _acceptor: Acceptor,
+}
+
+impl Relay {
+    pub(crate) fn start(from: SocketAddr, port: u16) -> Self {
+        let acceptor = Acceptor::relay(from, port);
+        Self { _acceptor: acceptor.unwrap_or_else(|error| panic!("listen on {from}: {error}")) }
     }
 }
 

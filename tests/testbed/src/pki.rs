@@ -38,7 +38,8 @@ impl Authority {
         self.sign(params, ExtendedKeyUsagePurpose::ClientAuth)
     }
 
-    pub(crate) fn server(&self, hosts: &[&str]) -> (String, String) {
+    /// A server's certificate and its key, as PEM.
+    pub fn server(&self, hosts: &[&str]) -> (String, String) {
         self.sign(params("test server", hosts), ExtendedKeyUsagePurpose::ServerAuth)
     }
 

@@ -26,7 +26,7 @@ pub fn find_tools() -> Result<PathBuf, String> {
     Ok(folder)
 }
 
-fn variable(name: &str) -> Option<PathBuf> {
+pub(crate) fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 

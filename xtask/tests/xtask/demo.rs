@@ -23,20 +23,25 @@ fn only_testbeds_with_machines_run_as_root_and_everything_goes_with_the_window()
         let run = machine.xtask(&["run", "--demo"], &variables);
         assert_eq!(run.code, 0, "{}", run.stderr);
         let folder = folder(&run);
-        let (before, ends) = run.calls.split_at(run.calls.len() - 4);
+        let (before, ends) = run.calls.split_at(run.calls.len() - 6);
         let [.., window, saw] = before else { panic!("{:?}", run.calls) };
         assert_eq!(window.trim(), "keelyard-desktop");
-        assert_eq!(ends, ["the testbed ended"; 4]);
+        assert_eq!(ends, ["the testbed ended"; 6]);
         for (provider, account, has_machines) in [
             ("hetzner", "Hetzner", true),
             ("stackit", "STACKIT", true),
+            ("harvester", "Harvester", true),
+            ("threefold", "ThreeFold", true),
             ("stackit-ske", "SKE", false),
             ("alibaba", "Alibaba", false),
         ] {
             let up = run.call(&format!("up {provider} --seed")).unwrap();
             assert!(up.starts_with(if has_machines { first_word } else { "keelyard-testbed " }), "{up}");
             assert_eq!(up.contains("KEELYARD_TOOLS=/"), has_machines);
-            assert_eq!(up.contains("--mirror-also-at mirror.invalid "), provider == "stackit");
+            assert_eq!(
+                up.contains("--mirror-also-at mirror.invalid "),
+                has_machines && provider != "hetzner"
+            );
             let file = format!("{folder}/{provider}/account.json");
             let add = format!("keelyard account add Simulated {account} --provider {provider} -f {file}");
             assert!(before.contains(&add), "{before:?}");

@@ -10,7 +10,7 @@ use std::process::Command;
 
 use keelyard_testbed::Scratch;
 
-const STUBS: &str = "apt-get cargo dpkg-query env id keelyard keelyard-desktop keelyard-testbed micromamba node npm pyflakes3 sudo";
+const STUBS: &str = "apt-get cargo dpkg-query env first-test id keelyard keelyard-desktop keelyard-testbed micromamba nice node npm pyflakes3 second-test sudo";
 
 struct Machine(Scratch);
 
@@ -134,7 +134,17 @@ fn a_failed_fetch_stops_the_tests_but_not_the_window() {
 #[test]
 fn a_tools_folder_that_is_set_is_used_as_it_is() {
     let run = Machine::without(&[]).xtask(&["test"], &[("KEELYARD_TOOLS", "/my tools")]);
-    assert_eq!((run.stdout.as_str(), run.call("micromamba")), ("cargo ran with tools=/my tools\n", None));
+    assert!(run.stdout.contains("first-test ran with tools=/my tools\n"), "{}", run.stdout);
+    assert_eq!(run.call("micromamba"), None);
+}
+
+#[test]
+fn every_test_binary_runs_although_one_fails_and_none_is_no_success() {
+    let machine = Machine::without(&[]);
+    let run = machine.xtask(&["test"], &[("STUB_FAILS", "first-test*")]);
+    assert!(run.code == 1 && run.stderr.ends_with("tests failed in: first-test\n"), "{}", run.stderr);
+    assert!(run.stdout.contains("second-test ran") && !run.stdout.contains("keelyard ran"));
+    assert_eq!(machine.xtask(&["test"], &[("STUB_BUILT", "keelyard:false")]).code, 1);
 }
 
 #[test]

@@ -29,7 +29,18 @@ case "$name $*" in
         echo "the testbed ended" >>"$HOME/calls"
         ;;
     "keelyard account add"*) ;;
-    keelyard* | "cargo test"*) echo "$name ran with tools=$KEELYARD_TOOLS" ;;
+    nice*)
+        shift 2
+        exec "$@"
+        ;;
+    "cargo test"*)
+        # Two test binaries, and a program that is none.
+        for built in ${STUB_BUILT-first-test:true second-test:true keelyard:false}; do
+            printf '{"target":{"name":"%s"},"profile":{"test":%s},"executable":"%s","manifest_path":"%s"}\n' \
+                "${built%:*}" "${built#*:}" "$HOME/${built%:*}" "$HOME/ui/Cargo.toml"
+        done
+        ;;
+    keelyard* | *-test\ *) echo "$name ran with tools=$KEELYARD_TOOLS" ;;
 esac
 if [ "$name" = keelyard-desktop ] && [ -n "$KEELYARD_NOTICE" ]; then
     echo "home=$KEELYARD_HOME kubeconfig=$KUBECONFIG passphrase=${KEELYARD_PASSPHRASE:+set} token=$HCLOUD_TOKEN" \

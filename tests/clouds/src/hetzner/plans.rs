@@ -73,6 +73,7 @@ impl Project {
             user_data: server.user_data.clone(),
             authorized_keys: server.authorized_keys.clone(),
             inbound: (!firewalls.is_empty()).then(|| rules.filter_map(|rule| rule.inbound.clone()).collect()),
+            grid: None,
         }
     }
 

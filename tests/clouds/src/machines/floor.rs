@@ -8,7 +8,9 @@ use std::sync::Arc;
 use keelyard_testbed::{CloudBalancer, CloudNetwork, Wiring, eventually};
 
 use super::{Shared, lock, translate};
-use crate::{BalancerPlan, NetworkPlan, Power, ServerPlan, Topology};
+use crate::{BalancerPlan, GridBoot, NetworkPlan, Power, ServerPlan, Topology};
+
+const GRID_ENTRYPOINT: &str = "/sbin/zinit init";
 
 pub(super) struct Floor {
     shared: Arc<Shared>,
@@ -123,10 +125,14 @@ impl Floor {
     }
 
     fn boot_for_the_first_time(&self, plan: &ServerPlan) {
+        if let Some(GridBoot { entrypoint, .. }) = &plan.grid {
+            assert!(entrypoint == GRID_ENTRYPOINT, "the Grid's k3s image cannot start with `{entrypoint}`");
+        }
         let wiring = self.wiring(plan.public_ip, plan.network, plan.private_ip);
-        let machine = Arc::new(self.shared.network.cloud_machine(wiring, &translate::options(plan)));
+        let options = translate::options(plan, self.shared.disables_root);
+        let machine = Arc::new(self.shared.network.cloud_machine(wiring, &options));
         lock(&self.shared.by_id).insert(plan.id, machine.clone());
-        for refusal in machine.refusals() {
+        for refusal in if plan.grid.is_some() { Vec::new() } else { machine.refusals() } {
             self.shared
                 .report(format!("{}: the cloud-init stand-in refuses the user data: {refusal}", plan.name));
         }

@@ -24,6 +24,7 @@ pub(crate) struct Machines {
 
 struct Shared {
     network: Network,
+    disables_root: bool,
     by_id: Mutex<BTreeMap<u64, Arc<CloudMachine>>>,
     up: Mutex<BTreeSet<u64>>,
     problems: Mutex<Vec<String>>,
@@ -37,8 +38,14 @@ enum Job {
 
 impl Machines {
     pub(crate) fn start(network: Network) -> Self {
+        Self::start_with(network, false)
+    }
+
+    /// With `disables_root`, as on a distribution's own cloud image, the user data must open root's login.
+    pub(crate) fn start_with(network: Network, disables_root: bool) -> Self {
         let shared = Arc::new(Shared {
             network,
+            disables_root,
             by_id: Mutex::default(),
             up: Mutex::default(),
             problems: Mutex::default(),
@@ -112,6 +119,11 @@ impl Metal for Machines {
 
     fn is_up(&self, server_id: u64) -> bool {
         lock(&self.shared.up).contains(&server_id)
+    }
+
+    fn has_guest_agent(&self, server_id: u64) -> bool {
+        self.is_up(server_id)
+            && lock(&self.shared.by_id).get(&server_id).is_some_and(|it| it.has_guest_agent())
     }
 }
 

@@ -4,7 +4,7 @@ use keelyard_testbed::{self as testbed, AllowRule, CloudMachineOptions, MachineO
 
 use crate::{Architecture, InboundRule, Protocol, ServerPlan};
 
-pub(super) fn options(server: &ServerPlan) -> CloudMachineOptions {
+pub(super) fn options(server: &ServerPlan, disables_root: bool) -> CloudMachineOptions {
     let machine = MachineOptions {
         memory_mib: server.memory_mib.try_into().unwrap_or(u32::MAX),
         architecture: match server.architecture {
@@ -17,7 +17,9 @@ pub(super) fn options(server: &ServerPlan) -> CloudMachineOptions {
         machine,
         user_data: server.user_data.clone(),
         authorized_keys: server.authorized_keys.clone(),
+        disables_root,
         firewall: firewall(server),
+        grid_env: server.grid.as_ref().map(|boot| boot.env.clone()),
     }
 }
 

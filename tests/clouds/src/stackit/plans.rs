@@ -75,6 +75,7 @@ impl Project {
             user_data: user_data_of(&server.json),
             authorized_keys: machine.authorized_keys.clone(),
             inbound: if has_lost_its_address { Some(Vec::new()) } else { self.inbound(nic) },
+            grid: None,
         })
     }
 

@@ -3,7 +3,7 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 
-use keelyard_testbed::{Network, Scratch, eventually};
+use keelyard_testbed::{Network, Scratch, eventually, kubectl};
 use serde_json::{Value, json};
 
 use crate::{api, create_server, link_to, public_address, stdout};
@@ -40,8 +40,9 @@ fn up_serves_a_cloud_until_it_is_ended_and_billed_lists_what_exists() {
     let [parent, temporary] = [(); 2].map(|()| Scratch::create());
     // Longer than a socket's path may be.
     let folder = parent.path().join("a folder ".repeat(15));
-    fails(&["up", "harvester"], &folder, 2, "harvester has no simulator yet");
+    fails(&["up", "nimbus"], &folder, 2, "invalid value 'nimbus'");
     fails(&["up", "hetzer"], &folder, 2, "hetzner");
+    fails(&["up", "three-fold"], &folder, 2, "threefold");
     if Network::start().is_none() {
         return;
     }
@@ -107,4 +108,54 @@ fn up_serves_the_other_clouds_with_what_they_were_seeded_with() {
             fs::read_dir(temporary.path()).unwrap().next().is_none().then_some(())
         });
     }
+}
+
+#[test]
+fn up_serves_a_harvester_whose_account_sees_what_was_seeded() {
+    if Network::start().is_none() {
+        return;
+    }
+    let [parent, temporary] = [(); 2].map(|()| Scratch::create());
+    let folder = parent.path().join("cloud");
+    let mut serving = up("harvester", &["--seed"], &folder, &temporary);
+    let [account, cluster] =
+        ["account.json", "cluster.yaml"].map(|name| fs::read_to_string(folder.join(name)).unwrap());
+    assert!(cluster.starts_with("name: demo\nprovider: harvester\naccount: test\n"), "{cluster}");
+    let account: Value = serde_json::from_str(&account).unwrap();
+    let kubeconfig = parent.write("kubeconfig", account["kubeconfig"].as_str().unwrap());
+    let disks = stdout(kubectl(&kubeconfig).args(["-n", "vms", "get", "pvc", "-o", "name"]));
+    assert!(disks.contains("/stray-disk"), "{disks}");
+    let bill = billed(&folder);
+    assert!(bill.iter().any(|it| it["kind"] == "VirtualMachine" && it["name"] == "shop-pool1-1"), "{bill:?}");
+    assert!(serving.wait().unwrap().success());
+    assert!(!folder.exists());
+    eventually("its files to go", || fs::read_dir(temporary.path()).unwrap().next().is_none().then_some(()));
+}
+
+#[test]
+fn up_serves_a_grid_whose_proxy_lists_what_was_seeded() {
+    if Network::start().is_none() {
+        return;
+    }
+    let [parent, temporary] = [(); 2].map(|()| Scratch::create());
+    let folder = parent.path().join("cloud");
+    let mut serving = up("threefold", &["--seed"], &folder, &temporary);
+    let [account, cluster] =
+        ["account.json", "cluster.yaml"].map(|name| fs::read_to_string(folder.join(name)).unwrap());
+    assert!(cluster.starts_with("name: demo\nprovider: threefold\naccount: test\n"), "{cluster}");
+    let bill = billed(&folder);
+    assert!(bill.iter().any(|it| it["kind"] == "machine" && it["labels"]["name"] == "legacy"), "{bill:?}");
+    assert!(bill.iter().any(|it| it["labels"]["name"] == "forgotten" && it["billed"] == true), "{bill:?}");
+
+    let account: Value = serde_json::from_str(&account).unwrap();
+    let contracts = format!("{}/contracts", account["proxy"].as_str().unwrap());
+    assert!(contracts.starts_with("http://127.0.0.1:"), "{contracts}");
+    eventually("the proxy to list every contract", || {
+        let listed = stdout(Command::new("curl").args(["-fsS", "--noproxy", "*", &contracts]));
+        let listed: Vec<Value> = serde_json::from_str(&listed).unwrap();
+        bill.iter().all(|it| listed.iter().any(|contract| contract["contract_id"] == it["id"])).then_some(())
+    });
+    assert!(serving.wait().unwrap().success());
+    assert!(!folder.exists());
+    eventually("its files to go", || fs::read_dir(temporary.path()).unwrap().next().is_none().then_some(()));
 }

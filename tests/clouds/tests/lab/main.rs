@@ -5,8 +5,13 @@
 mod alibaba;
 mod binary;
 mod guards;
+mod harvester;
+mod harvester_host;
+mod harvester_users;
 mod managed;
 mod stackit;
+mod tfchain;
+mod threefold_grid;
 
 use std::process::Command;
 

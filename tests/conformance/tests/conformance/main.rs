@@ -2,7 +2,9 @@
 
 mod alibaba;
 mod cloud_init;
+mod harvester;
 mod hetzner;
 mod ske;
 mod stackit;
+mod threefold;
 mod tools;

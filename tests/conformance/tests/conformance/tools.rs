@@ -1,12 +1,15 @@
 //! Other people's files and programs. Programs are fetched at first use and kept in the developer's cache.
 
+use std::env;
 use std::fs::{self, File};
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, io, thread};
+
+pub use keelyard_testbed::{skip, specification};
 
 const REQUIREMENTS: &str = include_str!("../../python/requirements.txt");
+const NODE_PACKAGES: &str = include_str!("../../node/package-lock.json");
 
 fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
@@ -14,25 +17,6 @@ fn variable(name: &str) -> Option<PathBuf> {
 
 fn here() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
-}
-
-/// Names the test as skipped. With `CI=true` that panics, if CI could have had what is missing.
-pub fn skip<T>(need: &str, ci_has_it: bool) -> Option<T> {
-    assert!(
-        !(ci_has_it && env::var("CI").is_ok_and(|value| value == "true")),
-        "CI skips no test, but {need}"
-    );
-    // Written directly, as the test harness hides what a passing test prints.
-    let _ = writeln!(io::stderr(), "skipped {}: {need}", thread::current().name().unwrap_or("a test"));
-    None
-}
-
-/// A vendor's specification. These are not ours to publish, so a checkout may lack them.
-pub fn specification(name: &str) -> Option<PathBuf> {
-    let (chosen, shared) = (variable("KEELYARD_SPECS"), here().join("../../../shared"));
-    let expected = chosen.is_some() || shared.exists();
-    let file = here().join("../..").join(chosen.unwrap_or_else(|| shared.join("specs"))).join(name);
-    if file.is_file() { Some(file) } else { skip(&format!("{name} is not in KEELYARD_SPECS"), expected) }
 }
 
 /// A folder of the cache, filled once. It is filled anew when `version` differs or a filling was cut short.
@@ -66,6 +50,23 @@ pub fn python(script: &str) -> Command {
     let mut command = Command::new(environment.join("bin/python"));
     command.env_clear().env("PATH", env::var_os("PATH").unwrap_or_default()).env("PYTHONUTF8", "1");
     command.arg("-B").arg(here().join("python").join(script));
+    command
+}
+
+/// One of our scripts, with the pinned packages and no proxy. It may connect only to these `host:port`.
+pub fn node(script: &str, allowed: &[&str]) -> Command {
+    let sources = here().join("node");
+    let packages = cached("conformance-node", NODE_PACKAGES, |folder| {
+        for name in ["package.json", "package-lock.json"] {
+            fs::copy(sources.join(name), folder.join(name)).expect("copy the list of packages");
+        }
+        let install = ["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--prefer-offline"];
+        output_of(Command::new("npm").args(install).current_dir(folder));
+    });
+    let mut command = Command::new("node");
+    command.env_clear().env("PATH", env::var_os("PATH").unwrap_or_default());
+    command.env("NODE_PATH", packages.join("node_modules")).env("ALLOWED", allowed.join(" "));
+    command.arg("--require").arg(sources.join("fence.cjs")).arg(sources.join(script));
     command
 }
 

@@ -108,6 +108,19 @@ impl Metal for Plant {
     }
 }
 
+/// As on Ubuntu's cloud images, root takes no key unless the user data says so.
+pub fn run_cloud_init(server: &mut ServerPlan) {
+    let entry = |key: &str| {
+        let mut lines = server.user_data.lines();
+        lines.find_map(|line| serde_json::from_str(line.strip_prefix(key)?).ok()).unwrap_or(Value::Null)
+    };
+    let (further, is_open) = (entry("ssh_authorized_keys: "), entry("disable_root: ") == false);
+    server
+        .authorized_keys
+        .extend(further.as_array().into_iter().flatten().filter_map(Value::as_str).map(Into::into));
+    server.authorized_keys.retain(|_| is_open);
+}
+
 fn first_boot(server: &ServerPlan, config: &Value, serial: usize) -> Machine {
     let half = |name: &str| config.get("ssh_keys")?[name].as_str();
     let host = match half("ed25519_private").zip(half("ed25519_public")) {

@@ -15,6 +15,8 @@ use crate::Effect;
 
 /// Small, so that every list of nodes has several pages.
 const PAGE: usize = 3;
+/// In the names of the add-ons that take Nodes on.
+const CONTROLLERS: [&str; 2] = ["cloud-controller", "harvester-cloud-provider"];
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Etcd {
@@ -119,8 +121,8 @@ impl State {
                 .kubelet(index, node)
                 .is_some_and(|machine| machine.config["kubelet-arg"].to_string().contains("external"))
             {
-                let is_taken_on = !self.charts_fail
-                    && self.etcds[index].add_ons().any(|path| path.contains("cloud-controller"));
+                let is_controller = |path: &String| CONTROLLERS.iter().any(|name| path.contains(name));
+                let is_taken_on = !self.charts_fail && self.etcds[index].add_ons().any(is_controller);
                 objects::set_uninitialized(&mut object, !is_taken_on);
             }
         }

@@ -32,7 +32,7 @@ impl Keys {
         STANDARD.decode(body).is_ok_and(|private| private.windows(public.len()).any(|part| part == public))
     }
 
-    fn admit(&self, hop: &Hop) -> Result<()> {
+    pub(crate) fn admit(&self, hop: &Hop) -> Result<()> {
         if !hop.trusted.contains(&HostKey::parse(&self.host)?) {
             return Err(untrusted());
         }

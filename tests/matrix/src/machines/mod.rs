@@ -17,6 +17,7 @@ use keelyard_model::Result;
 use keelyard_operations::Provider;
 pub use login::Keys;
 pub use machine::Machine;
+pub(crate) use objects::patch;
 
 use crate::{Effect, Faults};
 

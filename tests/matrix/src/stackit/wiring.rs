@@ -10,7 +10,7 @@ use keelyard_clouds::{Metal, ServerPlan, Topology};
 use serde_json::Value;
 
 use super::HOME;
-use crate::hetzner::plant::Plant;
+use crate::hetzner::plant::{Plant, run_cloud_init};
 use crate::hetzner::wiring::allows;
 use crate::machines::{Machines, Wiring};
 
@@ -72,19 +72,6 @@ impl Metal for Hall {
     fn is_up(&self, _: u64) -> bool {
         true
     }
-}
-
-/// As on Ubuntu's cloud images, root takes no key unless the user data says so.
-fn run_cloud_init(server: &mut ServerPlan) {
-    let entry = |key: &str| {
-        let mut lines = server.user_data.lines();
-        lines.find_map(|line| serde_json::from_str(line.strip_prefix(key)?).ok()).unwrap_or(Value::Null)
-    };
-    let (further, is_open) = (entry("ssh_authorized_keys: "), entry("disable_root: ") == false);
-    server
-        .authorized_keys
-        .extend(further.as_array().into_iter().flatten().filter_map(Value::as_str).map(Into::into));
-    server.authorized_keys.retain(|_| is_open);
 }
 
 impl Layout {

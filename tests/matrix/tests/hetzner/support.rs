@@ -2,10 +2,11 @@
 
 use keelyard_clouds::Exchange;
 use keelyard_clouds::hetzner::{Delays, Options, Simulator};
+pub use keelyard_matrix::checks::*;
 pub use keelyard_matrix::hetzner::spec;
 use keelyard_matrix::hetzner::{HetznerWorld, Setup};
 use keelyard_matrix::{Rig, World};
-use keelyard_model::{CloudView, ClusterSpec, Error, Operation, OperationState, Plan, Result, Survey};
+use keelyard_model::{CloudView, ClusterSpec, Error, Operation, Plan, Result, Survey};
 use keelyard_operations::{AccountFields, Goal};
 use serde_json::{Value, json};
 
@@ -53,34 +54,6 @@ pub fn in_project_with(setup: Setup, test: impl AsyncFnOnce(Lab)) {
 pub fn in_crowded_project(test: impl AsyncFnOnce(Lab)) {
     let world = |faults| HetznerWorld::crowded(faults, Setup::default());
     Rig::run_in(world, async |rig, world| test(Lab { rig, world }).await);
-}
-
-#[track_caller]
-pub fn succeeded(operation: Operation) {
-    assert_eq!(operation.state, OperationState::Succeeded, "{:?}", operation.error);
-}
-
-#[track_caller]
-pub fn failed(operation: &Operation) -> &Error {
-    assert_eq!(operation.state, OperationState::Failed);
-    operation.error.as_ref().unwrap()
-}
-
-#[track_caller]
-pub fn mentions(error: &Error, words: &str) {
-    assert!(error.to_string().contains(words), "no \"{words}\" in: {error}");
-}
-
-#[track_caller]
-pub fn one_mentions(sentences: &[String], words: &[&str]) {
-    let has_all = |sentence: &String| words.iter().all(|word| sentence.contains(word));
-    assert!(sentences.iter().any(has_all), "no {words:?} in: {sentences:?}");
-}
-
-pub fn sorted<T: Ord>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut items = Vec::from_iter(items);
-    items.sort();
-    items
 }
 
 pub fn removed(plan: &Plan) -> Vec<&str> {

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 
+from cloud import packages
 from cloud.layout import ERRORS, FINISHED, REFUSALS, SEED, STATE
 from cloud.user_data import ENCODINGS, UserData
 from system.disk import write
@@ -16,6 +17,7 @@ from system.layout import run
 
 DATA = "/var/lib/cloud"
 HOST_KEY = "/etc/ssh/ssh_host_ed25519_key"
+NOT_AS_ROOT = 'restrict,command="echo Please login as another user than root.;exit 142" '
 
 
 def append(path, lines):
@@ -64,8 +66,10 @@ def write_file(entry):
     shutil.chown(path, *entry.get("owner", "root:root").split(":", 1))
 
 
-def set_up_ssh(config, cloud_keys):
-    append("/root/.ssh/authorized_keys", [*cloud_keys, *config.get("ssh_authorized_keys", [])])
+def set_up_ssh(config, seed):
+    options = NOT_AS_ROOT if config.get("disable_root", seed["disable_root"]) else ""
+    keys = [*seed["authorized_keys"], *config.get("ssh_authorized_keys", [])]
+    append("/root/.ssh/authorized_keys", [f"{options}{key}" for key in keys])
     if config.get("ssh_deletekeys", True):
         for path in glob.glob("/etc/ssh/ssh_host_*key*"):
             os.remove(path)
@@ -88,11 +92,13 @@ def init(seed, data):
         write(f"{DATA}/instance/user-data.txt", seed["user_data"], 0o600)
         for entry in data.config.get("write_files", []):
             attempt("write_files", write_file, entry)
-        attempt("ssh", set_up_ssh, data.config, seed["authorized_keys"])
+        attempt("ssh", set_up_ssh, data.config, seed)
 
 
 def final(_, data):
     first = is_first("final")
+    for name in dict.fromkeys(data.config.get("packages", [])) if first else ():
+        attempt("packages", packages.install, name)
     for folder in ("per-once", "per-boot", "per-instance") if first else ("per-boot",):
         for path in sorted(glob.glob(f"{DATA}/scripts/{folder}/*")):
             # cloud-init skips a file that is not executable, too.

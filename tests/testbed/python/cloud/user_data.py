@@ -1,15 +1,15 @@
 """Reads user data with the YAML library that cloud-init uses, and names what the stand-in cannot honour."""
 
-import site
-import sys
+from cloud import packages
+from system import documents
 
-# The testbed's Python starts without the system's packages.
-sys.path += site.getsitepackages()
-import yaml
+yaml = documents.library()
 
 KEYS = {
     "bootcmd": list,
     "disable_root": bool,
+    "package_update": bool,
+    "packages": list,
     "runcmd": list,
     "ssh_authorized_keys": list,
     "ssh_deletekeys": bool,
@@ -43,6 +43,7 @@ class UserData:
         config["ssh_keys"] = self.known("ssh_keys.", config.get("ssh_keys", {}), HOST_KEY_KEYS)
         files = [self.known("write_files.", entry, FILE_KEYS) for entry in config.get("write_files", [])]
         config["write_files"] = list(filter(self.is_writable, files))
+        config["packages"] = list(filter(self.is_package, config.get("packages", [])))
         for key in ("bootcmd", "runcmd"):
             config[key] = [command for command in config.get(key, []) if self.is_command(key, command)]
 
@@ -65,6 +66,11 @@ class UserData:
         else:
             return True
         return False
+
+    def is_package(self, name):
+        if not (known := isinstance(name, str) and name in packages.UNITS):
+            self.refusals.append(f"unknown package {name}")
+        return known
 
     def is_command(self, key, command):
         words = command if isinstance(command, list) else [command]

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+from system import documents
 from system.layout import TESTBED
 
 DATA = "/var/lib/rancher/k3s"
@@ -56,11 +57,20 @@ def remove(path):
         os.remove(path)
 
 
+def parse_documents(text):
+    yaml = documents.library()
+    try:
+        return [document for document in yaml.safe_load_all(text) if document]
+    except yaml.YAMLError as error:
+        # The error's full text quotes the document, which may hold a token.
+        raise ValueError(f"not YAML: {getattr(error, 'problem', 'unreadable')}") from None
+
+
 def tool(*names):
     for name in names:
         if os.path.exists(path := f"{TESTBED}/bin/{name}"):
             return path
-    raise Failure(f"the testbed needs {' or '.join(names)} beside kube-apiserver; see docs/testing.md")
+    raise Failure(f"the testbed needs {' or '.join(names)} beside kube-apiserver; see docs/testbed/machines.md")
 
 
 def output(*command, **options):
@@ -90,7 +100,7 @@ class Program:
     def __init__(self, name, flags):
         self.name, self.log = name, f"{STATE}/{name}.log"
         command = ["setpriv", "--pdeathsig", "KILL", tool(name), *(f"--{key}={value}" for key, value in flags.items())]
-        environment = {"PATH": os.environ["PATH"], "GOGC": "300", "ETCD_UNSUPPORTED_ARCH": "arm64"}
+        environment = {"PATH": os.environ["PATH"], "GOGC": "400", "GOMAXPROCS": "1", "ETCD_UNSUPPORTED_ARCH": "arm64"}
         with open(self.log, "w") as file:
             self.process = subprocess.Popen(
                 command, env=environment, stdin=subprocess.DEVNULL, stdout=file, stderr=file

@@ -4,10 +4,11 @@ import contextlib
 import time
 
 from k3s import cloud_controller, datastore, skew, snapshots
+from k3s.cloud_controller import SECRETS
 from k3s.common import SERVER, Failure, Program, log
+from k3s.kube_vip import VirtualAddress
 from k3s.kubelet import FINALIZER, LEASES, NODES, condition, condition_of, pod_path, pods_on
 
-SECRETS = "/api/v1/namespaces/kube-system/secrets"
 ETCD = "etcd.k3s.cattle.io"
 # A node whose k3s is seen to be gone gets the short grace, so that a loaded host fails no healthy node.
 SHORT_GRACE, GRACE = 8, 50
@@ -24,8 +25,10 @@ class Controllers:
         self.config, self.api = config, api
         self.manager = self.own_id = None
         self.heartbeats = {}
+        self.virtual_address = VirtualAddress(config)
 
     def stop(self):
+        self.virtual_address.release()
         if self.manager:
             self.manager.stop()
         self.manager, self.heartbeats = None, {}
@@ -33,8 +36,10 @@ class Controllers:
     def step(self):
         status = datastore.call("maintenance/status")
         self.own_id = status["header"]["member_id"]
+        self.virtual_address.read_manifest()
         if status.get("leader") != self.own_id:
             return self.stop()
+        self.virtual_address.hold()
         if not (self.manager and self.manager.is_running()):
             self.manager = Program(
                 "kube-controller-manager",

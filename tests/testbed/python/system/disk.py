@@ -6,6 +6,7 @@ import shutil
 import stat
 
 from cloud.layout import SEED
+from grid import image
 from system.layout import RUN, TESTBED, run
 
 EMPTY = """root home mnt media opt srv usr/local var/log var/tmp etc/ssh etc/sudoers.d etc/profile.d
@@ -50,6 +51,8 @@ def install(folder, machine):
     add_programs(root, machine)
     if "cloud" in machine:
         add_cloud_init(root, machine["cloud"])
+    if "grid" in machine:
+        add_grid_image(root, machine["grid"])
     write(f"{root}/etc/ssh/sshd_config", SSHD_CONFIG)
     run("ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", f"{root}/etc/ssh/ssh_host_ed25519_key")
     write(f"{root}/etc/hostname", f"{machine['name']}\n")
@@ -78,7 +81,7 @@ def add_users(root, machine):
     hashed = run("openssl", "passwd", "-6", "-stdin", input=machine["sudo_password"]).strip()
     passwd = "sshd:x:100:65534::/run/sshd:/usr/sbin/nologin\nnobody:x:65534:65534::/:/usr/sbin/nologin\n"
     group, shadow = "tty:x:5:\nnogroup:x:65534:\n", ""
-    for user, number in ({"root": 0} if "cloud" in machine else USERS).items():
+    for user, number in ({"root": 0} if "cloud" in machine or "grid" in machine else USERS).items():
         home = f"/home/{user}" if number else "/root"
         passwd += f"{user}:x:{number}:{number}::{home}:/bin/bash\n"
         group += f"{user}:x:{number}:\n"
@@ -102,6 +105,11 @@ def add_cloud_init(root, seed):
     if os.path.lexists(program := f"{root}/usr/bin/cloud-init"):
         os.remove(program)
     write(program, f'#!/bin/sh\nexec {RUN} cloud.status "$@"\n', 0o755)
+
+
+def add_grid_image(root, environment):
+    for path, (content, mode) in image.files(environment).items():
+        write(root + path, content, mode)
 
 
 def add_programs(root, machine):

@@ -32,6 +32,10 @@ impl Card {
         Self { address, port, description }
     }
 
+    pub(super) fn rename(&mut self, name: &str) {
+        self.description["name"] = name.into();
+    }
+
     /// As `python/lan/cards.py` takes them.
     pub(super) fn describe(cards: &[Self]) -> Value {
         cards.iter().map(|card| card.description.clone()).collect()

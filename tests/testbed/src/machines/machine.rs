@@ -204,7 +204,7 @@ impl Machine {
         self.power().as_mut().is_some_and(Daemon::is_running)
     }
 
-    fn first_process(&self) -> Option<String> {
+    pub(super) fn first_process(&self) -> Option<String> {
         Some(fs::read_to_string(self.folder.join("pid")).ok()?.strip_suffix('\n')?.to_owned())
     }
 

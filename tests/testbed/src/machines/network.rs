@@ -11,6 +11,7 @@ use super::switch::{PYTHON_SOURCES, Switch};
 use super::{
     Balancer, CloudBalancer, CloudMachine, CloudMachineOptions, CloudNetwork, Machine, MachineOptions, Wiring,
 };
+use crate::Relay;
 use crate::process::stdout_of;
 use crate::tools::find_tools;
 
@@ -94,6 +95,11 @@ impl Network {
     /// The source address of the host's connections, as machines see it.
     pub fn host_address(&self) -> Ipv4Addr {
         self.switch.host_address()
+    }
+
+    /// Lets the machines reach one of the host's loopback ports, as `port` of [`Network::host_address`].
+    pub fn relay(&self, port: u16, loopback_port: u16) -> Relay {
+        Relay::start((self.host_address(), port).into(), loopback_port)
     }
 
     /// An unused address that the host reaches, for a [`Wiring`].

@@ -99,3 +99,32 @@ fn a_released_address_serves_a_new_machine() {
     let served = String::from_utf8(scan.stdout).unwrap();
     assert!(served.contains(&new.host_public_key()) && !served.contains(&old_key), "{served}");
 }
+
+#[test]
+fn a_grid_machine_takes_its_keys_and_its_role_from_its_environment() {
+    let Some(network) = Network::start() else { return };
+    let (private, public) = (Ipv4Addr::new(10, 20, 2, 3), network.reserve_address());
+    let wiring = Wiring {
+        public: Some(public),
+        private: Some((network.cloud_network(Ipv4Addr::new(10, 20, 0, 1), 16), private)),
+    };
+    let env = [
+        ("SSH_KEY", "ssh-ed25519 AAAA desk, at home\nssh-ed25519 BBBB"),
+        ("K3S_URL", "https://10.20.2.2:6443"),
+    ];
+    let grid_env = Some(env.into_iter().map(|(name, value)| (name.to_owned(), value.to_owned())).collect());
+    let machine = network.cloud_machine(wiring, &CloudMachineOptions { grid_env, ..Default::default() });
+    assert_eq!(
+        machine.stdout("cat /root/.ssh/authorized_keys"),
+        "ssh-ed25519 AAAA desk\nat home\nssh-ed25519 BBBB"
+    );
+    for (card, address) in [("eth0", private), ("eth1", public)] {
+        assert!(
+            machine.stdout(&format!("ip address show {card}")).contains(&format!(" {address}/")),
+            "{card}"
+        );
+    }
+    eventually("the agent to miss its token", || {
+        machine.stdout("journalctl -u k3s").contains("--token is required").then_some(())
+    });
+}

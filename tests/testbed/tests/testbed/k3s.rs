@@ -4,6 +4,8 @@ use std::thread;
 
 use keelyard_testbed::{Architecture, Machine, MachineOptions, Network, Scratch, eventually, kubectl};
 
+use crate::kube_vip;
+
 const STABLE: &str = "v1.34.3+k3s1";
 const SERVER: &str = "/var/lib/rancher/k3s/server";
 const SHARED: &str = "token: for-servers\nagent-token: for-agents\nsecrets-encryption: true";
@@ -156,6 +158,10 @@ fn three_servers_and_an_agent_form_a_cluster_that_shrinks() {
     until(&b, facts, &format!("one gpu {STABLE}"));
     a_budget_blocks_a_drain(&b);
 
+    let floating = network.reserve_address();
+    [&a, &b, &c].into_iter().for_each(|server| kube_vip::install(server, floating));
+    kube_vip::holder_among(&[&a, &b, &c], floating);
+
     b.stdout("k3s kubectl annotate node a etcd.k3s.cattle.io/remove=true");
     until(&b, "k3s kubectl get node a -o yaml | grep -c 'removed-node-name: a-'", "1");
     assert_eq!(etcdctl(&b, "member list").lines().count(), 2);
@@ -166,6 +172,7 @@ fn three_servers_and_an_agent_form_a_cluster_that_shrinks() {
     );
     b.stdout("k3s kubectl delete node a c --timeout=90s");
     assert_eq!(etcdctl(&b, "member list").lines().count(), 1);
+    assert_eq!(kube_vip::holder_among(&[&b, &c], floating), "b");
 
     worker.stdout("systemctl stop k3s; rm /etc/rancher/node/password; systemctl start --no-block k3s");
     until(&worker, "journalctl -u k3s | grep -om1 'Node password rejected'", "Node password rejected");
@@ -282,6 +289,15 @@ fn a_node_waits_for_an_external_cloud_controller_that_can_run() {
     chart(false);
     machine.stdout("k3s kubectl -n kube-system create secret generic hcloud --from-literal=token=any");
     stays_tainted();
+
+    let harvester = serde_json::json!({
+        "apiVersion": "helm.cattle.io/v1", "kind": "HelmChart",
+        "metadata": {"name": "harvester-cloud-provider", "namespace": "kube-system"},
+        "spec": {"bootstrap": true, "valuesContent": "cloudConfig: {secretName: hcloud}"},
+    });
+    machine.stdout(&format!("echo '{harvester}' | k3s kubectl apply -f -"));
+    until(&machine, "journalctl -u k3s | grep -om1 'no usable cloud-config'", "no usable cloud-config");
+    assert_ne!(machine.stdout(taints), "Node");
     chart(true);
     until(&machine, taints, "Node");
 }

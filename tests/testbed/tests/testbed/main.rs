@@ -10,5 +10,7 @@ mod desktop;
 #[cfg(target_os = "linux")]
 mod k3s;
 #[cfg(target_os = "linux")]
+mod kube_vip;
+#[cfg(target_os = "linux")]
 mod machines;
 mod secrets;

@@ -3,7 +3,7 @@
 use std::net::Ipv4Addr;
 
 use anyhow::{Context, Error, Result};
-use keelyard_clouds::{AlibabaLab, HetznerLab, SkeLab, StackitLab};
+use keelyard_clouds::{AlibabaLab, HarvesterLab, HetznerLab, SkeLab, StackitLab, ThreeFoldLab};
 use keelyard_testbed::{Network, find_tools};
 use serde_json::{Value, json};
 
@@ -28,8 +28,11 @@ pub struct Cloud {
 macro_rules! cloud {
     ($lab:ident, $cluster:expr) => {{
         let simulator = $lab.simulator().clone();
+        cloud!($lab, $cluster, simulator.resources())
+    }};
+    ($lab:ident, $cluster:expr, $resources:expr) => {{
         let bill = move || {
-            (simulator.resources().iter())
+            ($resources.iter())
                 .map(|it| json!({"kind": it.kind, "id": it.id, "name": it.name, "labels": it.labels, "billed": it.billed}))
                 .collect()
         };
@@ -62,6 +65,31 @@ pub fn stackit(setup: &Setup) -> Result<Cloud> {
     if let Some(address) = setup.mirror_also_at {
         lab.mirror_also_at(address);
     }
+    if setup.seed {
+        lab.seed();
+    }
+    Ok(cloud!(lab, lab.cluster_yaml()))
+}
+
+pub fn harvester(setup: &Setup) -> Result<Cloud> {
+    Network::check_for_clouds().map_err(Error::msg)?;
+    let lab = HarvesterLab::start().context("machines cannot run here")?;
+    if let Some(address) = setup.mirror_also_at {
+        lab.mirror_also_at(address);
+    }
+    if setup.seed {
+        lab.seed();
+    }
+    let host = lab.host().clone();
+    let resources =
+        move || HarvesterLab::NAMESPACES.iter().flat_map(|it| host.resources(it)).collect::<Vec<_>>();
+    Ok(cloud!(lab, lab.cluster_yaml(), resources()))
+}
+
+/// Its image holds k3s, so it needs no mirror.
+pub fn threefold(setup: &Setup) -> Result<Cloud> {
+    Network::check_for_clouds().map_err(Error::msg)?;
+    let lab = ThreeFoldLab::start().context("machines cannot run here")?;
     if setup.seed {
         lab.seed();
     }

@@ -15,8 +15,8 @@ use clap::{Parser, ValueEnum};
 #[derive(Parser)]
 #[command(name = "keelyard-testbed")]
 enum Task {
-    /// Write DIR/account.json and DIR/cluster.yaml, print `ready`, and serve until ended. Hetzner and
-    /// STACKIT servers need root.
+    /// Write DIR/account.json and DIR/cluster.yaml, print `ready`, and serve until ended. The machines
+    /// of Hetzner, STACKIT, Harvester and ThreeFold need root.
     Up {
         provider: Provider,
         #[command(flatten)]
@@ -34,9 +34,7 @@ enum Provider {
     Hetzner,
     Stackit,
     StackitSke,
-    #[value(hide = true)]
     Harvester,
-    #[value(hide = true)]
     Threefold,
     Alibaba,
 }
@@ -46,15 +44,9 @@ fn main() -> ExitCode {
         Task::Up { provider: Provider::Hetzner, options } => up::serve(clouds::hetzner, &options),
         Task::Up { provider: Provider::Stackit, options } => up::serve(clouds::stackit, &options),
         Task::Up { provider: Provider::StackitSke, options } => up::serve(clouds::ske, &options),
+        Task::Up { provider: Provider::Harvester, options } => up::serve(clouds::harvester, &options),
         Task::Up { provider: Provider::Alibaba, options } => up::serve(clouds::alibaba, &options),
-        Task::Up { provider, .. } => {
-            let name = provider.to_possible_value().unwrap_or_else(|| "this provider".into());
-            eprintln!(
-                "keelyard-testbed: {} has no simulator yet. `up --help` lists those that have.",
-                name.get_name()
-            );
-            return ExitCode::from(2);
-        }
+        Task::Up { provider: Provider::Threefold, options } => up::serve(clouds::threefold, &options),
         Task::Billed { dir } => bill::ask(&dir).and_then(|bill| Ok(writeln!(io::stdout(), "{bill:#}")?)),
     };
     if let Err(error) = outcome {

@@ -1,5 +1,6 @@
 //! A machine as a cloud delivers it: only root, set up from user data, behind a firewall.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::ops::Deref;
 use std::process::Command;
@@ -18,8 +19,12 @@ pub struct CloudMachineOptions {
     pub user_data: String,
     /// Root's keys, besides those in the user data.
     pub authorized_keys: Vec<String>,
+    /// The image's default for `disable_root`, under which root's keys only print a refusal.
+    pub disables_root: bool,
     /// As for [`CloudMachine::set_firewall`], in force from the first packet.
     pub firewall: Option<Vec<AllowRule>>,
+    /// Boots the stand-in for the ThreeFold Grid's k3s image with this environment, and no cloud-init.
+    pub grid_env: Option<BTreeMap<String, String>>,
 }
 
 /// A [`Machine`] whose `address` is the public one, if it has one. Dropping it deletes its disk.
@@ -34,10 +39,19 @@ impl CloudMachine {
         wiring: Wiring,
         options: &CloudMachineOptions,
     ) -> Self {
-        let cards = wiring.cards(&switch);
-        let seed = json!({"user_data": options.user_data, "authorized_keys": options.authorized_keys});
-        let machine =
-            Self { machine: Machine::assemble(switch, &options.machine, cards, ("cloud", seed)), wiring };
+        let mut cards = wiring.cards(&switch);
+        let access = if let Some(env) = &options.grid_env {
+            // The Grid numbers the private card first.
+            cards.iter_mut().rev().enumerate().for_each(|(index, card)| card.rename(&format!("eth{index}")));
+            ("grid", json!(env))
+        } else {
+            let seed = json!({
+                "user_data": options.user_data, "authorized_keys": options.authorized_keys,
+                "disable_root": options.disables_root,
+            });
+            ("cloud", seed)
+        };
+        let machine = Self { machine: Machine::assemble(switch, &options.machine, cards, access), wiring };
         machine.set_firewall(options.firewall.as_deref());
         machine.power_on();
         machine
@@ -50,6 +64,12 @@ impl CloudMachine {
     /// The parts of the user data that the cloud-init stand-in does not know, and so left out.
     pub fn refusals(&self) -> Vec<String> {
         self.stdout("cat /run/cloud-init/refusals").lines().map(String::from).collect()
+    }
+
+    /// Whether the service of the package qemu-guest-agent runs. It starts no program and waits for nothing.
+    pub fn has_guest_agent(&self) -> bool {
+        let mark = |pid| format!("/proc/{pid}/root/run/testbed/guest-agent");
+        self.first_process().is_some_and(|pid| fs::metadata(mark(pid)).is_ok())
     }
 
     /// Lets only these new connections in at the public address, or all if `None`.

@@ -1,0 +1,2 @@
+mod proxy;
+mod rmb_client;
