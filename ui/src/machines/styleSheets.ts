@@ -31,3 +31,12 @@ export function documentWithoutInlineStyles(until: AbortSignal): Document {
     },
   });
 }
+
+/** CodeMirror puts a style element into a root that has a head, and adopts a style sheet in any other. */
+export const documentWithoutHead: Document = new Proxy(document, {
+  get(target, key) {
+    const value: unknown = key === "head" ? null : Reflect.get(target, key);
+    return typeof value === "function" ? value.bind(target) : value;
+  },
+  set: (target, key, value) => Reflect.set(target, key, value),
+});
