@@ -1,14 +1,19 @@
 //! Each of the window's commands is one call into the app.
 
 mod accounts;
+mod attention;
 mod cloud;
 mod clusters;
 mod creating;
 mod general;
 mod guests;
+mod history;
 mod import;
 mod machines;
+mod objects;
 mod operations;
+mod streams;
+mod tables;
 mod vault;
 
 use crate::shell::Shell;

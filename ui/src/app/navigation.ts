@@ -1,8 +1,17 @@
 import { useSyncExternalStore } from "react";
-import type { ClusterId, ClusterSpec, CredentialUser, Import, OperationId } from "../ipc";
+import type { ClusterId, ClusterSpec, CredentialUser, Import, ObjectRef, OperationId } from "../ipc";
 import { Signal } from "../lib/signal";
 
-export type ClusterTab = "overview" | "machines" | "cloud" | "namespaces" | "settings";
+export type ClusterTab = "overview" | "resources" | "machines" | "cloud" | "namespaces" | "settings";
+
+/** What a table of resources starts with. `object` opens that one's details beside it. */
+export type ResourceView = {
+  kind?: string;
+  namespace?: string;
+  labels?: string;
+  text?: string;
+  object?: ObjectRef;
+};
 
 export type Route =
   | { screen: "fleet" }
@@ -19,7 +28,10 @@ export type Route =
       edit?: { id: ClusterId; spec: ClusterSpec; startAt?: string; from?: ClusterTab };
       operation?: OperationId;
     }
-  | { screen: "cluster"; id: ClusterId; tab?: ClusterTab }
+  | { screen: "cluster"; id: ClusterId; tab?: ClusterTab; view?: ResourceView }
+  | { screen: "resources"; view?: ResourceView }
+  | { screen: "attention" }
+  | { screen: "forwards" }
   | { screen: "operations"; id?: OperationId }
   | { screen: "accounts"; name?: string; found?: string }
   | { screen: "vault" };
@@ -30,6 +42,17 @@ let current: Route = { screen: "fleet" };
 export function navigate(route: Route): void {
   current = route;
   changed.emit();
+}
+
+/** Opens an object's details, beside the table of its kind. */
+export function showObject(object: ObjectRef): void {
+  const group = object.apiVersion.split("/").slice(0, -1);
+  const view = {
+    kind: [object.plural, ...group].join("."),
+    namespace: object.namespace ?? undefined,
+    object,
+  };
+  navigate({ screen: "cluster", id: object.cluster, tab: "resources", view });
 }
 
 /** `visit` differs for each navigation, also to the same screen. */

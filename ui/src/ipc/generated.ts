@@ -58,13 +58,15 @@ action: string,
  */
 field: string | null, };
 
-export type AppEvent = { "kind": "statuses", statuses: Array<[ClusterId, ClusterStatus]>, } | { "kind": "registry-changed" } | { "kind": "operations-changed" } | { "kind": "vault-changed" } | { "kind": "plugin-output", subject: string, line: string, } | { "kind": "dragging", over: boolean, } | { "kind": "dropped", import: Import, } | { "kind": "drop-failed", error: AppError, };
+export type AppEvent = { "kind": "statuses", statuses: Array<[ClusterId, ClusterStatus]>, } | { "kind": "registry-changed" } | { "kind": "operations-changed" } | { "kind": "vault-changed" } | { "kind": "attention-changed" } | { "kind": "forwards-changed" } | { "kind": "show-concern", link: ConcernLink | null, } | { "kind": "plugin-output", subject: string, line: string, } | { "kind": "dragging", over: boolean, } | { "kind": "dropped", import: Import, } | { "kind": "drop-failed", error: AppError, };
 
 export type AppInfo = { version: string, dataFolder: string, 
 /**
  * From `KEELYARD_NOTICE`, to be shown as a banner.
  */
 notice: string | null, };
+
+export type Attention = { concerns: Array<Concern>, mutes: Array<Mute>, };
 
 /**
  * Who can open a backup.
@@ -191,7 +193,7 @@ source: SourceFile | null,
 /**
  * The hub is listed first and cannot be forgotten.
  */
-hub: boolean, 
+hub: boolean, marks: Marks, 
 /**
  * The last known status; its `checkedAt` gives the age.
  */
@@ -327,6 +329,33 @@ notAllowed: Array<string>,
  */
 confined: NamespaceView | null, cpuMillis: Usage, memoryBytes: Usage, pods: Usage, gpus: Usage, };
 
+export type Concern = { 
+/**
+ * The same for as long as it is the same trouble.
+ */
+key: string, kind: ConcernKind, cluster: ClusterId | null, 
+/**
+ * The name of its cluster or account.
+ */
+place: string, what: string, action: string, 
+/**
+ * When it began or, where nothing tells that, when it was first seen.
+ */
+since: string, link: ConcernLink, 
+/**
+ * It raises no notification.
+ */
+muted: boolean, };
+
+/**
+ * Gravest first.
+ */
+export type ConcernKind = "unreachable" | "needs-sign-in" | "operation-failed" | "operation-waits" | "billed" | "degraded" | "node-not-ready" | "node-pressure" | "crash-loop" | "pending" | "expiring" | "source-changed";
+
+export type ConcernLink = { "to": "cluster", id: ClusterId, } | { "to": "object", object: ObjectRef, } | { "to": "operation", id: OperationId, } | { "to": "account", name: string, } | { "to": "vault" };
+
+export type Condition = { kind: string, status: string, reason: string, message: string, since: string | null, };
+
 export type Consent = { 
 /**
  * Run `Candidate::exec`.
@@ -336,6 +365,12 @@ exec: boolean,
  * Read `Candidate::files`.
  */
 files: boolean, };
+
+export type Container = { name: string, image: string, init: boolean, 
+/**
+ * Such as `Running` or `CrashLoopBackOff`. Empty in a template.
+ */
+state: string, ready: boolean, restarts: number, };
 
 export type Control = { "kind": "text", placeholder: string | null, } | { "kind": "secret" } | { "kind": "secret-file" } | { "kind": "host-pools" } | { "kind": "machine-pools", 
 /**
@@ -366,6 +401,41 @@ subject: string | null, expiresAt: string | null, };
 
 export type CredentialUser = { id: ClusterId, name: string, };
 
+export type DiffLine = { mark: DiffMark, text: string, };
+
+export type DiffMark = "same" | "added" | "removed" | "gap";
+
+/**
+ * What draining a node would do. Pods are given as `namespace/name`.
+ */
+export type DrainPlan = { evicts: Array<string>, 
+/**
+ * Of those, the ones that no controller brings back.
+ */
+lone: Array<string>, 
+/**
+ * Of those, the ones whose `emptyDir` data is lost.
+ */
+withLocalData: Array<string>, 
+/**
+ * DaemonSets' pods and static pods.
+ */
+stays: Array<string>, };
+
+/**
+ * Where a drain stands. It is done when nothing is left.
+ */
+export type DrainProgress = { 
+/**
+ * Each pod that is still there, and why.
+ */
+left: Array<[string, string]>, };
+
+/**
+ * What a dry run of an edit gave.
+ */
+export type EditPreview = { "outcome": "ready", diff: Array<DiffLine>, text: string, merged: boolean, warnings: Array<string>, } | { "outcome": "conflict", fields: Array<string>, current: string, mine: string, };
+
 /**
  * What a kubeconfig says that is no secret.
  */
@@ -382,7 +452,7 @@ insecure: boolean, credential: CredentialSummary, };
 /**
  * What kind of failure this is. Callers branch on the code, never on the text.
  */
-export type ErrorCode = "invalid" | "not-found" | "conflict" | "unauthorized" | "forbidden" | "untrusted" | "unavailable" | "timed-out" | "quota" | "needs-sign-in" | "needs-consent" | "vault-locked" | "keychain-unavailable" | "vault-key-lost" | "storage" | "cancelled" | "internal";
+export type ErrorCode = "invalid" | "not-found" | "conflict" | "unauthorized" | "forbidden" | "untrusted" | "unavailable" | "timed-out" | "quota" | "needs-sign-in" | "needs-consent" | "vault-locked" | "keychain-unavailable" | "vault-key-lost" | "storage" | "read-only" | "needs-name" | "cancelled" | "internal";
 
 /**
  * What a spec would cost.
@@ -450,6 +520,28 @@ unpriced: number, };
  */
 export type FormPage = { title: string, fields: Array<Field>, };
 
+export type Forward = { id: ForwardId, clusterName: string, object: ObjectRef, port: number, localPort: number, 
+/**
+ * The pod that connections go to.
+ */
+pod: string | null, 
+/**
+ * Why the last connection failed. The next one tries again.
+ */
+problem: AppError | null, };
+
+export type ForwardId = string;
+
+export type ForwardRequest = { 
+/**
+ * A pod, a workload or a Service.
+ */
+object: ObjectRef, port: number, 
+/**
+ * On 127.0.0.1. Without one, any that is free.
+ */
+localPort: number | null, };
+
 export type FoundCluster = { 
 /**
  * Unique in the account, such as `kops/shop.example.com`.
@@ -475,6 +567,8 @@ creation: string | null, location: string | null, version: string | null, apiAdd
  * The provider leaves this empty.
  */
 entry: RegistryEntry | null, };
+
+export type Freshness = { "state": "loading" } | { "state": "live" } | { "state": "stale", since: string, error: AppError | null, } | { "state": "failed", error: AppError, };
 
 /**
  * The result of a successful connection test.
@@ -673,6 +767,78 @@ export type Inventory = { machines: Array<Machine>,
  */
 snapshots: Array<EtcdSnapshot> | null, actions: Array<ClusterAction>, };
 
+/**
+ * A kind of resource that can be listed, in its group's preferred version.
+ */
+export type Kind = { 
+/**
+ * The plural with its group, as in `pods` or `deployments.apps`.
+ */
+name: string, kind: string, apiVersion: string, namespaced: boolean, shortNames: Array<string>, };
+
+export type Kinds = { kinds: Array<Kind>, 
+/**
+ * The APIs that did not answer and were skipped, as in `metrics.k8s.io/v1beta1`.
+ */
+broken: Array<string>, };
+
+export type LogId = string;
+
+export type LogLine = { 
+/**
+ * Unique within its log.
+ */
+number: number, pod: string, container: string, at: string | null, 
+/**
+ * Without escape sequences and control characters.
+ */
+text: string, };
+
+export type LogQuery = { 
+/**
+ * Only the lines that hold this text, in any case.
+ */
+search: string, 
+/**
+ * The position among those. Without one, the last `limit`.
+ */
+offset: number | null, limit: number, };
+
+export type LogRequest = { 
+/**
+ * A pod, or a workload or Service for all its pods, later ones included.
+ */
+object: ObjectRef, 
+/**
+ * Without one, all.
+ */
+container: string | null, 
+/**
+ * The run before the last restart.
+ */
+previous: boolean, follow: boolean, 
+/**
+ * How many earlier lines of each container to start with. Without a number, all.
+ */
+tail: number | null, };
+
+/**
+ * The visible part of a log.
+ */
+export type LogSlice = { revision: number, offset: number, lines: Array<LogLine>, matching: number, 
+/**
+ * How many lines are kept, and how many older ones were let go to bound the memory.
+ */
+kept: number, dropped: number, 
+/**
+ * Nothing more will come.
+ */
+ended: boolean, 
+/**
+ * Each `pod/container` that cannot be read now, and why.
+ */
+problems: Array<[string, AppError]>, };
+
 export type Machine = { 
 /**
  * Also its Node's name.
@@ -693,6 +859,19 @@ detail: string, monthly: Money | null,
  */
 unavailable: string | null, };
 
+/**
+ * Guards against changing a cluster by mistake.
+ */
+export type Marks = { 
+/**
+ * Every change is refused.
+ */
+readOnly: boolean, 
+/**
+ * Every change asks for the cluster's name.
+ */
+production: boolean, };
+
 export type Money = { 
 /**
  * Exact, and so a string in JSON.
@@ -702,6 +881,8 @@ amount: string,
  * An ISO 4217 code.
  */
 currency: string, };
+
+export type Mute = { "what": "all" } | { "what": "cluster", id: ClusterId, } | { "what": "concern", key: string, };
 
 export type NamespaceOutcome = "created" | "already-exists";
 
@@ -716,6 +897,81 @@ problems: Array<string>, kubeletVersion: string | null, address: string | null, 
 export type NodeCounts = { controlPlane: number | null, workers: number | null, ready: number | null, };
 
 export type NodeMatch = { "kind": "unknown" } | { "kind": "missing" } | { "kind": "found", name: string, ready: boolean, };
+
+export type ObjectChange = { "verb": "scale", replicas: number, } | { "verb": "restart" } | { "verb": "delete" } | { "verb": "cordon" } | { "verb": "uncordon" };
+
+/**
+ * Something that can be done to an object of this kind.
+ */
+export type ObjectControl = { verb: ObjectVerb, 
+/**
+ * Why this user may not do it here: a missing right, or the read-only mark.
+ */
+refusal: string | null, };
+
+export type ObjectDetails = { 
+/**
+ * With the uid that it has now.
+ */
+object: ObjectRef, kind: string, createdAt: string | null, deletingSince: string | null, 
+/**
+ * What matters most for its kind, as title and text.
+ */
+facts: Array<[string, string]>, labels: { [key in string]: string }, annotations: { [key in string]: string }, conditions: Array<Condition>, 
+/**
+ * Its owners, then theirs.
+ */
+owners: Array<Owner>, 
+/**
+ * Newest first.
+ */
+events: Array<ObjectEvent>, 
+/**
+ * Why the events could not be read.
+ */
+eventsError: AppError | null, 
+/**
+ * A pod's, or those of a workload's template.
+ */
+containers: Array<Container>, 
+/**
+ * What can be forwarded.
+ */
+ports: Array<ObjectPort>, 
+/**
+ * A Secret's keys, each with its size in bytes.
+ */
+secretKeys: Array<[string, number]>, 
+/**
+ * The wanted number, if it can be scaled.
+ */
+replicas: number | null, 
+/**
+ * The label selector of its pods.
+ */
+podSelector: string | null, };
+
+export type ObjectEvent = { warning: boolean, reason: string, message: string, count: number, at: string | null, };
+
+export type ObjectPort = { name: string | null, port: number, };
+
+export type ObjectRef = { cluster: ClusterId, 
+/**
+ * As in `v1` or `apps/v1`.
+ */
+apiVersion: string, plural: string, namespace: string | null, name: string, 
+/**
+ * With one, a change is refused if another object has taken the name since. Reading ignores it.
+ */
+uid: string | null, };
+
+export type ObjectVerb = "edit" | "scale" | "restart" | "delete" | "cordon" | "uncordon" | "drain" | "logs" | "shell" | "forward";
+
+export type ObjectYaml = { text: string, 
+/**
+ * A Secret's values are left out, so this text cannot be edited.
+ */
+hidden: boolean, };
 
 export type Operation = { id: OperationId, clusterId: ClusterId, clusterName: string, kind: OperationKind, 
 /**
@@ -732,6 +988,12 @@ export type OperationId = string;
 export type OperationKind = "create" | "change" | "action" | "destroy";
 
 export type OperationState = "running" | "rolling-back" | "interrupted" | "failed" | "cancelled" | "succeeded" | "rolled-back" | "superseded";
+
+export type Owner = { kind: string, name: string, 
+/**
+ * Missing if the cluster no longer serves its kind.
+ */
+object: ObjectRef | null, };
 
 export type Plan = { version: number, steps: Array<Step>, 
 /**
@@ -912,6 +1174,38 @@ left: Array<AppError>, };
 
 export type Role = "control-plane" | "worker";
 
+export type RowOrder = { column: string, descending: boolean, };
+
+/**
+ * The rows to show.
+ */
+export type RowQuery = { 
+/**
+ * Words that must each be in some cell, in any case.
+ */
+text: string, 
+/**
+ * A label selector, as kubectl's `-l` takes.
+ */
+labels: string, 
+/**
+ * Without one: by cluster, namespace and name.
+ */
+sort: RowOrder | null, 
+/**
+ * Also the columns of `-o wide`.
+ */
+wide: boolean, offset: number, limit: number, };
+
+/**
+ * The figures over a stretch of time. Where no sample covers a time, nothing was watching.
+ */
+export type Sample = { at: string, seconds: number, 
+/**
+ * The worst within it.
+ */
+health: Health, cpuMillis: Usage, memoryBytes: Usage, pods: Usage, };
+
 /**
  * Prints as redacted, is wiped when dropped, and cannot be serialised.
  */
@@ -980,6 +1274,42 @@ unclaimed: Array<CloudResource>, unclaimedMonthly: Money | null, priceNote: stri
  * Objects in the columns that kubectl shows.
  */
 export type Table = { columns: Array<string>, rows: Array<Array<string>>, };
+
+export type TableId = string;
+
+export type TableRow = { object: ObjectRef, cells: Array<string>, 
+/**
+ * Its cluster is not being heard from, so it may be out of date.
+ */
+stale: boolean, };
+
+/**
+ * The visible part of a table.
+ */
+export type TableSlice = { revision: number, 
+/**
+ * kubectl's, after `CLUSTER` if there are several, and `NAMESPACE` if all are shown.
+ */
+columns: Array<string>, 
+/**
+ * The position of the first row among those that match.
+ */
+offset: number, rows: Array<TableRow>, matching: number, total: number, sources: Array<TableSource>, };
+
+/**
+ * One cluster's part of a table.
+ */
+export type TableSource = { cluster: ClusterId, name: string, freshness: Freshness, };
+
+export type TableSpec = { clusters: Array<ClusterId>, 
+/**
+ * What `kubectl get` takes.
+ */
+kind: string, 
+/**
+ * Without one, all.
+ */
+namespace: string | null, };
 
 export type TerminalId = string;
 
@@ -1076,6 +1406,7 @@ export type Commands = {
   cluster_get: { args: { id: ClusterId }; reply: Cluster };
   cluster_edit: { args: { id: ClusterId; details: ClusterDetails }; reply: Cluster };
   cluster_set_hub: { args: { id: ClusterId; hub: boolean }; reply: null };
+  cluster_set_marks: { args: { id: ClusterId; marks: Marks }; reply: null };
   cluster_forget: { args: { id: ClusterId }; reply: null };
   /** Created clusters that were forgotten, and may still be running and billed. */
   cluster_forgotten: { args: Record<string, never>; reply: Array<Cluster> };
@@ -1098,6 +1429,43 @@ export type Commands = {
   kubeconfig_merge: { args: { id: ClusterId }; reply: WrittenKubeconfig };
   /** Saves a kubeconfig with its secrets. Null if the dialog was dismissed. */
   kubeconfig_export: { args: { id: ClusterId }; reply: WrittenKubeconfig | null };
+  kind_list: { args: { id: ClusterId }; reply: Kinds };
+  /** Answers at once; the rows follow. A table that is not read for a minute closes by itself. */
+  table_open: { args: { spec: TableSpec }; reply: TableId };
+  /** With `after`, a revision, waits up to a second for a newer one. `not-found` once the table is closed. */
+  table_rows: { args: { id: TableId; query: RowQuery; after: number | null }; reply: TableSlice };
+  table_close: { args: { id: TableId }; reply: null };
+  object_details: { args: { object: ObjectRef }; reply: ObjectDetails };
+  object_controls: { args: { object: ObjectRef }; reply: Array<ObjectControl> };
+  /** With `reveal`, a Secret's values are in it. */
+  object_yaml: { args: { object: ObjectRef; reveal: boolean }; reply: ObjectYaml };
+  /** One value of a Secret, decoded. Bytes that are no text stay in base64. */
+  object_secret_value: { args: { object: ObjectRef; key: string }; reply: string };
+  /** A dry run on the server. `base` is the text that the edit began from. */
+  object_preview: { args: { object: ObjectRef; base: Secret; text: Secret }; reply: EditPreview };
+  /** Takes a preview's text. `conflict` if the object has changed since: preview again. */
+  object_save: { args: { object: ObjectRef; text: Secret }; reply: null };
+  object_change: { args: { object: ObjectRef; change: ObjectChange }; reply: null };
+  node_drain_plan: { args: { object: ObjectRef }; reply: DrainPlan };
+  /** Cordons, and asks once for each pod's eviction: call it until none is left. Refused if it would lose a lone pod or local data that `plan` did not show. */
+  node_drain: { args: { object: ObjectRef; plan: DrainPlan }; reply: DrainProgress };
+  /** A log that is not read for a minute closes by itself. */
+  log_open: { args: { request: LogRequest }; reply: LogId };
+  /** With `after`, a revision, waits up to ten seconds for a newer one. `not-found` once the log is closed. */
+  log_lines: { args: { id: LogId; query: LogQuery; after: number | null }; reply: LogSlice };
+  /** Saves the lines that are kept. Gives the path, or null if the dialog was dismissed. */
+  log_save: { args: { id: LogId }; reply: string | null };
+  log_close: { args: { id: LogId }; reply: null };
+  /** Without a container, the pod's default one. Goes on with `terminal_read`. */
+  shell_open: { args: { pod: ObjectRef; container: string | null; size: TerminalSize }; reply: TerminalId };
+  forward_start: { args: { request: ForwardRequest }; reply: Forward };
+  forward_list: { args: Record<string, never>; reply: Array<Forward> };
+  forward_stop: { args: { id: ForwardId }; reply: null };
+  /** Gravest first. Asks nobody. */
+  attention_list: { args: Record<string, never>; reply: Attention };
+  attention_mute: { args: { mute: Mute; muted: boolean }; reply: null };
+  /** The samples of the last `seconds`, oldest first. */
+  cluster_history: { args: { id: ClusterId; seconds: number }; reply: Array<Sample> };
   account_list: { args: Record<string, never>; reply: Array<Account> };
   /** Chooses the file for a `secret-file` field of the next `account_save`. Null if dismissed. */
   account_pick_file: { args: { key: string }; reply: string | null };

@@ -19,8 +19,11 @@ const OUTDATED_BY: Partial<Record<AppEvent["kind"], Command[]>> = {
     "account_clusters",
     "cluster_spec",
     "fleet_cost",
+    "object_controls",
     "guest_list",
   ],
+  "attention-changed": ["attention_list"],
+  "forwards-changed": ["forward_list"],
   "operations-changed": ["operation_list", "operation_get", "guest_list"],
   "vault-changed": ["vault_status", "vault_credentials", "guest_list"],
 };

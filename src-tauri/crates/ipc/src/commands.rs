@@ -77,6 +77,7 @@ crate::declare::commands! {
         cluster_get(id: ClusterId) -> Cluster;
         cluster_edit(id: ClusterId, details: ClusterDetails) -> Cluster;
         cluster_set_hub(id: ClusterId, hub: bool) -> ();
+        cluster_set_marks(id: ClusterId, marks: Marks) -> ();
         cluster_forget(id: ClusterId) -> ();
         /// Created clusters that were forgotten, and may still be running and billed.
         cluster_forgotten() -> Vec<Cluster>;
@@ -100,6 +101,59 @@ crate::declare::commands! {
         kubeconfig_merge(id: ClusterId) -> WrittenKubeconfig;
         /// Saves a kubeconfig with its secrets. Null if the dialog was dismissed.
         kubeconfig_export(id: ClusterId) -> Option<WrittenKubeconfig>;
+    }
+
+    TableCommands {
+        kind_list(id: ClusterId) -> Kinds;
+        /// Answers at once; the rows follow. A table that is not read for a minute closes by itself.
+        table_open(spec: TableSpec) -> TableId;
+        /// With `after`, a revision, waits up to a second for a newer one. `not-found` once the table is closed.
+        table_rows(id: TableId, query: RowQuery, after: Option<u64>) -> TableSlice;
+        table_close(id: TableId) -> ();
+    }
+
+    ObjectCommands {
+        object_details(object: ObjectRef) -> ObjectDetails;
+        object_controls(object: ObjectRef) -> Vec<ObjectControl>;
+        /// With `reveal`, a Secret's values are in it.
+        object_yaml(object: ObjectRef, reveal: bool) -> ObjectYaml;
+        /// One value of a Secret, decoded. Bytes that are no text stay in base64.
+        object_secret_value(object: ObjectRef, key: String) -> String;
+        /// A dry run on the server. `base` is the text that the edit began from.
+        object_preview(object: ObjectRef, base: Secret, text: Secret) -> EditPreview;
+        /// Takes a preview's text. `conflict` if the object has changed since: preview again.
+        object_save(object: ObjectRef, text: Secret) -> ();
+        object_change(object: ObjectRef, change: ObjectChange) -> ();
+        node_drain_plan(object: ObjectRef) -> DrainPlan;
+        /// Cordons, and asks once for each pod's eviction: call it until none is left. Refused if it would
+        /// lose a lone pod or local data that `plan` did not show.
+        node_drain(object: ObjectRef, plan: DrainPlan) -> DrainProgress;
+    }
+
+    StreamCommands {
+        /// A log that is not read for a minute closes by itself.
+        log_open(request: LogRequest) -> LogId;
+        /// With `after`, a revision, waits up to ten seconds for a newer one. `not-found` once the log is closed.
+        log_lines(id: LogId, query: LogQuery, after: Option<u64>) -> LogSlice;
+        /// Saves the lines that are kept. Gives the path, or null if the dialog was dismissed.
+        log_save(id: LogId) -> Option<String>;
+        log_close(id: LogId) -> ();
+        /// Without a container, the pod's default one. Goes on with `terminal_read`.
+        shell_open(pod: ObjectRef, container: Option<String>, size: TerminalSize) -> TerminalId;
+        forward_start(request: ForwardRequest) -> Forward;
+        forward_list() -> Vec<Forward>;
+        forward_stop(id: ForwardId) -> ();
+    }
+
+    AttentionCommands {
+        /// Gravest first. Asks nobody.
+        attention_list() -> Attention;
+        attention_mute(mute: Mute, muted: bool) -> ();
+    }
+
+    HistoryCommands {
+        /// The samples of the last `seconds`, oldest first.
+        cluster_history(id: ClusterId, seconds: u32) -> Vec<Sample>;
     }
 
     AccountCommands {

@@ -46,12 +46,24 @@ pub struct Cluster {
     pub source: Option<SourceFile>,
     /// The hub is listed first and cannot be forgotten.
     pub hub: bool,
+    #[serde(default)]
+    pub marks: Marks,
     /// The last known status; its `checkedAt` gives the age.
     pub status: Option<ClusterStatus>,
     pub created_at: Timestamp,
     pub updated_at: Timestamp,
     /// Set on a created cluster that was forgotten, and so may still be running and billed.
     pub forgotten_at: Option<Timestamp>,
+}
+
+/// Guards against changing a cluster by mistake.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Marks {
+    /// Every change is refused.
+    pub read_only: bool,
+    /// Every change asks for the cluster's name.
+    pub production: bool,
 }
 
 /// Where a cluster is billed.

@@ -39,6 +39,10 @@ pub enum ErrorCode {
     VaultKeyLost,
     /// The disk or the database failed.
     Storage,
+    /// The cluster is marked read-only.
+    ReadOnly,
+    /// The cluster is marked as production, and its name, which is in `field`, was not typed.
+    NeedsName,
     Cancelled,
     Internal,
 }

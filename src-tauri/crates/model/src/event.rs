@@ -3,7 +3,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use crate::{ClusterId, ClusterStatus, Error, Import};
+use crate::{ClusterId, ClusterStatus, ConcernLink, Error, Import};
 
 #[derive(Clone, Debug, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "kebab-case")]
@@ -16,6 +16,12 @@ pub enum AppEvent {
     RegistryChanged,
     OperationsChanged,
     VaultChanged,
+    AttentionChanged,
+    ForwardsChanged,
+    /// The user has chosen this in the tray's menu or in a notification. Without a link, the whole list.
+    ShowConcern {
+        link: Option<ConcernLink>,
+    },
     /// A line that a credential plugin wrote to its standard error.
     PluginOutput {
         subject: String,

@@ -55,3 +55,6 @@ id!(
     /// Also the ownership mark on everything that is created for a scoped credential.
     GuestId
 );
+id!(TableId);
+id!(LogId);
+id!(ForwardId);
