@@ -48,7 +48,7 @@ pub async fn watch(connection: Connection, publish: impl Fn(Snapshot) + Send + S
             }
             Err(error) => error,
         };
-        outlet.offer(Snapshot { status: ClusterStatus::from(&error), nodes: None });
+        outlet.offer(Snapshot::silent(ClusterStatus::from(&error)));
         match error.code {
             _ if awaits_sign_in(&error) => return pending().await,
             // Each attempt may run a sign-in program or raise a keychain prompt.
@@ -68,7 +68,9 @@ impl Outlet<'_> {
     fn offer(&mut self, mut snapshot: Snapshot) {
         if let Some((last, at)) = &self.last {
             let same_nodes = last.nodes == snapshot.nodes;
-            if same_nodes && says_the_same(&last.status, &snapshot.status) && at.elapsed() < HEARTBEAT {
+            let same_troubles = last.troubles == snapshot.troubles;
+            let is_known = same_nodes && same_troubles && says_the_same(&last.status, &snapshot.status);
+            if is_known && at.elapsed() < HEARTBEAT {
                 return;
             }
             if same_nodes {

@@ -33,19 +33,24 @@ impl Live {
         cluster
     }
 
+    pub(crate) fn snapshot(&self, id: &ClusterId) -> Option<Snapshot> {
+        locked(&self.latest).snapshots.get(id).cloned()
+    }
+
     pub(crate) fn has_heard_from(&self, id: &ClusterId) -> bool {
         locked(&self.latest).snapshots.contains_key(id)
     }
 
     /// `cluster` gives the stored status, which stands in for the last one until there is a newer.
-    fn publish(&self, cluster: &Cluster, Snapshot { status, nodes }: Snapshot) {
+    fn publish(&self, cluster: &Cluster, mut snapshot: Snapshot) {
         let mut latest = locked(&self.latest);
+        let health = snapshot.status.health;
         let last = latest.snapshots.get(&cluster.id).map(|last| &last.status).or(cluster.status.as_ref());
-        if last.is_none_or(|last| last.health != status.health) {
-            tracing::info!(cluster = %cluster.id, health = status.health.as_str(), "health changed");
+        if last.is_none_or(|last| last.health != health) {
+            tracing::info!(cluster = %cluster.id, health = health.as_str(), "health changed");
         }
-        let status = with_last_figures(status, last);
-        latest.snapshots.insert(cluster.id.clone(), Snapshot { status, nodes });
+        snapshot.status = with_last_figures(snapshot.status, last);
+        latest.snapshots.insert(cluster.id.clone(), snapshot);
         latest.changed.insert(cluster.id.clone());
     }
 
@@ -75,6 +80,8 @@ impl App {
         tasks.spawn(supervisor::supervise(self.clone()));
         tasks.spawn(self.clone().watch_sources());
         tasks.spawn(self.clone().keep_costs_fresh());
+        tasks.spawn(self.clone().keep_attention());
+        tasks.spawn(self.clone().keep_history());
         Ok(())
     }
 

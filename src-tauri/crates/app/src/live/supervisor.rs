@@ -17,7 +17,7 @@ use crate::silence::Silence;
 const TICK: Duration = Duration::from_millis(200);
 const SAVE_INTERVAL: Duration = Duration::from_secs(1);
 /// Between the starts of two watches, so that a large fleet does not connect all at once.
-const STAGGER: Duration = Duration::from_millis(15);
+const STAGGER: Duration = Duration::from_millis(5);
 /// Between tries to get a managed cluster's kubeconfig. It doubles with each.
 const FIRST_RETRY: Duration = Duration::from_secs(2);
 const LAST_RETRY: Duration = Duration::from_mins(1);
@@ -31,13 +31,24 @@ struct Supervisor {
     active_operations: Vec<OperationId>,
 }
 
+/// After a sleep it starts afresh, with new sockets, and with nothing from before counting as live.
 pub(super) async fn supervise(app: App) {
+    loop {
+        tokio::select! {
+            () = keep_watching(&app) => {}
+            () = keelyard_monitor::woken() => tracing::info!("the computer has slept"),
+        }
+        app.live.retain(|_| false);
+    }
+}
+
+async fn keep_watching(app: &App) {
     let mut supervisor = Supervisor::default();
     let mut unsaved = HashMap::new();
     let mut saving = tokio::spawn(async {});
     let mut next_save = Instant::now();
     loop {
-        if let Err(error) = supervisor.notice_changes(&app).await {
+        if let Err(error) = supervisor.notice_changes(app).await {
             tracing::warn!(%error, "changes could not be read");
             tokio::time::sleep(Duration::from_secs(5)).await;
         }
@@ -125,9 +136,7 @@ async fn watch_cluster(app: App, cluster: Cluster, is_managed: bool, delay: Dura
                 Ok(connection) => {
                     keelyard_monitor::watch(connection, |snapshot| drop(sender.send(Some(snapshot)))).await
                 }
-                Err(error) => {
-                    drop(sender.send(Some(Snapshot { status: ClusterStatus::from(&error), nodes: None })))
-                }
+                Err(error) => drop(sender.send(Some(Snapshot::silent(ClusterStatus::from(&error))))),
             }
             // It may be woken, or its creation may end, with nothing here to tell of it.
             if !is_managed {
@@ -139,17 +148,14 @@ async fn watch_cluster(app: App, cluster: Cluster, is_managed: bool, delay: Dura
     };
     let relay = async {
         while receiver.changed().await.is_ok() {
-            let latest = receiver
-                .borrow_and_update()
-                .as_ref()
-                .map(|latest| (latest.status.clone(), latest.nodes.clone()));
-            if let Some((status, nodes)) = latest {
-                let status = match app.explain(&cluster.id, &status, Purpose::Watching).await {
-                    Silence::Explained(status) => *status,
+            let latest: Option<Snapshot> = receiver.borrow_and_update().clone();
+            if let Some(mut snapshot) = latest {
+                match app.explain(&cluster.id, &snapshot.status, Purpose::Watching).await {
+                    Silence::Explained(status) => snapshot.status = *status,
                     // A move has raised the access revision, so this watch is about to be replaced.
-                    Silence::Moved | Silence::Unexplained => status,
-                };
-                app.live.publish(&cluster, Snapshot { status, nodes });
+                    Silence::Moved | Silence::Unexplained => {}
+                }
+                app.live.publish(&cluster, snapshot);
             }
         }
     };
