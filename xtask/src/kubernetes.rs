@@ -40,6 +40,9 @@ fn cached(cli: &Path) -> Result<PathBuf> {
     let lock = File::create(cache.join("lock"))?;
     lock.lock()?;
     if done.exists() && has_all() {
+        if cfg!(target_os = "linux") && !folder.join("kubelet").exists() {
+            complete(&prefix)?;
+        }
         return Ok(folder);
     }
     say(format_args!("fetching the Kubernetes {VERSION} programs into {}", prefix.display()));
@@ -60,8 +63,22 @@ fn from_conda_forge(prefix: &Path) -> Result<bool> {
     clear(prefix)?;
     let mut create = command("micromamba");
     create.args(["create", "--yes", "--quiet", "--override-channels", "-c", "conda-forge", "-p"]).arg(prefix);
-    create.args([&format!("kubernetes-server={VERSION}"), &format!("kubernetes-client={VERSION}"), "etcd"]);
+    let parts = ["server", "client"].into_iter().chain(cfg!(target_os = "linux").then_some("node"));
+    create.args(parts.map(|part| format!("kubernetes-{part}={VERSION}"))).arg("etcd");
     Ok(check_aside(&mut create).inspect_err(|error| say(format_args!("{error:#}"))).is_ok())
+}
+
+/// Adds what a cache from the envtest release lacks. Its own programs stay, as they may be running.
+fn complete(prefix: &Path) -> Result<()> {
+    let fetched = prefix.join("fetched");
+    if from_conda_forge(&fetched)? {
+        // The kubelet is last, as it shows that all are there.
+        for name in ["etcdctl", "kube-controller-manager", "kube-scheduler", "kubelet"] {
+            let [from, to] = [&fetched, prefix].map(|folder| folder.join("bin").join(name));
+            fs::rename(&from, to).with_context(|| format!("could not move {}", from.display()))?;
+        }
+    }
+    clear(&fetched)
 }
 
 /// Removes what an interrupted fetch has left.

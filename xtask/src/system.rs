@@ -16,7 +16,7 @@ pub enum Need {
     Tests,
 }
 
-const DEBIAN_PACKAGES: [(Need, &str); 6] = [
+const DEBIAN_PACKAGES: [(Need, &str); 7] = [
     (Need::CommandLine, "build-essential cmake pkg-config ca-certificates"),
     (Need::Window, "libwebkit2gtk-4.1-dev"),
     (Need::Machines, "openssh-server openssh-client sudo iproute2 util-linux mount procps curl openssl"),
@@ -26,7 +26,12 @@ const DEBIAN_PACKAGES: [(Need, &str); 6] = [
         "xvfb xauth webkit2gtk-driver dbus gnome-keyring libsecret-tools imagemagick xdotool fonts-inter",
     ),
     (Need::Tests, "shellcheck pyflakes3 python3-venv putty-tools tcsh fish"),
+    (Need::Tests, "containerd runc busybox-static"),
 ];
+
+/// Other packages bring these programs too, such as Docker's `containerd.io`, and apt would remove those.
+const PROGRAMS: [(&str, &str); 3] =
+    [("containerd", "containerd"), ("runc", "runc"), ("busybox-static", "busybox")];
 
 /// While this file exists, Debian and Ubuntu do not start the SSH service.
 const NO_SSH_SERVICE: &str = "/etc/ssh/sshd_not_to_be_run";
@@ -58,7 +63,8 @@ fn provide_on_linux(need: Need) -> Result<()> {
         return Ok(());
     };
     let installed: Vec<_> = known.lines().filter_map(|line| line.strip_suffix(" installed")).collect();
-    let missing: Vec<_> = wanted.into_iter().filter(|name| !installed.contains(name)).collect();
+    let missing: Vec<_> =
+        wanted.into_iter().filter(|name| !installed.contains(name) && !has_program_of(name)).collect();
     if missing.is_empty() {
         return Ok(());
     }
@@ -74,8 +80,27 @@ fn provide_on_linux(need: Need) -> Result<()> {
     if let Err(error) = check_aside(apt_get().arg("update")) {
         say(format_args!("{error:#}"));
     }
-    check_aside(apt_get().args(["install", "--yes", "--no-install-recommends"]).args(missing))
-        .with_context(|| format!("run `apt-get install {names}` as root, then try again"))
+    let outcome = check_aside(apt_get().args(["install", "--yes", "--no-install-recommends"]).args(&missing))
+        .with_context(|| format!("run `apt-get install {names}` as root, then try again"));
+    // Also after a failure, which may have been another package's.
+    let switched_off = if missing.contains(&"containerd") { switch_off_containerd() } else { Ok(()) };
+    outcome.and(switched_off)
+}
+
+fn has_program_of(package: &str) -> bool {
+    let is_there = |program| answer(program, &["--help"]).is_some();
+    PROGRAMS.iter().any(|(name, program)| *name == package && is_there(program))
+}
+
+/// Masking it beforehand would break a Docker that is installed later.
+fn switch_off_containerd() -> Result<()> {
+    for (question, state, remedy) in [("is-enabled", "enabled", "disable"), ("is-active", "active", "stop")] {
+        if answer("systemctl", &[question, "containerd"]).is_some_and(|found| found == state) {
+            say(format_args!("the testbed needs the containerd program, not its service: {remedy} that"));
+            check_aside(as_root().args(["systemctl", remedy, "containerd"]))?;
+        }
+    }
+    Ok(())
 }
 
 /// `env`, run as root.

@@ -6,6 +6,7 @@
 mod control_plane;
 mod display;
 mod keychain;
+mod kubelet;
 mod machines;
 mod net;
 mod pki;
@@ -18,6 +19,7 @@ mod wait;
 pub use control_plane::ControlPlane;
 pub use display::Display;
 pub use keychain::Keychain;
+pub use kubelet::Kubelet;
 pub use machines::{
     AllowRule, Architecture, Balancer, CloudBalancer, CloudMachine, CloudMachineOptions, CloudNetwork,
     Machine, MachineOptions, Network, SshAgent, Wiring,

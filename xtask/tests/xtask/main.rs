@@ -10,7 +10,7 @@ use std::process::Command;
 
 use keelyard_testbed::Scratch;
 
-const STUBS: &str = "apt-get cargo dpkg-query env first-test id keelyard keelyard-desktop keelyard-testbed micromamba nice node npm pyflakes3 second-test sudo";
+const STUBS: &str = "apt-get busybox cargo containerd dpkg-query env first-test id keelyard keelyard-desktop keelyard-testbed micromamba nice node npm pyflakes3 runc second-test sudo systemctl";
 
 struct Machine(Scratch);
 
@@ -90,6 +90,39 @@ fn the_ssh_service_is_kept_off_only_where_xtask_brings_it() {
     let run = machine.xtask(&["test"], &[missing, ("STUB_FAILS", "*sshd_not_to_be_run")]);
     assert_eq!((run.code, run.call("install --yes")), (1, None));
     assert_eq!(machine.xtask(&["test"], &[("STUB_MISSING", "xvfb")]).call("sshd_not_to_be_run"), None);
+}
+
+#[test]
+fn the_containerd_service_is_switched_off_only_where_xtask_brings_it() {
+    let missing = ("STUB_MISSING", "xvfb containerd runc busybox-static");
+    let remedies =
+        |run: &Run| ["disable", "stop"].map(|verb| run.call(&format!("systemctl {verb}")).is_some());
+    let bare = Machine::without(&["containerd", "runc", "busybox"]);
+    let run = bare.xtask(&["test"], &[missing]);
+    assert!(run.call("install --yes").unwrap().ends_with(missing.1));
+    assert_eq!(remedies(&run), [true, true]);
+    assert_eq!(remedies(&bare.xtask(&["test"], &[missing, ("STUB_SERVICE", "inactive")])), [true, false]);
+    let run = bare.xtask(&["test"], &[missing, ("STUB_FAILS", "*install --yes*")]);
+    assert_eq!((run.code, remedies(&run)), (1, [true, true]));
+
+    // As with Docker's containerd.io: the programs are there, and Debian's packages are not.
+    let run = Machine::without(&[]).xtask(&["test"], &[missing]);
+    assert!(run.call("install --yes").unwrap().ends_with("recommends xvfb"));
+    assert_eq!(run.call("systemctl"), None);
+}
+
+#[test]
+fn a_cache_without_the_kubelet_is_completed_in_place() {
+    let machine = Machine::without(&[]);
+    let kubelet = machine.0.path().join(".cache/keelyard-dev/kubernetes-1.34/bin/kubelet");
+    machine.xtask(&["test"], &[]);
+    fs::remove_file(&kubelet).unwrap();
+    let run = machine.xtask(&["run"], &[("STUB_FAILS", "micromamba create*")]);
+    assert_eq!(run.stdout, machine.ran_with_cache("keelyard-desktop"));
+    fs::write(kubelet.with_file_name("etcd"), "in use").unwrap();
+    assert_eq!(machine.xtask(&["test"], &[]).code, 0);
+    assert!(kubelet.exists() && fs::read(kubelet.with_file_name("etcd")).unwrap() == b"in use");
+    assert_eq!(machine.xtask(&["test"], &[]).call("micromamba"), None);
 }
 
 #[test]

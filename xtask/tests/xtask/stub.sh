@@ -16,9 +16,14 @@ case "$name $*" in
         done
         ;;
     "npm ci"*) /bin/mkdir -p node_modules ;;
+    "systemctl is-enabled containerd") echo enabled ;;
+    "systemctl is-active containerd") echo "${STUB_SERVICE:-active}" ;;
     "micromamba create"*)
         while [ "$1" != -p ]; do shift; done
         folder=$2/bin
+        /bin/mkdir -p "$folder"
+        for program in etcdctl kube-controller-manager kube-scheduler; do : >"$folder/$program"; done
+        case "$*" in *kubernetes-node=*) : >"$folder/kubelet" ;; esac
         ;;
     "keelyard tools install"*) folder=$4 ;;
     *"keelyard-testbed up "*)

@@ -6,9 +6,9 @@ use keelyard_testbed::{Daemon, MachineOptions, Network, Scratch, eventually};
 use sysinfo::{Pid, ProcessStatus, ProcessesToUpdate, System};
 
 /// Set when this binary runs itself as the test process that gets killed.
-const REPORT_TO: &str = "TESTBED_REPORT_TO";
+pub const REPORT_TO: &str = "TESTBED_REPORT_TO";
 
-fn is_alive(id: u32) -> bool {
+pub fn is_alive(id: u32) -> bool {
     let mut system = System::new().unwrap();
     let id = Pid::from_u32(id);
     system.refresh_processes(ProcessesToUpdate::Some(&[id]), true);
@@ -26,7 +26,7 @@ fn start_family(folder: &Path) -> (Daemon, u32) {
 }
 
 /// Runs one test of this binary in a process of its own, and waits for its report.
-fn start_victim(test: &str) -> (Child, serde_json::Value) {
+pub fn start_victim(test: &str) -> (Child, serde_json::Value) {
     let folder = Scratch::create();
     let report = folder.path().join("report");
     let mut command = Command::new(env::current_exe().unwrap());

@@ -12,5 +12,7 @@ mod k3s;
 #[cfg(target_os = "linux")]
 mod kube_vip;
 #[cfg(target_os = "linux")]
+mod kubelet;
+#[cfg(target_os = "linux")]
 mod machines;
 mod secrets;
