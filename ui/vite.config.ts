@@ -6,6 +6,8 @@ export default defineConfig({
   build: {
     // The content security policy allows no data: addresses.
     assetsInlineLimit: 0,
+    // Screens that load on demand share their styles.
+    cssCodeSplit: false,
     target: ["safari16", "chrome111"],
     // The bundle is read from the program itself, never from a network.
     chunkSizeWarningLimit: 1000,

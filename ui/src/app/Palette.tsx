@@ -1,5 +1,7 @@
 import {
   Activity,
+  ArrowLeftRight,
+  Bell,
   Boxes,
   ClipboardPaste,
   Cloud,
@@ -9,6 +11,7 @@ import {
   Plug,
   Plus,
   ShieldCheck,
+  Table2,
 } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { useState } from "react";
@@ -19,14 +22,20 @@ import { toastError } from "../components/Toasts";
 import { tryOut, useTryOutProvider } from "../create/tryOut";
 import { ALL_CLUSTERS, type Cluster, call, useReply, useStatus } from "../ipc";
 import { displayName } from "../lib/format";
-import { navigate, type Route } from "./navigation";
+import { COMMON_KINDS, kindNamed, searchKinds } from "../resources/kinds";
+import { navigate, type Route, useRoute } from "./navigation";
 
 type Entry = [title: string, icon: LucideIcon, run: () => unknown];
+
+const KINDS_AT_FIRST = 3;
 
 const go = (route: Route) => () => navigate(route);
 
 const ENTRIES: Entry[] = [
   ["Fleet", Boxes, go({ screen: "fleet" })],
+  ["Needs attention", Bell, go({ screen: "attention" })],
+  ["Resources across clusters", Table2, go({ screen: "resources" })],
+  ["Port forwards", ArrowLeftRight, go({ screen: "forwards" })],
   ["Operations", Activity, go({ screen: "operations" })],
   ["Accounts", Cloud, go({ screen: "accounts" })],
   ["Vault", ShieldCheck, go({ screen: "vault" })],
@@ -40,6 +49,7 @@ export function Palette({ onClose }: { onClose: () => void }) {
   const [text, setText] = useState("");
   const query = { ...ALL_CLUSTERS, text, limit: text ? 20 : 4 };
   const clusters = useReply("cluster_list", { query }, { keepPrevious: true });
+  const { route } = useRoute();
   const provider = useTryOutProvider();
   const trial: Entry[] = provider
     ? [["Try a local cluster", FlaskConical, () => tryOut(provider).catch(toastError)]]
@@ -71,10 +81,35 @@ export function Palette({ onClose }: { onClose: () => void }) {
       content: <ClusterPick cluster={cluster} />,
     }),
   );
+  const hasTable = route.screen === "cluster" || route.screen === "resources";
+  const offered = text ? searchKinds(COMMON_KINDS, text) : COMMON_KINDS.slice(0, KINDS_AT_FIRST);
+  const kinds = (hasTable ? offered : []).map(
+    ({ name: kind, title }): Pick => ({
+      key: kind,
+      run: closing(
+        go(
+          route.screen === "cluster"
+            ? { screen: "cluster", id: route.id, tab: "resources", view: { kind } }
+            : { screen: "resources", view: { kind } },
+        ),
+      ),
+      content: (
+        <>
+          <Table2 />
+          {title}
+          <span className="faint">
+            {route.screen === "cluster" ? "in this cluster" : "in these clusters"}
+          </span>
+        </>
+      ),
+    }),
+  );
   // A loose match of a cluster must not come before a screen that was typed by name.
   const named = ENTRIES.some(
     ([title]) => text.length > 2 && title.toLowerCase().startsWith(text.toLowerCase()),
   );
+  const groups = named ? [commands, found] : [found, commands];
+  groups.splice(kindNamed(COMMON_KINDS, text) ? 0 : 1, 0, kinds);
 
   return (
     <Modal className="palette" light onClose={onClose}>
@@ -83,7 +118,7 @@ export function Palette({ onClose }: { onClose: () => void }) {
         label="Jump to a cluster, a screen or an action"
         text={text}
         onText={setText}
-        picks={named ? [...commands, ...found] : [...found, ...commands]}
+        picks={groups.flat()}
         pending={clusters.isPending || clusters.isPlaceholderData}
         empty={clusters.error ? `${clusters.error.message} ${clusters.error.action}` : "Nothing matches."}
       />

@@ -1,18 +1,26 @@
 import { FileDown } from "lucide-react";
 import { useEffect, useState } from "react";
-import { Accounts } from "../accounts/Accounts";
-import { ClusterPage } from "../cluster/ClusterPage";
+import { ConcernHost } from "../attention/ConcernHost";
 import { SignInHost } from "../cluster/SignInDialog";
+import { lazily } from "../components/lazily";
 import { toastError } from "../components/Toasts";
-import { Connect } from "../connect/Connect";
-import { Create } from "../create/Create";
 import { Home } from "../fleet/Home";
 import { useAppEvent } from "../ipc";
-import { Operations } from "../operations/Operations";
-import { Vault } from "../vault/Vault";
+import { NameHost } from "../marks/NameHost";
 import { navigate, useRoute } from "./navigation";
 import { Palette } from "./Palette";
 import { Sidebar } from "./Sidebar";
+
+// Only the fleet is needed for the first paint.
+const Accounts = lazily(() => import("../accounts/Accounts").then((it) => it.Accounts));
+const Attention = lazily(() => import("../attention/AttentionScreen").then((it) => it.AttentionScreen));
+const ClusterPage = lazily(() => import("../cluster/ClusterPage").then((it) => it.ClusterPage));
+const Connect = lazily(() => import("../connect/Connect").then((it) => it.Connect));
+const Create = lazily(() => import("../create/Create").then((it) => it.Create));
+const Forwards = lazily(() => import("../pods/Forwards").then((it) => it.Forwards));
+const Operations = lazily(() => import("../operations/Operations").then((it) => it.Operations));
+const Resources = lazily(() => import("../resources/Resources").then((it) => it.Resources));
+const Vault = lazily(() => import("../vault/Vault").then((it) => it.Vault));
 
 export function Shell() {
   const [paletteOpen, setPaletteOpen] = useState(false);
@@ -39,6 +47,8 @@ export function Shell() {
       </main>
       {paletteOpen && <Palette onClose={() => setPaletteOpen(false)} />}
       <SignInHost />
+      <NameHost />
+      <ConcernHost />
       <DropTarget />
     </div>
   );
@@ -55,6 +65,12 @@ function Screen() {
       return <Create key={visit} {...route} />;
     case "cluster":
       return <ClusterPage key={route.id} {...route} />;
+    case "resources":
+      return <Resources key={visit} view={route.view} />;
+    case "attention":
+      return <Attention />;
+    case "forwards":
+      return <Forwards />;
     case "operations":
       return <Operations {...route} />;
     case "accounts":

@@ -1,5 +1,7 @@
 import {
   Activity,
+  ArrowLeftRight,
+  Bell,
   Boxes,
   CircleAlert,
   Cloud,
@@ -8,6 +10,7 @@ import {
   Plus,
   Search,
   ShieldCheck,
+  Table2,
 } from "lucide-react";
 import type { ReactNode } from "react";
 import { healthLook, Name, State, Tag } from "../components/Badges";
@@ -28,6 +31,8 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
   const operations = useReply("operation_list", {}).data ?? [];
   const waiting = operations.filter(needsUser).length;
   const running = operations.filter(isActive).length;
+  const concerns = useReply("attention_list", {}).data?.concerns ?? [];
+  const forwards = useReply("forward_list", {}).data?.length ?? 0;
   const total = clusters?.total ?? 0;
 
   return (
@@ -43,6 +48,17 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
       </button>
       <Item icon={Boxes} title="Fleet" to={{ screen: "fleet" }}>
         {total > 0 && <span className="faint">{formatNumber(total)}</span>}
+      </Item>
+      <Item icon={Bell} title="Needs attention" to={{ screen: "attention" }}>
+        {concerns.length > 0 && (
+          <Tag tone={concerns.every(({ muted }) => muted) ? undefined : "warn"}>
+            {formatNumber(concerns.length)}
+          </Tag>
+        )}
+      </Item>
+      <Item icon={Table2} title="Resources" to={{ screen: "resources" }} />
+      <Item icon={ArrowLeftRight} title="Port forwards" to={{ screen: "forwards" }}>
+        {forwards > 0 && <Tag tone="accent">{formatNumber(forwards)}</Tag>}
       </Item>
       <Item icon={Activity} title="Operations" to={{ screen: "operations" }}>
         {waiting > 0 && (

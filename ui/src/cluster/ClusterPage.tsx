@@ -1,10 +1,11 @@
 import { ExternalLink, SquareTerminal } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { useState } from "react";
-import { type ClusterTab, navigate, type Route } from "../app/navigation";
+import { type ClusterTab, navigate, type ResourceView, type Route, useRoute } from "../app/navigation";
 import { CloudTab } from "../cloud/CloudTab";
 import { ClusterIcon, healthLook, State, Tag } from "../components/Badges";
 import { Button } from "../components/Button";
+import { lazily } from "../components/lazily";
 import { Loaded } from "../components/Notice";
 import { Page } from "../components/Page";
 import { toastError } from "../components/Toasts";
@@ -14,6 +15,7 @@ import { isAttached } from "../lib/origin";
 import { AttachedGroups } from "../machines/AttachedGroups";
 import { Machines } from "../machines/Machines";
 import { Pools } from "../machines/Pools";
+import { MarkTags } from "../marks/MarkTags";
 import { Banners } from "./Banners";
 import { KubectlDialog } from "./KubectlDialog";
 import { Namespaces } from "./Namespaces";
@@ -21,9 +23,11 @@ import { Overview } from "./Overview";
 import { Settings } from "./Settings";
 import "./cluster.css";
 
-export function ClusterPage({ id, tab = "overview" }: Extract<Route, { screen: "cluster" }>) {
+const Browser = lazily(() => import("../resources/Browser").then((it) => it.Browser));
+
+export function ClusterPage({ id, tab = "overview", view }: Extract<Route, { screen: "cluster" }>) {
   const query = useReply("cluster_get", { id });
-  if (query.isSuccess) return <Shown cluster={query.data} tab={tab} />;
+  if (query.isSuccess) return <Shown cluster={query.data} tab={tab} view={view} />;
   if (query.isPending) return null;
   return (
     <Page
@@ -37,7 +41,8 @@ export function ClusterPage({ id, tab = "overview" }: Extract<Route, { screen: "
   );
 }
 
-function Shown({ cluster, tab }: { cluster: Cluster; tab: ClusterTab }) {
+function Shown({ cluster, tab, view }: { cluster: Cluster; tab: ClusterTab; view?: ResourceView }) {
+  const { visit } = useRoute();
   const status = useStatus(cluster);
   const [kubectl, setKubectl] = useState(false);
   const { id, cloud, dashboardUrl: url } = cluster;
@@ -51,6 +56,7 @@ function Shown({ cluster, tab }: { cluster: Cluster; tab: ClusterTab }) {
       beside={
         <>
           {cluster.hub && <Tag tone="accent">Hub</Tag>}
+          <MarkTags cluster={cluster} />
           <State look={healthLook(cluster, status?.health)} />
         </>
       }
@@ -78,6 +84,7 @@ function Shown({ cluster, tab }: { cluster: Cluster; tab: ClusterTab }) {
       >
         <Tabs.List className="tabs" aria-label="Cluster">
           <Tabs.Trigger value="overview">Overview</Tabs.Trigger>
+          <Tabs.Trigger value="resources">Resources</Tabs.Trigger>
           {(spec?.pools || cloud) && <Tabs.Trigger value="machines">Machines</Tabs.Trigger>}
           {cloud && <Tabs.Trigger value="cloud">Cloud</Tabs.Trigger>}
           <Tabs.Trigger value="namespaces">Namespaces</Tabs.Trigger>
@@ -86,6 +93,9 @@ function Shown({ cluster, tab }: { cluster: Cluster; tab: ClusterTab }) {
         <Tabs.Content value="overview" className="page-body">
           <Banners cluster={cluster} status={status} />
           <Overview cluster={cluster} status={status} />
+        </Tabs.Content>
+        <Tabs.Content value="resources" className="step" tabIndex={-1}>
+          <Browser key={visit} clusters={[id]} asked={view} home={cluster.endpoint?.namespace ?? "default"} />
         </Tabs.Content>
         <Tabs.Content value="machines" className="page-body">
           {spec &&

@@ -1,13 +1,15 @@
 import { CircleCheck, CircleX, Lock, Server, TriangleAlert } from "lucide-react";
 import { useState } from "react";
+import { showObject } from "../app/navigation";
 import { type Look, State } from "../components/Badges";
+import { LinkButton } from "../components/Button";
 import { SearchInput } from "../components/Choices";
 import { Meter } from "../components/Meter";
 import { Empty, Loaded } from "../components/Notice";
 import { Section } from "../components/Page";
 import { type Column, Table } from "../components/Table";
 import { useProvider } from "../create/providers";
-import { type Cluster, type ClusterStatus, type Node, useReply } from "../ipc";
+import { type Cluster, type ClusterId, type ClusterStatus, type Node, useReply } from "../ipc";
 import { count, formatNumber } from "../lib/format";
 import { gapOf, isAnswering } from "../lib/status";
 
@@ -54,7 +56,9 @@ export function Nodes({ cluster, status }: { cluster: Cluster; status: ClusterSt
                 count={shown.length}
                 rowHeight={48}
                 row={(index) =>
-                  shown[index] && <NodeRow node={shown[index]} notAllowed={status.notAllowed} />
+                  shown[index] && (
+                    <NodeRow cluster={cluster.id} node={shown[index]} notAllowed={status.notAllowed} />
+                  )
                 }
               />
             </div>
@@ -96,7 +100,8 @@ function nodeLook({ ready, cordoned, problems }: Node): Look {
     : { word, icon: CircleCheck, tone: "good" };
 }
 
-function NodeRow({ node, notAllowed }: { node: Node; notAllowed: string[] }) {
+function NodeRow({ cluster, node, notAllowed }: { cluster: ClusterId; node: Node; notAllowed: string[] }) {
+  const object = { cluster, apiVersion: "v1", plural: "nodes", namespace: null, name: node.name, uid: null };
   const { requested, allocatable } = node.pods;
   const gpus = node.gpus.capacity;
   const below = [node.controlPlane ? "Control plane" : "Worker", node.address, gpus && count(gpus, "GPU")]
@@ -106,8 +111,8 @@ function NodeRow({ node, notAllowed }: { node: Node; notAllowed: string[] }) {
   return (
     <tr className="selectable">
       <td>
-        <div className="strong clip" title={node.name}>
-          {node.name}
+        <div className="strong" title={node.name}>
+          <LinkButton onClick={() => showObject(object)}>{node.name}</LinkButton>
         </div>
         <div className="sub clip" title={below}>
           {below}

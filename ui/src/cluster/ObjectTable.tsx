@@ -1,12 +1,18 @@
 import { Inbox, Lock } from "lucide-react";
+import { showObject } from "../app/navigation";
+import { LinkButton } from "../components/Button";
 import { Empty, Loaded, Notice } from "../components/Notice";
 import { type Column, Table } from "../components/Table";
 import { type ClusterId, type Table as Objects, useReply } from "../ipc";
 
 const POLL_MS = 5000;
 
+/** `kind` is a plural of the core API. */
 export function useObjects(id: ClusterId, kind: string, namespace: string | null) {
-  return useReply("cluster_table", { id, kind, namespace }, { pollMs: POLL_MS });
+  const query = useReply("cluster_table", { id, kind, namespace }, { pollMs: POLL_MS });
+  const show = (name: string) =>
+    showObject({ cluster: id, apiVersion: "v1", plural: kind, namespace, name, uid: null });
+  return { ...query, show };
 }
 
 type Props = { label: string; query: ReturnType<typeof useObjects>; filter?: string };
@@ -35,7 +41,13 @@ export function ObjectTable({ label, query, filter = "" }: Props) {
           <tr className="selectable">
             {objects.columns.map((title, column) => (
               <td key={title} className={column === 0 ? "strong" : undefined} title={rows[index]?.[column]}>
-                {rows[index]?.[column]}
+                {column === 0 ? (
+                  <LinkButton onClick={() => query.show(rows[index]?.[0] ?? "")}>
+                    {rows[index]?.[0]}
+                  </LinkButton>
+                ) : (
+                  rows[index]?.[column]
+                )}
               </td>
             ))}
           </tr>

@@ -1,0 +1,62 @@
+import { useRef } from "react";
+import type { TableSlice } from "../ipc";
+import { stateColumn } from "./looks";
+
+const PADDING = 18;
+const ICON = 21;
+const WIDEST = 1000;
+/** Names, and columns from this width on, share what room is left: rows further down may need it. */
+const SPARE_FROM = 180;
+const MOST_SPARE = 200;
+/** What these cells may come to hold, so that they have the room before they need it. */
+const EXPECTED: Record<string, string> = {
+  STATUS: "CrashLoopBackOff",
+  RESTARTS: "12 (4m30s ago)",
+  AGE: "4m30s",
+};
+
+type Widths = ReadonlyMap<string, number>;
+
+let ruler: CanvasRenderingContext2D | null | undefined;
+
+function measure(text: string): number {
+  if (ruler === undefined) {
+    ruler = document.createElement("canvas").getContext("2d");
+    if (ruler) ruler.font = `500 13px ${getComputedStyle(document.body).fontFamily}`;
+  }
+  return ruler?.measureText(text).width ?? text.length * 7;
+}
+
+/** Widens the columns that these rows do not fit in. None gets narrower. */
+function widened(known: Widths, { columns, rows }: TableSlice): Widths {
+  const widths = new Map(known);
+  const state = stateColumn(columns);
+  for (const [column, title] of columns.entries()) {
+    const texts = [...new Set(rows.map(({ cells }) => cells[column] ?? ""))];
+    const longest = texts.sort((a, b) => b.length - a.length).slice(0, 4);
+    const content = Math.max(...[EXPECTED[title] ?? "", ...longest].map(measure));
+    const room = column === state || title === "NAME" ? ICON : 0;
+    const needed = Math.max(content + room, measure(title) * 0.85 + 14) + PADDING;
+    widths.set(title, Math.max(known.get(title) ?? 0, Math.min(WIDEST, Math.ceil(needed))));
+  }
+  return widths;
+}
+
+/**
+ * The columns as a CSS grid, and the least width of a row.
+ * They are measured once for each `occasion`, so neither scrolling nor a changed row moves them.
+ */
+export function useColumns(slice: TableSlice | null, occasion: string, room: number) {
+  const fitted = useRef({ occasion: "", widths: new Map() as Widths });
+  const columns = slice?.columns ?? [];
+  const now = JSON.stringify([occasion, columns, slice?.rows.length === 0]);
+  if (slice && fitted.current.occasion !== now) {
+    fitted.current = { occasion: now, widths: widened(fitted.current.widths, slice) };
+  }
+  const needed = columns.map((title) => fitted.current.widths.get(title) ?? 0);
+  const width = needed.reduce((sum, each) => sum + each, 0);
+  const shares = columns.map((title, at) => title === "NAME" || (needed[at] ?? 0) >= SPARE_FROM);
+  const spare = Math.floor(Math.max(0, room - width) / Math.max(1, shares.filter(Boolean).length));
+  const tracks = needed.map((each, at) => `${each + (shares[at] ? Math.min(spare, MOST_SPARE) : 0)}px`);
+  return { template: tracks.join(" "), width };
+}
