@@ -1,10 +1,12 @@
 //! Results go to standard output, everything else to standard error. Foreign text cannot steer the terminal.
 
 use std::io::{ErrorKind, Write};
+use std::sync::mpsc;
 
 use keelyard_model::text::one_line;
 use keelyard_model::{Error, Timestamp};
 use serde::Serialize;
+use tokio::task::JoinHandle;
 
 use crate::Outcome;
 use crate::arguments::Format;
@@ -16,7 +18,7 @@ impl Output {
     pub fn show(&self, value: &impl Serialize, lines: impl FnOnce() -> Vec<String>) -> Outcome {
         match self.0 {
             Format::Json => verbatim(&serde_json::to_string_pretty(value).map_err(Error::internal)?),
-            Format::Text => verbatim(&lines().iter().map(|line| one_line(line) + "\n").collect::<String>()),
+            Format::Text => verbatim(&safe_text(&lines())),
         }
     }
 
@@ -28,7 +30,15 @@ impl Output {
 pub fn verbatim(text: &str) -> Outcome {
     let end = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
     let mut stdout = std::io::stdout().lock();
-    match write!(stdout, "{text}{end}").and_then(|()| stdout.flush()) {
+    written(write!(stdout, "{text}{end}").and_then(|()| stdout.flush()))
+}
+
+fn safe_text(lines: &[String]) -> String {
+    lines.iter().map(|line| one_line(line) + "\n").collect()
+}
+
+fn written(outcome: std::io::Result<()>) -> Outcome {
+    match outcome {
         // The reader, such as `head`, has all that it wants.
         Err(cause) if cause.kind() != ErrorKind::BrokenPipe => {
             Err(Error::io("write the result", &cause).into())
@@ -56,19 +66,68 @@ pub fn about(subject: &str, error: Error) -> Error {
 
 /// Aligned as kubectl aligns them. No rows give no lines.
 pub fn table(header: &[impl AsRef<str>], rows: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
-    let header = header.iter().map(|title| title.as_ref().to_owned()).collect();
-    let rows: Vec<Vec<String>> = [header].into_iter().chain(rows).collect();
-    if rows.len() == 1 {
-        return Vec::new();
+    let header: Vec<_> = header.iter().map(|title| title.as_ref().to_owned()).collect();
+    Aligner::default().lines(&header, &rows.into_iter().collect::<Vec<_>>())
+}
+
+/// Aligns a table that comes in parts. A column widens for a later part, and never narrows.
+#[derive(Default)]
+pub struct Aligner {
+    widths: Option<Vec<usize>>,
+}
+
+impl Aligner {
+    pub fn has_begun(&self) -> bool {
+        self.widths.is_some()
     }
-    let width = |column| {
-        rows.iter().filter_map(|row| row.get(column)).map(|cell: &String| cell.chars().count()).max()
-    };
-    let widths: Vec<usize> = (0..rows[0].len()).filter_map(width).collect();
-    let pad = |(cell, width): (&String, &usize)| format!("{cell:width$}   ", width = (*width).min(500));
-    rows.iter()
-        .map(|row| row.iter().zip(&widths).map(pad).collect::<String>().trim_end().to_owned())
-        .collect()
+
+    /// The header goes before the first row.
+    pub fn lines(&mut self, header: &[String], rows: &[Vec<String>]) -> Vec<String> {
+        if rows.is_empty() {
+            return Vec::new();
+        }
+        let rows = (!self.has_begun()).then_some(header).into_iter().chain(rows.iter().map(Vec::as_slice));
+        let widths = self.widths.get_or_insert_with(|| vec![0; header.len()]);
+        for row in rows.clone() {
+            for (width, cell) in widths.iter_mut().zip(row) {
+                *width = cell.chars().count().min(500).max(*width);
+            }
+        }
+        let line = |row: &[String]| {
+            let mut line = String::with_capacity(widths.iter().map(|width| width + 3).sum());
+            for (cell, width) in row.iter().zip(&*widths) {
+                line.push_str(cell);
+                line.extend(std::iter::repeat_n(' ', width.saturating_sub(cell.chars().count()) + 3));
+            }
+            line.truncate(line.trim_end().len());
+            line
+        };
+        rows.map(line).collect()
+    }
+}
+
+/// Prints from a thread of its own, so that a slow reader, such as `less`, cannot stall a transfer.
+pub struct Spool {
+    parts: mpsc::Sender<Vec<String>>,
+    printer: JoinHandle<std::io::Result<()>>,
+}
+
+impl Spool {
+    pub fn start() -> Self {
+        let (parts, waiting) = mpsc::channel::<Vec<String>>();
+        let print = |lines: Vec<String>| std::io::stdout().write_all(safe_text(&lines).as_bytes());
+        Self { parts, printer: tokio::task::spawn_blocking(move || waiting.into_iter().try_for_each(print)) }
+    }
+
+    /// Says whether anyone is still reading.
+    pub fn print(&self, lines: Vec<String>) -> bool {
+        self.parts.send(lines).is_ok()
+    }
+
+    pub async fn finish(self) -> Outcome {
+        drop(self.parts);
+        written(self.printer.await.map_err(Error::internal)?)
+    }
 }
 
 /// As `table`. Unless `is_priced`, the column of prices is left out.

@@ -1,10 +1,11 @@
 //! Finds the resource that a user means by `po`, `Deployment` or `widgets.example.com`, as kubectl does.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use futures::{StreamExt, stream};
 use keelyard_access::Connection;
-use keelyard_model::{Error, ErrorCode, Result, text};
+use keelyard_model::{ClusterId, Error, ErrorCode, Kind, Kinds, ObjectRef, Result, text};
 use serde::Deserialize;
 
 use crate::object::{Identity, nullable};
@@ -23,9 +24,12 @@ const MAX_KIND_LENGTH: usize = 400;
 pub struct Resource {
     /// Such as `/api/v1` or `/apis/apps/v1`.
     pub base_path: String,
+    /// Such as `v1` or `apps/v1`.
+    pub api_version: String,
     pub plural: String,
     pub namespaced: bool,
     pub listable: bool,
+    pub watchable: bool,
 }
 
 /// One version of one group.
@@ -90,6 +94,41 @@ struct Version {
     freshness: String,
 }
 
+/// Every kind that can be listed, by name, and the APIs that were skipped.
+pub async fn kinds(connection: &Connection) -> Result<Kinds> {
+    let (mut apis, groups) = tokio::try_join!(discover(connection, "/api"), discover(connection, "/apis"))?;
+    apis.extend(groups);
+    let mut kinds = BTreeMap::new();
+    for api in &apis {
+        let is_listed = |entry: &&Entry| !entry.name.contains('/') && entry.allows("list");
+        for entry in api.entries.iter().flatten().filter(is_listed) {
+            let name = text::one_line(format!("{}.{}", entry.name, api.group).trim_end_matches('.'));
+            kinds.entry(name.clone()).or_insert_with(|| Kind {
+                name,
+                kind: text::one_line(entry.kind()),
+                api_version: text::one_line(&api.name()),
+                namespaced: entry.is_namespaced(),
+                short_names: entry.short_names.iter().map(|short| text::one_line(short)).collect(),
+            });
+        }
+    }
+    Ok(Kinds { kinds: kinds.into_values().collect(), broken: broken(&apis) })
+}
+
+/// The object that `kubectl get KIND NAME` would mean. It need not exist.
+pub async fn object_named(
+    connection: &Connection,
+    cluster: &ClusterId,
+    kind: &str,
+    namespace: Option<&str>,
+    name: &str,
+) -> Result<ObjectRef> {
+    let Resource { api_version, plural, namespaced, .. } = resolve(connection, kind).await?;
+    let namespace = namespaced.then(|| namespace.unwrap_or(connection.namespace()).trim().to_owned());
+    namespace.as_deref().map(crate::namespace::segment).transpose()?;
+    Ok(ObjectRef { cluster: cluster.clone(), api_version, plural, namespace, name: name.into(), uid: None })
+}
+
 pub async fn resolve(connection: &Connection, kind: &str) -> Result<Resource> {
     let kind = kind.trim();
     let plain = |c: char| c.is_ascii_alphanumeric() || c == '.' || c == '-';
@@ -122,17 +161,21 @@ fn find(apis: &[Api], in_api: impl Fn(&Api) -> bool, matches: impl Fn(&Entry) ->
         let entry = api.entries.iter().flatten().find(|entry| !entry.name.contains('/') && matches(entry))?;
         Some(Resource {
             base_path: api.path(),
+            api_version: api.name(),
             plural: entry.name.clone(),
-            namespaced: entry.namespaced || entry.scope == "Namespaced",
-            listable: entry.verbs.iter().any(|verb| verb == "list"),
+            namespaced: entry.is_namespaced(),
+            listable: entry.allows("list"),
+            watchable: entry.allows("watch"),
         })
     })
 }
 
+fn broken(apis: &[Api]) -> Vec<String> {
+    apis.iter().filter(|api| api.entries.is_none()).map(|api| text::one_line(&api.name())).collect()
+}
+
 fn unknown(kind: &str, apis: &[Api]) -> Error {
-    let broken = apis.iter().filter(|api| api.entries.is_none());
-    let broken: Vec<_> =
-        broken.map(|api| text::one_line(&format!("{}/{}", api.group, api.version))).collect();
+    let broken = broken(apis);
     let mut message = format!("The cluster has no kind of resource called \"{kind}\".");
     if !broken.is_empty() {
         message += &format!(" These APIs did not answer, and may have it: {}.", broken.join(", "));
@@ -179,6 +222,10 @@ async fn read_api(connection: &Connection, group: String, version: String) -> Re
 }
 
 impl Api {
+    fn name(&self) -> String {
+        if self.group.is_empty() { self.version.clone() } else { format!("{}/{}", self.group, self.version) }
+    }
+
     fn path(&self) -> String {
         match self.group.as_str() {
             "" => format!("/api/{}", escape(&self.version)),
@@ -193,10 +240,21 @@ impl Api {
 }
 
 impl Entry {
+    fn kind(&self) -> &String {
+        self.response_kind.as_ref().map_or(&self.kind, |response| &response.kind)
+    }
+
+    fn is_namespaced(&self) -> bool {
+        self.namespaced || self.scope == "Namespaced"
+    }
+
+    fn allows(&self, verb: &str) -> bool {
+        self.verbs.iter().any(|allowed| allowed == verb)
+    }
+
     fn is_named(&self, name: &str) -> bool {
-        let kind = self.response_kind.as_ref().map_or(&self.kind, |response| &response.kind);
         !name.is_empty()
-            && [&self.name, &self.singular_name, kind].iter().any(|own| own.eq_ignore_ascii_case(name))
+            && [&self.name, &self.singular_name, self.kind()].iter().any(|own| own.eq_ignore_ascii_case(name))
     }
 
     fn is_shortened(&self, name: &str) -> bool {

@@ -1,16 +1,17 @@
-//! Any kind of resource in kubectl's default columns, which the API server renders.
+//! Any kind of resource in kubectl's columns, read once.
+
+use std::sync::Arc;
 
 use keelyard_access::Connection;
-use keelyard_model::{Error, Result, Table, Timestamp, text};
-use serde::Deserialize;
-use serde_json::Value;
+use keelyard_model::{Error, ErrorCode, Result, RowOrder, Table, text};
 
-use crate::object::nullable;
-use crate::read::{self, Page, Position};
-use crate::{cells, discovery, namespace};
+use crate::tables::columns::Columns;
+use crate::tables::layout::Layout;
+use crate::tables::row::{Packer, Row};
+use crate::tables::{Selector, clock, list};
+use crate::{discovery, read};
 
-const AS_TABLE: &str = "application/json;as=Table;v=v1;g=meta.k8s.io,\
-                        application/json;as=Table;v=v1beta1;g=meta.k8s.io,application/json";
+const SORTED_PART: usize = 5_000;
 
 /// Where to look. Kinds that have no namespace ignore it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -21,112 +22,88 @@ pub enum Scope {
     Namespace(String),
 }
 
-/// `kind` is what `kubectl get` takes: a plural, singular, short name or Kind, with or without its group.
+#[derive(Clone, Debug)]
+pub struct Listing {
+    /// What `kubectl get` takes: a plural, singular, short name or Kind, with or without its group.
+    pub kind: String,
+    pub scope: Scope,
+    /// A label selector.
+    pub labels: String,
+    pub wide: bool,
+    pub sort: Option<RowOrder>,
+}
+
+/// All rows, in the default columns.
 pub async fn table(connection: &Connection, kind: &str, scope: Scope) -> Result<Table> {
-    let resource = discovery::resolve(connection, kind).await?;
-    if !resource.listable {
-        return Err(Error::invalid(
-            format!("The cluster does not list {}.", text::one_line(&resource.plural)),
-            "Choose a kind that `kubectl api-resources --verbs=list` shows.",
-        ));
-    }
-    let parent = match &scope {
-        Scope::Default if resource.namespaced => format!("/{}", namespace::segment(connection.namespace())?),
-        Scope::Namespace(name) if resource.namespaced => format!("/{}", namespace::segment(name.trim())?),
-        _ => String::new(),
+    let listing = Listing { kind: kind.into(), scope, labels: String::new(), wide: false, sort: None };
+    let read = || async {
+        let mut whole = Table::default();
+        let add = |part: Table| {
+            whole.columns = part.columns;
+            whole.rows.extend(part.rows);
+            Ok(())
+        };
+        table_in_parts(connection, &listing, add).await.map(|()| whole)
     };
-    let with_namespace = resource.namespaced && scope == Scope::All;
-    let include = if with_namespace { "Metadata" } else { "None" };
-    let path =
-        format!("{}{parent}/{}?includeObject={include}", resource.base_path, read::escape(&resource.plural));
-    let add = |builder: &mut Builder, page| builder.add(page, with_namespace);
-    Ok(read::fold_pages(connection, &path, AS_TABLE, add).await?.0.table)
-}
-
-/// A page of a table or, from an API that renders none, of plain `items`.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct TablePage {
-    #[serde(default)]
-    metadata: Position,
-    #[serde(default, deserialize_with = "nullable")]
-    column_definitions: Vec<Column>,
-    #[serde(default, deserialize_with = "nullable")]
-    rows: Vec<Row>,
-    items: Option<Vec<Object>>,
-}
-
-impl Page for TablePage {
-    fn position(&self) -> &Position {
-        &self.metadata
+    match read().await {
+        // The server has compacted the version that the earlier pages came from.
+        Err(error) if error.code == ErrorCode::Conflict => read().await,
+        outcome => outcome,
     }
 }
 
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Column {
-    name: String,
-    priority: i32,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Row {
-    #[serde(deserialize_with = "nullable")]
-    cells: Vec<Value>,
-    #[serde(deserialize_with = "nullable")]
-    object: Object,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Object {
-    metadata: Metadata,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Metadata {
-    name: String,
-    namespace: String,
-    creation_timestamp: Option<Timestamp>,
-}
-
-#[derive(Default)]
-struct Builder {
-    table: Table,
-    /// Which of the server's columns are shown.
-    shown: Vec<usize>,
-}
-
-impl Builder {
-    fn add(&mut self, mut page: TablePage, with_namespace: bool) {
-        if let Some(items) = page.items {
-            page.column_definitions =
-                ["Name", "Age"].map(|name| Column { name: name.into(), priority: 0 }).into();
-            page.rows = items.into_iter().map(name_and_age).collect();
-        }
-        if self.shown.is_empty() {
-            let defaults =
-                page.column_definitions.iter().enumerate().filter(|(_, column)| column.priority == 0);
-            let headers =
-                defaults.map(|(index, column)| (index, text::one_line(&column.name.to_uppercase())));
-            (self.shown, self.table.columns) = headers.unzip();
-            if with_namespace {
-                self.table.columns.insert(0, "NAMESPACE".into());
-            }
-        }
-        for row in page.rows {
-            let namespace = with_namespace.then(|| text::one_line(&row.object.metadata.namespace));
-            let cells =
-                self.shown.iter().map(|index| row.cells.get(*index).map(cells::print).unwrap_or_default());
-            self.table.rows.push(namespace.into_iter().chain(cells).collect());
-        }
+/// Hands on the rows as they arrive or, if they are to be sorted, at the end. An error of `take` ends it.
+pub async fn table_in_parts(
+    connection: &Connection,
+    listing: &Listing,
+    mut take: impl FnMut(Table) -> Result<()> + Send,
+) -> Result<()> {
+    Selector::parse(&listing.labels)?;
+    let resource = discovery::resolve(connection, &listing.kind).await?;
+    let namespace = match &listing.scope {
+        Scope::Default => Some(connection.namespace()),
+        Scope::Namespace(name) => Some(name.as_str()),
+        Scope::All => None,
+    };
+    let with_namespace = resource.namespaced && namespace.is_none();
+    // Metadata is most of the answer. It holds the namespace, and the exact age.
+    let include = if with_namespace || listing.sort.is_some() { "Metadata" } else { "None" };
+    let mut path = format!("{}?includeObject={include}", list::path(&resource, namespace)?);
+    if !listing.labels.trim().is_empty() {
+        path += &format!("&labelSelector={}", read::escape(listing.labels.trim()));
     }
+
+    let layout = |columns: &Columns| Layout::new(&[("", Some(columns))], with_namespace, listing.wide);
+    let mut hand_on = |layout: &Layout, rows: &[Row]| {
+        let now = clock::now();
+        take(Table {
+            columns: layout.titles(),
+            rows: rows.iter().map(|row| layout.cells(0, row, now)).collect(),
+        })
+    };
+    let mut held = Vec::new();
+    let mut sink = |columns: &Arc<Columns>, rows: Vec<Row>| match &listing.sort {
+        Some(order) => sort_column(&layout(columns), order).map(|_| held.extend(rows)),
+        None => hand_on(&layout(columns), &rows),
+    };
+    let (columns, _) = list::list(connection, &path, &mut Packer::default(), &mut sink).await?;
+    let Some(order) = &listing.sort else { return Ok(()) };
+
+    let (layout, now) = (layout(&columns), clock::now());
+    let column = sort_column(&layout, order)?;
+    if order.descending {
+        held.sort_by_cached_key(|row| std::cmp::Reverse(layout.key(column, 0, row, now)));
+    } else {
+        held.sort_by_cached_key(|row| layout.key(column, 0, row, now));
+    }
+    held.chunks(SORTED_PART).try_for_each(|rows| hand_on(&layout, rows))
 }
 
-fn name_and_age(object: Object) -> Row {
-    let cells =
-        vec![object.metadata.name.as_str().into(), cells::age(object.metadata.creation_timestamp).into()];
-    Row { cells, object }
+fn sort_column(layout: &Layout, order: &RowOrder) -> Result<usize> {
+    layout.position(&order.column).ok_or_else(|| {
+        Error::invalid(
+            format!("There is no column \"{}\" to sort by.", text::one_line(&order.column)),
+            format!("Choose one of {}.", layout.titles().join(", ")),
+        )
+    })
 }

@@ -14,7 +14,7 @@ pub fn get(connection: &Connection, kind: &str, scope: Scope) -> Result<Table> {
 }
 
 /// Cuts kubectl's output at the places where its headers start.
-fn printed(output: &str) -> Vec<Vec<String>> {
+pub fn printed(output: &str) -> Vec<Vec<String>> {
     let header = output.lines().next().unwrap();
     let is_start = |at: &usize| *at == 0 || header[..*at].ends_with("  ") && !header[*at..].starts_with(' ');
     let starts: Vec<_> = (0..header.len()).filter(is_start).chain([usize::MAX]).collect();
@@ -46,7 +46,7 @@ fn assert_like_kubectl(kind: &str, scope: Scope) {
     assert_eq!(ageless([vec![ours.columns], ours.rows].concat()), ageless(theirs), "{kind} {flag}");
 }
 
-fn definition(group: &str, kind: &str, plural: &str, short_names: &[&str]) -> Value {
+pub fn definition(group: &str, kind: &str, plural: &str, short_names: &[&str]) -> Value {
     let column = |name: &str, kind| json!({"name": name, "type": kind, "jsonPath": format!(".spec.{name}")});
     let mut wide = column("wide", "string");
     wide["priority"] = json!(1);
