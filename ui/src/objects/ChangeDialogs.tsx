@@ -1,9 +1,9 @@
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { CountField, TextField } from "../components/Field";
 import { DialogError, Notice } from "../components/Notice";
-import { toast } from "../components/Toasts";
+import { toast, toastError } from "../components/Toasts";
 import { type ObjectChange, refresh, useCommand } from "../ipc";
 import { count } from "../lib/format";
 import { resourceOf, unlessCancelled } from "./subject";
@@ -21,7 +21,16 @@ type Props = ActionProps & {
 
 function ChangeDialog({ verb, change, done, danger, children, ...target }: Props) {
   const { object } = target.details;
+  const isOpen = useRef(true);
+  useEffect(
+    () => () => {
+      isOpen.current = false;
+    },
+    [],
+  );
   const send = useCommand("object_change", {
+    // Closing the dialog does not call the request back, so its failure needs another place.
+    onError: (error) => !isOpen.current && unlessCancelled(error) && toastError(error),
     onSuccess: () => {
       toast(done);
       readAgain();

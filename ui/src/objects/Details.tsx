@@ -63,7 +63,11 @@ export function Details({ details }: { details: ObjectDetails }) {
       </List>
       {details.events.length === 0 && (
         <Section title="Events">
-          {eventsError ? <ErrorNotice error={eventsError} /> : <p className="muted">None lately.</p>}
+          {eventsError && eventsError.code !== "forbidden" ? (
+            <ErrorNotice error={eventsError} />
+          ) : (
+            <p className="muted">{eventsError ? "You are not allowed to list them." : "None lately."}</p>
+          )}
         </Section>
       )}
       <Pairs title="Labels" pairs={details.labels} />
@@ -128,7 +132,7 @@ function Event({ event: { warning, reason, message, count: times, at } }: { even
         <State look={look} iconOnly={!warning} />
         <span className="strong clip selectable">{reason}</span>
         <span className="sub push">
-          {times > 1 && `${formatNumber(times)} times${at ? ", last " : ""}`}
+          {times > 1 && `${formatNumber(times)} times${at ? " · " : ""}`}
           {at && <Ago at={at} />}
         </span>
       </div>

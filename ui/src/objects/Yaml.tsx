@@ -53,7 +53,9 @@ function Reading({ object, isExplained, revealed, onReveal }: Props) {
               {revealed ? "Hide values" : "Reveal values"}
             </Button>
           )}
-          <span className="sub clip">{yaml.hidden ? "Its values are left out." : "Not being edited."}</span>
+          <span className="sub clip">
+            {yaml.hidden ? "Its values are left out." : "As the cluster has it."}
+          </span>
         </YamlText>
       )}
     </>
