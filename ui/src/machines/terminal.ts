@@ -1,31 +1,43 @@
 import { FitAddon } from "@xterm/addon-fit";
 import { Terminal } from "@xterm/xterm";
 import "@xterm/xterm/css/xterm.css";
-import { type ClusterId, call } from "../ipc";
+import { call, type TerminalId, type TerminalSize } from "../ipc";
 import { documentWithoutInlineStyles } from "./styleSheets";
 
 type Session = {
   screen: HTMLElement;
-  id: ClusterId;
-  machine: string;
+  open: (size: TerminalSize) => Promise<TerminalId>;
   onOpen: () => void;
   closed: AbortSignal;
 };
 
+/** xterm.js asks the real document for its scrollbar's style element, whatever the override. */
+function withStylesBy(override: Document, work: () => void): void {
+  const create = document.createElement.bind(document);
+  const value = (tag: string) => (tag === "style" ? override.createElement(tag) : create(tag));
+  Object.defineProperty(document, "createElement", { configurable: true, value });
+  try {
+    work();
+  } finally {
+    Reflect.deleteProperty(document, "createElement");
+  }
+}
+
 /** Settles when the session ends. What it printed stays on screen until `closed`. */
-export async function runTerminal({ screen, id: cluster, machine, onOpen, closed }: Session): Promise<void> {
+export async function runTerminal({ screen, open, onOpen, closed }: Session): Promise<void> {
   if (closed.aborted) return;
+  const documentOverride = documentWithoutInlineStyles(closed);
   const terminal = new Terminal({
-    documentOverride: documentWithoutInlineStyles(closed),
+    documentOverride,
     fontFamily: getComputedStyle(screen).fontFamily,
     fontSize: 13,
     theme: { background: "#111317", foreground: "#e6e9ee" },
-    // A link that a machine prints stays text.
+    // A link that the other side prints stays text.
     linkHandler: { activate: () => undefined },
   });
   const fit = new FitAddon();
   terminal.loadAddon(fit);
-  terminal.open(screen);
+  withStylesBy(documentOverride, () => terminal.open(screen));
   fit.fit();
   const resizing = new ResizeObserver(() => fit.fit());
   resizing.observe(screen);
@@ -35,7 +47,7 @@ export async function runTerminal({ screen, id: cluster, machine, onOpen, closed
   });
 
   const size = () => ({ columns: terminal.cols, rows: terminal.rows });
-  const id = await call("terminal_open", { id: cluster, machine, size: size() });
+  const id = await open(size());
   const end = () => call("terminal_close", { id });
   if (closed.aborted) return void end();
   closed.addEventListener("abort", end);
