@@ -32,3 +32,4 @@ pub use load::{Context, Loaded, MAX_KUBECONFIG_BYTES, load_files, load_text};
 pub use merge::{Merged, merge_into};
 pub use net::{Duplex, Response, Stream, open_stream};
 pub use remote::{kubeconfig_secrets, load_hub_members, load_secrets, segment};
+pub use yaml::{MAX_MANIFEST_BYTES, read_manifest, write_manifest};

@@ -10,11 +10,12 @@ use http::header::{CONTENT_ENCODING, RETRY_AFTER};
 use http::{HeaderMap, StatusCode};
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
+use hyper_util::rt::TokioIo;
 use keelyard_model::{Error, ErrorCode, Result};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Budget, failure};
+use super::{Budget, Stream, failure};
 use crate::redact;
 
 const BODY_DEADLINE: Duration = Duration::from_secs(60);
@@ -108,6 +109,12 @@ impl Response {
         Ok(body)
     }
 
+    /// The socket of an answer that switches protocols.
+    pub(crate) async fn into_stream(self) -> Result<Stream> {
+        let socket = hyper::upgrade::on(self.inner).await;
+        Ok(Box::new(TokioIo::new(socket.map_err(|cause| failure::explain(&cause, &self.server))?)))
+    }
+
     /// How long a busy server asks us to wait.
     pub(crate) fn retry_after(&self) -> Option<Duration> {
         let seconds = self.headers().get(RETRY_AFTER)?.to_str().ok()?.parse().ok()?;
@@ -128,7 +135,16 @@ impl Response {
         about
     }
 
-    pub(crate) async fn into_refusal(mut self) -> Refusal {
+    /// As `into_error`, with all that the server said, which may be several lines and may quote the request.
+    pub async fn into_whole_error(self) -> Error {
+        self.refusal(true).await.to_error()
+    }
+
+    pub(crate) async fn into_refusal(self) -> Refusal {
+        self.refusal(false).await
+    }
+
+    async fn refusal(mut self, whole: bool) -> Refusal {
         let body = tokio::time::timeout(REFUSAL_DEADLINE, self.bytes(MAX_REFUSAL_BYTES)).await;
         let body = body.ok().and_then(Result::ok).unwrap_or_default();
         let status: Value = serde_json::from_slice(&body).unwrap_or_default();
@@ -137,7 +153,10 @@ impl Response {
         Refusal {
             status: self.status(),
             from_kubernetes: status["kind"] == "Status",
-            reason: redact::gist(status["message"].as_str().unwrap_or(plain_text), &self.secrets),
+            reason: match status["message"].as_str() {
+                Some(message) if whole => redact::without(&with_causes(message, &status), &self.secrets),
+                message => redact::gist(message.unwrap_or(plain_text), &self.secrets),
+            },
             about: json!({
                 "reason": status["reason"],
                 "details": {"kind": status["details"]["kind"], "name": status["details"]["name"]},
@@ -150,6 +169,15 @@ impl fmt::Debug for Response {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Response").field("status", &self.status()).finish_non_exhaustive()
     }
+}
+
+/// Only a cause names the disruption budget that holds up an eviction.
+fn with_causes(message: &str, status: &Value) -> String {
+    let causes = status["details"]["causes"].as_array().into_iter().flatten();
+    let causes =
+        causes.filter_map(|cause| cause["message"].as_str()).filter(|cause| !message.contains(cause));
+    let lines = [message].into_iter().chain(causes).flat_map(str::lines).map(keelyard_model::text::one_line);
+    lines.collect::<Vec<_>>().join("\n").trim_end().trim_end_matches('.').into()
 }
 
 fn damaged(server: &str) -> Error {

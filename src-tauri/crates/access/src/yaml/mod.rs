@@ -2,11 +2,13 @@
 //!
 //! A typed parser would turn a context named `1.10` into a number, and its errors would quote secrets.
 
+mod manifest;
 mod read;
 mod write;
 
 use std::rc::Rc;
 
+pub use manifest::{MAX_MANIFEST_BYTES, read_manifest, write_manifest};
 pub(crate) use read::{Unreadable, read, salvage};
 use serde_json::Value;
 pub(crate) use write::write;

@@ -57,14 +57,20 @@ fn string(text: &str) -> String {
     if starts_as_text && is_one_word(text) && boolean(text).is_none() && !is_null(text) {
         return text.into();
     }
+    quoted(text)
+}
+
+pub(super) fn needs_escape(c: char) -> bool {
+    is_disruptive(c) || "\u{2028}\u{2029}\u{FEFF}\u{FFFE}\u{FFFF}".contains(c)
+}
+
+pub(super) fn quoted(text: &str) -> String {
     let mut quoted = String::from('"');
     for c in text.chars() {
         match c {
             '"' | '\\' => quoted.extend(['\\', c]),
             '\n' => quoted.push_str("\\n"),
-            _ if is_disruptive(c) || "\u{2028}\u{2029}\u{FEFF}\u{FFFE}\u{FFFF}".contains(c) => {
-                quoted.push_str(&format!("\\u{:04X}", u32::from(c)));
-            }
+            _ if needs_escape(c) => quoted.push_str(&format!("\\u{:04X}", u32::from(c))),
             _ => quoted.push(c),
         }
     }
