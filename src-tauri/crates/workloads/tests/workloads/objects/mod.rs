@@ -1,0 +1,7 @@
+mod changes;
+mod details;
+mod drains;
+mod edits;
+mod secrets;
+mod support;
+mod yaml;
