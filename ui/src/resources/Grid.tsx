@@ -134,14 +134,15 @@ export function Grid({ ref, label, table, selection, sort, onSort, onRange, onEn
       )}
       <div role="rowgroup" className="grid-body" style={{ height: count * ROW_HEIGHT }}>
         {rows.map((row, at) => {
-          const key = keyOf(row.object);
-          const selected = key === selection.key;
+          const index = start + at;
+          const selected = keyOf(row.object) === selection.key;
           return (
             <Row
-              key={key}
+              // By position, so that a new order changes texts and builds no elements.
+              key={index}
               id={selected ? selectedId : undefined}
               row={row}
-              index={start + at}
+              index={index}
               columns={columns}
               selected={selected}
               onOpen={selection.open}

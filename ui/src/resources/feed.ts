@@ -60,11 +60,11 @@ export class TableFeed {
 
   /** Finds an object's row by halving. For one cluster's rows in their usual order; null if it is not there. */
   async locate(sought: ObjectRef): Promise<number | null> {
-    const { table, reading } = this;
+    const { table, reading, turn } = this;
     if (!table || !reading.query || reading.query.sort) return null;
     const id = await table;
     let [low, high] = [0, reading.slice?.matching ?? 0];
-    while (low < high) {
+    while (low < high && turn === this.turn) {
       const offset = Math.floor((low + high) / 2);
       const query = { ...reading.query, offset, limit: 1 };
       const [row] = (await call("table_rows", { id, query, after: null })).rows;
@@ -107,7 +107,8 @@ export class TableFeed {
         const hasClosed = id !== null && error.code === "not-found";
         if (id === null || hasClosed) this.table = null;
         failures += 1;
-        if (hasClosed && failures === 1) continue;
+        // An earlier query that reaches Rust late cancels the poll of this one.
+        if ((hasClosed || error.code === "cancelled") && failures === 1) continue;
         this.show({ ...NOTHING, query, error });
         await pause(Math.min(RETRY_MS.most, RETRY_MS.first * 2 ** failures));
       }
