@@ -13,7 +13,7 @@ use tokio::sync::Mutex;
 use crate::auth::summary;
 use crate::net::{Budget, Transport, secret_header};
 use crate::schema::Impersonation;
-use crate::{Credential, CredentialSource, Interaction, Kubeconfig, Response, address};
+use crate::{Credential, CredentialSource, Interaction, Kubeconfig, Response, Stream, address};
 
 const READ_DEADLINE: Duration = Duration::from_secs(10);
 /// Admission webhooks may hold a write for 30 seconds.
@@ -85,6 +85,24 @@ impl Connection {
     pub async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         let request = Request::get(path).body(vec![]).map_err(|_| bad_path())?;
         self.send(request).await?.json().await
+    }
+
+    /// Sends a request with an `Upgrade` header, and gives the answer's headers and the socket. Waits as
+    /// long as for a write, because admission webhooks see these requests too.
+    pub async fn upgrade(&self, request: Request<Vec<u8>>) -> Result<(HeaderMap, Stream)> {
+        let (server, mut budget) = (&self.0.kubeconfig.cluster.server, Budget::new(WRITE_DEADLINE));
+        let response = self.exchange(request, &mut budget).await?;
+        match response.status() {
+            StatusCode::SWITCHING_PROTOCOLS => {
+                Ok((response.headers().clone(), budget.spend(server, response.into_stream()).await?))
+            }
+            status if status.is_success() => Err(Error::new(
+                ErrorCode::Unavailable,
+                format!("{server} did not switch to a WebSocket."),
+                "Check that any proxy or gateway in between lets WebSockets through.",
+            )),
+            _ => Err(response.into_error().await),
+        }
     }
 
     pub(crate) async fn exchange(&self, request: Request<Vec<u8>>, budget: &mut Budget) -> Result<Response> {

@@ -1,0 +1,8 @@
+//! Logs, shells and port forwards, against a real kubelet.
+
+mod forwards;
+mod lines;
+mod logs;
+mod recovery;
+mod shells;
+mod support;
