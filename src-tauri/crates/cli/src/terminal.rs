@@ -1,9 +1,9 @@
-//! `keelyard ssh`: joins this terminal to one on a machine.
+//! Joins this terminal to one on a machine or in a pod.
 
 use std::io::Write;
 use std::time::Duration;
 
-use keelyard_model::{TerminalInput, TerminalSize};
+use keelyard_model::{TerminalId, TerminalInput, TerminalSize};
 use tokio::io::AsyncReadExt;
 
 use crate::{Cli, Outcome};
@@ -13,13 +13,18 @@ const END_OF_INPUT: u8 = 4;
 impl Cli {
     pub async fn ssh(&self, name: &str, machine: &str) -> Outcome {
         let id = self.app.open_terminal(&self.unlocked_cluster(name).await?.id, machine, size()).await?;
+        self.join_terminal(id).await
+    }
+
+    pub async fn join_terminal(&self, id: TerminalId) -> Outcome {
         #[cfg(unix)]
         let _raw = RawMode::enter();
         let show = async {
             let mut stdout = std::io::stdout();
-            while let Some(bytes) = self.app.read_terminal(&id).await
+            while let Some(bytes) = self.app.terminal_output(&id).await?
                 && stdout.write_all(&bytes).and_then(|()| stdout.flush()).is_ok()
             {}
+            Ok(())
         };
         let send_keys = async {
             let (mut stdin, mut buffer) = (tokio::io::stdin(), [0; 4096]);
@@ -38,13 +43,13 @@ impl Cli {
             }
         };
         tokio::select! {
-            () = show => Ok(()),
+            outcome = show => outcome,
             ((), ()) = async { tokio::join!(send_keys, follow_size) } => Ok(()),
         }
     }
 }
 
-fn size() -> TerminalSize {
+pub fn size() -> TerminalSize {
     #[cfg(unix)]
     if let Ok(size) = rustix::termios::tcgetwinsize(std::io::stdout())
         && size.ws_col > 0
