@@ -4,7 +4,9 @@
 mod bridge;
 mod commands;
 mod dialogs;
+mod notifications;
 mod shell;
+mod tray;
 mod window;
 
 use std::process::ExitCode;

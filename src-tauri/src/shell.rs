@@ -8,7 +8,7 @@ use keelyard_model::{Error, Result};
 use tauri::AppHandle;
 use tokio::sync::{Mutex, OnceCell};
 
-use crate::dialogs;
+use crate::{dialogs, notifications, tray};
 
 pub struct Shell {
     pub handle: AppHandle,
@@ -28,6 +28,8 @@ impl Shell {
         let start = || async {
             let app = App::open(self.settings.clone()?).await?;
             app.go_live().await?;
+            tauri::async_runtime::spawn(notifications::deliver(self.handle.clone(), app.clone()));
+            tauri::async_runtime::spawn(tray::keep(self.handle.clone(), app.clone()));
             Ok(app)
         };
         self.app.get_or_try_init(start).await

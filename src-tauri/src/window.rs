@@ -1,13 +1,17 @@
 //! The one window: opening it, closing it, and files dropped on it.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use keelyard_app::App;
-use keelyard_model::AppEvent;
+use keelyard_model::{AppEvent, ConcernLink};
 use tauri::webview::NewWindowResponse;
-use tauri::{DragDropEvent, Manager, Url, WebviewWindowBuilder, Window, WindowEvent};
+use tauri::{AppHandle, DragDropEvent, Manager, Url, WebviewWindowBuilder, Window, WindowEvent};
 
 use crate::shell::Shell;
+
+/// Showing the window again calls off a quit that waits for operations.
+static IS_QUITTING: AtomicBool = AtomicBool::new(false);
 
 /// GTK would panic without one.
 pub fn missing_display() -> Option<&'static str> {
@@ -37,19 +41,42 @@ pub fn on_event(window: &Window, event: &WindowEvent) {
         WindowEvent::DragDrop(drag) => on_drag(app, drag),
         WindowEvent::CloseRequested { api, .. } => {
             api.prevent_close();
-            tauri::async_runtime::spawn(quit_when_idle(app, window.clone()));
+            quit(window.app_handle(), app);
         }
         _ => {}
     }
 }
 
 /// Operations outlive the window. A window that is opened meanwhile shows their progress.
-async fn quit_when_idle(app: App, window: Window) {
-    let _ = window.hide();
-    while app.is_working().await.unwrap_or(false) {
-        tokio::time::sleep(Duration::from_millis(500)).await;
+pub fn quit(handle: &AppHandle, app: App) {
+    IS_QUITTING.store(true, Ordering::Relaxed);
+    let handle = handle.clone();
+    tauri::async_runtime::spawn(async move {
+        for window in handle.webview_windows().values() {
+            let _ = window.hide();
+        }
+        while IS_QUITTING.load(Ordering::Relaxed) && app.is_working().await.unwrap_or(false) {
+            tokio::time::sleep(Duration::from_millis(500)).await;
+        }
+        if IS_QUITTING.load(Ordering::Relaxed) {
+            handle.exit(0);
+        }
+    });
+}
+
+pub fn show(handle: &AppHandle) {
+    IS_QUITTING.store(false, Ordering::Relaxed);
+    for window in handle.webview_windows().values() {
+        let _ = window.show().and_then(|()| window.unminimize()).and_then(|()| window.set_focus());
     }
-    window.app_handle().exit(0);
+}
+
+/// Without a link, the whole list.
+pub fn show_concern(handle: &AppHandle, link: Option<ConcernLink>) {
+    show(handle);
+    if let Some(app) = handle.state::<Shell>().started() {
+        app.announce(AppEvent::ShowConcern { link });
+    }
 }
 
 fn on_drag(app: App, drag: &DragDropEvent) {

@@ -196,6 +196,8 @@ fn the_keyboard_reaches_a_cluster(window: &Window) {
     window.keys(&["Escape"]);
     focus_is_on("Use with kubectl");
     window.keys(&["Tab", "Right"]);
+    window.wait_for(&field("Filter rows"));
+    window.keys(&["Right"]);
     window.wait_for(&field("Filter namespaces"));
 }
 

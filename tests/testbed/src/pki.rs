@@ -17,7 +17,16 @@ pub struct Authority {
 
 impl Authority {
     pub fn new(name: &str) -> Self {
+        Self::with(params(name, &[]))
+    }
+
+    pub fn until(name: &str, end: SystemTime) -> Self {
         let mut params = params(name, &[]);
+        params.not_after = end.into();
+        Self::with(params)
+    }
+
+    fn with(mut params: CertificateParams) -> Self {
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.key_usages = vec![KeyUsagePurpose::KeyCertSign, KeyUsagePurpose::DigitalSignature];
         let issuer = CertifiedIssuer::self_signed(params, new_key()).expect("sign a CA certificate");

@@ -30,7 +30,7 @@ export function Fleet({ total }: { total: number }) {
   const pages = useClusterPages(query);
   const cost = useFleetCost();
   const withCost = Boolean(cost?.clusters);
-  const filtered = query.text.trim() !== "" || query.labels.length > 0 || query.attention;
+  const filtered = query.text.trim() !== "" || query.labels.length > 0;
 
   function change(part: Partial<ClusterQuery>) {
     lastQuery = { ...query, ...part };
@@ -38,9 +38,7 @@ export function Fleet({ total }: { total: number }) {
   }
 
   const shown = filtered && pages.total !== undefined ? `${formatNumber(pages.total)} of ` : "";
-  const clear = (
-    <Button onClick={() => change({ text: "", labels: [], attention: false })}>Clear filters</Button>
-  );
+  const clear = <Button onClick={() => change({ text: "", labels: [] })}>Clear filters</Button>;
   return (
     <Page
       title="Fleet"
@@ -64,11 +62,10 @@ export function Fleet({ total }: { total: number }) {
       }
     >
       <div className="page-body fill">
-        {!query.attention && <Attention onShowAll={() => change({ attention: true })} />}
+        <Attention />
         <div className="row wrap">
           <SearchInput label="Search clusters" value={query.text} onChange={(text) => change({ text })} />
           <LabelFilter chosen={query.labels} onChange={(labels) => change({ labels })} />
-          {query.attention && <Chip text="Needs attention" onRemove={() => change({ attention: false })} />}
           {query.labels.map((term) => (
             <Chip
               key={term}

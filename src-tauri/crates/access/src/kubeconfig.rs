@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use keelyard_model::{Endpoint, Error, ErrorCode, ExecCommand, Result, Secret};
+use keelyard_model::{Endpoint, Error, ErrorCode, ExecCommand, Result, Secret, Timestamp};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::auth::{oidc, plugin, review, summary};
-use crate::pem::Pem;
+use crate::pem::{self, Pem};
 use crate::schema::{self, Cluster, Impersonation, User};
 use crate::{Credential, Interaction, address};
 
@@ -64,6 +64,15 @@ impl Kubeconfig {
 
     pub fn endpoint(&self) -> Endpoint {
         summary::endpoint(&self.cluster, &self.user, self.namespace.as_deref())
+    }
+
+    /// When the cluster's CA ends. While one is rotated, a bundle holds the old and the new, and the new counts.
+    pub fn authority_expiry(&self) -> Option<Timestamp> {
+        let ends =
+            self.cluster.certificate_authority_data.as_ref()?.blocks("CERTIFICATE").filter_map(|der| {
+                Timestamp::from_second(pem::parse_certificate(&der)?.validity().not_after.timestamp()).ok()
+            });
+        ends.max()
     }
 
     pub fn exec(&self) -> Option<ExecCommand> {

@@ -3,7 +3,7 @@
 use futures::{StreamExt, TryStreamExt};
 use keelyard_access::Interaction;
 use keelyard_model::{Cluster, ClusterId, ClusterStatus, ErrorCode, NamespaceOutcome, Result, Table};
-use keelyard_monitor::Scope;
+use keelyard_monitor::{Scope, Snapshot};
 
 use crate::App;
 use crate::sign_in::Purpose;
@@ -14,19 +14,23 @@ const CLUSTERS_AT_ONCE: usize = 64;
 impl App {
     /// In the order given. Each is also stored as the last known status. No browser is opened.
     pub async fn statuses_now(&self, clusters: &[Cluster]) -> Result<Vec<ClusterStatus>> {
+        Ok(self.snapshots_now(clusters).await?.into_iter().map(|snapshot| snapshot.status).collect())
+    }
+
+    pub(crate) async fn snapshots_now(&self, clusters: &[Cluster]) -> Result<Vec<Snapshot>> {
         self.check_sources(clusters).await?;
         let asking = clusters.iter().enumerate().map(|(position, cluster)| async move {
-            self.status_now(&cluster.id).await.map(|status| (position, status))
+            self.snapshot_now(&cluster.id).await.map(|snapshot| (position, snapshot))
         });
         let mut answers: Vec<_> =
             futures::stream::iter(asking).buffer_unordered(CLUSTERS_AT_ONCE).try_collect().await?;
         answers.sort_by_key(|(position, _)| *position);
-        let statuses: Vec<_> = answers.into_iter().map(|(_, status)| status).collect();
-        let known = clusters.iter().zip(&statuses).map(|(cluster, status)| {
+        let snapshots: Vec<_> = answers.into_iter().map(|(_, snapshot)| snapshot).collect();
+        let known = clusters.iter().zip(&snapshots).map(|(cluster, Snapshot { status, .. })| {
             (cluster.id.clone(), with_last_figures(status.clone(), cluster.status.as_ref()))
         });
         self.remember(&known.collect::<Vec<_>>()).await;
-        Ok(statuses)
+        Ok(snapshots)
     }
 
     pub async fn table(
@@ -50,27 +54,28 @@ impl App {
         name: &str,
         interaction: Interaction,
     ) -> Result<NamespaceOutcome> {
+        self.permit(id).await?;
         self.follow_referenced_files(id).await?;
         let question =
             |connection| async move { keelyard_monitor::create_namespace(&connection, name.trim()).await };
         self.ask(id, purpose(interaction), question).await
     }
 
-    async fn status_now(&self, id: &ClusterId) -> Result<ClusterStatus> {
+    async fn snapshot_now(&self, id: &ClusterId) -> Result<Snapshot> {
         let purpose = Purpose::Asked(Interaction::Background);
-        let status = self.own_status(id, purpose).await?;
-        match self.explain(id, &status, purpose).await {
-            Silence::Explained(status) => Ok(*status),
-            Silence::Moved => self.own_status(id, purpose).await,
-            Silence::Unexplained => Ok(status),
+        let snapshot = self.own_snapshot(id, purpose).await?;
+        match self.explain(id, &snapshot.status, purpose).await {
+            Silence::Explained(status) => Ok(Snapshot::silent(*status)),
+            Silence::Moved => self.own_snapshot(id, purpose).await,
+            Silence::Unexplained => Ok(snapshot),
         }
     }
 
-    async fn own_status(&self, id: &ClusterId, purpose: Purpose) -> Result<ClusterStatus> {
+    async fn own_snapshot(&self, id: &ClusterId, purpose: Purpose) -> Result<Snapshot> {
         match self.connection(id, purpose).await {
-            Ok(connection) => Ok(keelyard_monitor::status_now(&connection).await),
+            Ok(connection) => Ok(keelyard_monitor::snapshot_now(&connection).await),
             Err(error) if error.code == ErrorCode::VaultLocked => Err(error),
-            Err(error) => Ok(ClusterStatus::from(&error)),
+            Err(error) => Ok(Snapshot::silent(ClusterStatus::from(&error))),
         }
     }
 
@@ -90,7 +95,7 @@ impl App {
 }
 
 /// The window also asks on its own, to refresh a page, and that must not run a plugin that has failed.
-fn purpose(interaction: Interaction) -> Purpose {
+pub(crate) fn purpose(interaction: Interaction) -> Purpose {
     match interaction {
         Interaction::Background => Purpose::Watching,
         asked => Purpose::Asked(asked),

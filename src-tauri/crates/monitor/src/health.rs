@@ -7,6 +7,9 @@ use keelyard_model::Error;
 use crate::nodes::Nodes;
 use crate::view::View;
 
+pub const NOT_READY_ACTION: &str =
+    "Check that the machine is running, and that its kubelet can reach the API server.";
+
 const MAX_NAMES: usize = 3;
 const MAX_REASONS: usize = 3;
 
@@ -30,7 +33,7 @@ pub fn complaint(view: &View) -> Option<Complaint> {
     })
 }
 
-fn not_ready(checks: &[String]) -> Complaint {
+pub fn not_ready(checks: &[String]) -> Complaint {
     let reason = match checks {
         [] => "The API server says that it is not ready.".into(),
         [check] => format!("The API server fails its readiness check {check}."),
@@ -43,7 +46,7 @@ fn nodes_not_ready(nodes: &Nodes) -> Option<Complaint> {
     let names: Vec<_> = nodes.0.iter().filter(|(_, row)| !row.node.ready).map(|(name, _)| name).collect();
     (!names.is_empty()).then(|| Complaint {
         reason: format!("{} not ready.", subject(&names, "is", "are")),
-        action: "Check that the machine is running, and that its kubelet can reach the API server.".into(),
+        action: NOT_READY_ACTION.into(),
     })
 }
 
@@ -60,7 +63,7 @@ fn nodes_strained(nodes: &Nodes) -> impl Iterator<Item = Complaint> {
     })
 }
 
-fn unread(what: &str, error: &Error) -> Complaint {
+pub fn unread(what: &str, error: &Error) -> Complaint {
     Complaint {
         reason: format!("Could not read the {what}. {}", error.message),
         action: error.action.clone(),

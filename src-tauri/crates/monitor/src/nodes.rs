@@ -93,6 +93,8 @@ pub struct Row {
     /// With nothing requested or used yet.
     pub node: Node,
     pub strains: Vec<&'static Strain>,
+    pub strained_since: Option<Timestamp>,
+    pub ready_changed_at: Option<Timestamp>,
     pub gpus: Sharing,
 }
 
@@ -118,6 +120,10 @@ impl From<NodeObject> for Row {
     fn from(NodeObject { metadata, spec, status }: NodeObject) -> Self {
         let holds = |kind| status.condition(kind).is_some_and(|condition| condition.status == "True");
         let strains: Vec<_> = STRAINS.iter().filter(|strain| holds(strain.condition)).collect();
+        let changed_at = |kind| status.condition(kind)?.changed_at;
+        let strained_since = strains.iter().filter_map(|strain| changed_at(strain.condition)).min();
+        let ready_changed_at =
+            status.condition("Ready").map_or(metadata.creation_timestamp, |ready| ready.changed_at);
         let why_not_ready = status.why_not_ready();
         let gpus = Sharing::of(&status.capacity, &metadata.labels);
         let node = Node {
@@ -134,7 +140,7 @@ impl From<NodeObject> for Row {
             kubelet_version: Some(status.node_info.kubelet_version).filter(|version| !version.is_empty()),
             created_at: metadata.creation_timestamp,
         };
-        Self { node, strains, gpus }
+        Self { node, strains, strained_since, ready_changed_at, gpus }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use keelyard_model::Timestamp;
 use keelyard_model::quantity::Quantity;
 use serde::{Deserialize, Deserializer};
 
@@ -21,6 +22,9 @@ pub struct Condition {
     pub kind: String,
     pub status: String,
     pub reason: Option<String>,
+    pub message: Option<String>,
+    #[serde(rename = "lastTransitionTime")]
+    pub changed_at: Option<Timestamp>,
 }
 
 /// Go writes an empty list or map as `null`.

@@ -9,7 +9,7 @@ use tokio::time::sleep;
 
 use crate::feed::{self, Store};
 use crate::probe::{Server, probe};
-use crate::view::{Reading, View, needs_the_user};
+use crate::view::{Reading, Snapshot, View, needs_the_user};
 use crate::{metrics, nodes, pods, read, storage};
 
 const LIST_DEADLINE: Duration = Duration::from_secs(60);
@@ -18,9 +18,14 @@ const METRICS_GRACE: Duration = Duration::from_secs(2);
 
 /// Asks now. Never fails and never hangs: what went wrong is in the status.
 pub async fn status_now(connection: &Connection) -> ClusterStatus {
+    snapshot_now(connection).await.status
+}
+
+/// As [`status_now`], with the nodes and the troubles.
+pub async fn snapshot_now(connection: &Connection) -> Snapshot {
     let server = match probe(connection, &Server::default()).await {
         Ok(server) => server,
-        Err(error) => return ClusterStatus::from(&error),
+        Err(error) => return Snapshot::silent(ClusterStatus::from(&error)),
     };
     let namespace = connection.namespace();
     let mut view = View { server, namespace: namespace.into(), ..View::default() };
@@ -55,8 +60,8 @@ pub async fn status_now(connection: &Connection) -> ClusterStatus {
     drop(lists);
 
     match view.first_failure() {
-        Some((_, error)) if needs_the_user(error) => ClusterStatus::from(error),
-        _ => view.snapshot(Timestamp::now()).status,
+        Some((_, error)) if needs_the_user(error) => Snapshot::silent(ClusterStatus::from(error)),
+        _ => view.snapshot(Timestamp::now()),
     }
 }
 

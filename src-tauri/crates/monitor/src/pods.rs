@@ -1,4 +1,4 @@
-//! The pods that hold a place on a node, with a running total for each node.
+//! The unfinished pods: a running total for each node, and those that may be in trouble.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -8,16 +8,16 @@ use keelyard_model::Result;
 use crate::feed::Store;
 use crate::namespace;
 use crate::requests::Pod;
+use crate::suspects::Suspects;
 
-const PLACED: &str =
-    "fieldSelector=spec.nodeName%21%3D%2Cstatus.phase%21%3DSucceeded%2Cstatus.phase%21%3DFailed";
+const UNFINISHED: &str = "fieldSelector=status.phase%21%3DSucceeded%2Cstatus.phase%21%3DFailed";
 
 pub fn cluster_path() -> String {
-    format!("/api/v1/pods?{PLACED}")
+    format!("/api/v1/pods?{UNFINISHED}")
 }
 
 pub fn namespace_path(name: &str) -> Result<String> {
-    Ok(format!("/api/v1/{}/pods?{PLACED}", namespace::segment(name)?))
+    Ok(format!("/api/v1/{}/pods?{UNFINISHED}", namespace::segment(name)?))
 }
 
 /// What some pods ask for. The sums are wide, so that taking a pod away undoes adding it exactly.
@@ -54,6 +54,7 @@ pub struct Pods {
     rows: HashMap<Box<str>, Row>,
     by_node: HashMap<Arc<str>, Load>,
     total: Load,
+    pub suspects: Suspects,
 }
 
 impl Pods {
@@ -77,6 +78,10 @@ impl Pods {
             self.by_node.remove(&row.node);
         }
     }
+
+    fn unplace(&mut self, key: &str) -> bool {
+        self.rows.remove(key).inspect(|old| self.shift(old, -1)).is_some()
+    }
 }
 
 fn key(pod: &Pod) -> Box<str> {
@@ -89,8 +94,13 @@ impl Store for Pods {
     fn put(&mut self, pod: Pod) -> bool {
         let node = pod.spec.node_name.as_str();
         // Proxies that stand in for an API server do not all honour field selectors.
-        if node.is_empty() || matches!(pod.status.phase.as_str(), "Succeeded" | "Failed") {
+        if matches!(pod.status.phase.as_str(), "Succeeded" | "Failed") {
             return self.remove(pod);
+        }
+        let key = key(&pod);
+        let is_news = self.suspects.put(&key, &pod);
+        if node.is_empty() {
+            return self.unplace(&key) || is_news;
         }
         let row = Row {
             node: self.by_node.get_key_value(node).map_or_else(|| node.into(), |(name, _)| name.clone()),
@@ -99,9 +109,8 @@ impl Store for Pods {
             gpu_devices: pod.gpu_request(),
             running: pod.status.phase == "Running",
         };
-        let key = key(&pod);
         if self.rows.get(&key) == Some(&row) {
-            return false;
+            return is_news;
         }
         self.shift(&row, 1);
         if let Some(old) = self.rows.insert(key, row) {
@@ -111,6 +120,7 @@ impl Store for Pods {
     }
 
     fn remove(&mut self, pod: Pod) -> bool {
-        self.rows.remove(&key(&pod)).inspect(|old| self.shift(old, -1)).is_some()
+        let key = key(&pod);
+        self.suspects.remove(&key) | self.unplace(&key)
     }
 }

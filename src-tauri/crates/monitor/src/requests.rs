@@ -1,16 +1,18 @@
-//! What the scheduler reserves for a pod, after `PodRequests` in Kubernetes' component-helpers.
+//! The parts of a pod that are read, and what the scheduler reserves for it, after
+//! `PodRequests` in Kubernetes' component-helpers.
 
 use std::collections::BTreeSet;
 
+use keelyard_model::Timestamp;
 use keelyard_model::quantity::Quantity;
 use serde::Deserialize;
 
 use crate::gpus;
-use crate::object::{Condition, Identity, ResourceList, nullable};
+use crate::object::{Condition, ResourceList, nullable};
 
 #[derive(Deserialize)]
 pub struct Pod {
-    pub metadata: Identity,
+    pub metadata: Metadata,
     #[serde(default)]
     pub spec: Spec,
     #[serde(default)]
@@ -19,7 +21,36 @@ pub struct Pod {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
+pub struct Metadata {
+    pub name: String,
+    pub namespace: String,
+    #[serde(deserialize_with = "nullable")]
+    pub labels: Labels,
+    #[serde(deserialize_with = "nullable")]
+    pub owner_references: Vec<Owner>,
+    pub creation_timestamp: Option<Timestamp>,
+    pub deletion_timestamp: Option<Timestamp>,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Labels {
+    /// Ends the name of a Deployment's ReplicaSet.
+    #[serde(rename = "pod-template-hash")]
+    pub template_hash: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Owner {
+    pub kind: String,
+    pub name: String,
+    pub controller: bool,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Spec {
+    restart_policy: String,
     pub node_name: String,
     #[serde(deserialize_with = "nullable")]
     containers: Vec<Container>,
@@ -33,8 +64,8 @@ pub struct Spec {
 pub struct Status {
     pub phase: String,
     conditions: Vec<Condition>,
-    container_statuses: Vec<ContainerStatus>,
-    init_container_statuses: Vec<ContainerStatus>,
+    pub container_statuses: Vec<ContainerStatus>,
+    pub init_container_statuses: Vec<ContainerStatus>,
     /// Kubernetes 1.33 replaced this with the `PodResizePending` condition.
     resize: String,
 }
@@ -49,10 +80,37 @@ struct Container {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct ContainerStatus {
-    name: String,
+pub struct ContainerStatus {
+    pub name: String,
+    pub restart_count: i64,
+    pub state: ContainerState,
+    pub last_state: ContainerState,
     resources: Option<Requirements>,
     allocated_resources: ResourceList,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ContainerState {
+    pub waiting: Option<Waiting>,
+    pub running: Option<Run>,
+    pub terminated: Option<Run>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Waiting {
+    pub reason: String,
+    pub message: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Run {
+    pub started_at: Option<Timestamp>,
+    pub finished_at: Option<Timestamp>,
+    pub exit_code: i64,
+    pub reason: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -65,7 +123,18 @@ fn amount(list: &ResourceList, resource: &str) -> Quantity {
     list.get(resource).copied().unwrap_or_default()
 }
 
+impl Status {
+    pub fn condition(&self, kind: &str) -> Option<&Condition> {
+        self.conditions.iter().find(|condition| condition.kind == kind)
+    }
+}
+
 impl Pod {
+    pub fn restarts_after_success(&self, container: &str) -> bool {
+        let init = self.spec.init_containers.iter().find(|init| init.name == container);
+        init.map_or(&self.spec.restart_policy, |init| &init.restart_policy) == "Always"
+    }
+
     pub fn request(&self, resource: &str) -> Quantity {
         let pod_level = self.spec.resources.requests.get(resource).copied();
         pod_level.unwrap_or_else(|| self.containers_request(resource)) + amount(&self.spec.overhead, resource)
@@ -107,7 +176,7 @@ impl Pod {
     }
 
     fn resize_is_infeasible(&self) -> bool {
-        let pending = self.status.conditions.iter().find(|condition| condition.kind == "PodResizePending");
+        let pending = self.status.condition("PodResizePending");
         pending.map_or(Some(self.status.resize.as_str()), |pending| pending.reason.as_deref())
             == Some("Infeasible")
     }

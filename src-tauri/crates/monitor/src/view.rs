@@ -8,19 +8,29 @@ use keelyard_model::{
     Timestamp, Usage,
 };
 
-use crate::health;
 use crate::metrics::{Metrics, Used};
 use crate::nodes::Nodes;
 use crate::object::sum_known;
 use crate::pods::{Load, Pods};
 use crate::probe::Server;
 use crate::storage::StorageClasses;
+use crate::troubles::Trouble;
+use crate::{health, troubles};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Snapshot {
     pub status: ClusterStatus,
     /// Sorted by name; `None` if they could not be read.
     pub nodes: Option<Arc<Vec<Node>>>,
+    /// Gravest first.
+    pub troubles: Arc<Vec<Trouble>>,
+}
+
+impl Snapshot {
+    /// Of a cluster that gives no rows.
+    pub fn silent(status: ClusterStatus) -> Self {
+        Self { status, nodes: None, troubles: Arc::default() }
+    }
 }
 
 /// Whether asking again would only start another sign-in.
@@ -124,7 +134,7 @@ impl View {
         let health = if reason.is_some() { Health::Degraded } else { Health::Healthy };
         let status =
             ClusterStatus { health, reason, action, figures, checked_at, observed_at: Some(checked_at) };
-        Snapshot { status, nodes: nodes.map(Arc::new) }
+        Snapshot { status, nodes: nodes.map(Arc::new), troubles: Arc::new(troubles::find(self, checked_at)) }
     }
 
     /// The nodes, with what is requested and used on each.

@@ -115,6 +115,8 @@ fn a_failed_create_counts_although_forgotten_until_the_user_says_that_it_is_gone
     let ((project, computer), other) = (Project::with_computer(), Project::start("Other"));
     project.half_create(&computer);
     computer.ok(&["forget", "demo"]);
+    let concerns = computer.ok(&["attention"]);
+    assert!(concerns.contains("Create demo failed.") && concerns.contains("still billed"), "{concerns}");
     project.simulator.revoke_token(&project.simulator.token());
     other.add_account(&computer, &other.simulator.token(), &["--replace"]).fails("--assume-gone");
     let forced = other.add_account(&computer, &other.simulator.token(), &["--replace", "--assume-gone"]);

@@ -39,6 +39,10 @@ fn the_cost_is_remembered_after_a_failure_and_for_what_a_destroy_keeps() {
     assert!(line(&destroyed.stderr, "Removes: load balancer").contains(&format!("{balancer:.2} EUR")));
     destroyed.ok();
     assert_eq!(amount(&computer.json(&["list", "--forgotten"])[0]["cloud"]["monthly"]), gross(150));
+    let requests = project.simulator.request_count();
+    let left = computer.ok(&["attention"]);
+    assert!(line(&left, "demo").ends_with("left 1 billed resource: volume pvc-1."), "{left}");
+    assert_eq!(project.simulator.request_count(), requests);
 }
 
 #[test]

@@ -33,6 +33,7 @@ pub fn a_token_is_scoped_capped_rotated_and_revoked(site: &Site) {
     let stored = site.json("vault credentials");
     let row = stored.as_array().unwrap().iter().find(|row| row["guest"] == issued["id"]).unwrap();
     assert_eq!(row["expiresAt"], issued["grant"]["expiresAt"]);
+    assert!(site.run("attention").ok().contains("The scoped credential of shop expires on"));
     site.run("guest issue shop --account test -n vms").fails("already has a credential");
 
     site.run("guest kubeconfig shop --file shop.yaml").ok();

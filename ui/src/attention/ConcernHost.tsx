@@ -1,0 +1,10 @@
+import { useAppEvent } from "../ipc";
+import { follow } from "./concerns";
+
+/** Goes to what the user has chosen in the tray's menu or in a notification. */
+export function ConcernHost() {
+  useAppEvent((event) => {
+    if (event.kind === "show-concern") follow(event.link);
+  });
+  return null;
+}
