@@ -66,7 +66,8 @@ fn report(plane: &ControlPlane, name: &str, state: Value, restarts: u32) {
 
 fn populate(plane: &ControlPlane) {
     plane.add_node("worker-1", false, "16", "64Gi");
-    let namespace = |name: &str| json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": { "name": name } });
+    let namespace =
+        |name: &str| json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": { "name": name } });
     let mut items = vec![namespace("shop"), namespace("billing")];
     items.extend((0..60).map(|number| namespace(&format!("team-{number:02}"))));
     items.extend([pod("billing", "ledger", "db"), pod("shop", "web-1", "web"), pod("shop", "web-2", "web")]);

@@ -51,9 +51,9 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
       </Item>
       <Item icon={Bell} title="Needs attention" to={{ screen: "attention" }}>
         {concerns.length > 0 && (
-          <Tag tone={concerns.every(({ muted }) => muted) ? undefined : "warn"}>
+          <span className={concerns.every(({ muted }) => muted) ? "faint" : "concern-count"}>
             {formatNumber(concerns.length)}
-          </Tag>
+          </span>
         )}
       </Item>
       <Item icon={Table2} title="Resources" to={{ screen: "resources" }} />
