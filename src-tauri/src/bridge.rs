@@ -12,14 +12,20 @@ use tokio::sync::broadcast::error::RecvError;
 
 use crate::shell::Shell;
 
+/// `typed_names` are those of the production clusters that this request may change.
 #[tauri::command]
-pub async fn call(shell: State<'_, Shell>, request: Value) -> Result<Value> {
+pub async fn call(
+    shell: State<'_, Shell>,
+    request: Value,
+    typed_names: Option<Vec<String>>,
+) -> Result<Value> {
     let name = request["command"].as_str().map(one_line).unwrap_or_default();
     // The parser's own message could quote a pasted secret.
     let unreadable =
         |_| Error::invalid(format!("The request \"{name}\" could not be read."), "Check what you entered.");
     let request = serde_json::from_value(request).map_err(unreadable)?;
-    let reply = keelyard_ipc::dispatch(&*shell, request).await;
+    let work = Box::pin(keelyard_ipc::dispatch(&*shell, request));
+    let reply = keelyard_app::confirmed(typed_names.unwrap_or_default(), work).await;
     reply.inspect_err(
         |error| tracing::warn!(command = name, code = ?error.code, cause = ?without_quote(&error.message), "command failed"),
     )
@@ -36,7 +42,15 @@ pub async fn subscribe(
     channel: Channel<AppEvent>,
 ) -> Result<()> {
     let mut events = shell.app().await?.subscribe();
-    let everything = || vec![AppEvent::VaultChanged, AppEvent::RegistryChanged, AppEvent::OperationsChanged];
+    let everything = || {
+        vec![
+            AppEvent::VaultChanged,
+            AppEvent::RegistryChanged,
+            AppEvent::OperationsChanged,
+            AppEvent::AttentionChanged,
+            AppEvent::ForwardsChanged,
+        ]
+    };
     let forward = tauri::async_runtime::spawn(async move {
         // Something may have changed between the page's first reads and now.
         let mut batch = everything();

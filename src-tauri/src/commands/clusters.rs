@@ -32,6 +32,10 @@ impl ClusterCommands for Shell {
         self.app().await?.set_hub(&id, hub).await
     }
 
+    async fn cluster_set_marks(&self, id: ClusterId, marks: Marks) -> Result<()> {
+        self.app().await?.set_marks(&id, marks).await
+    }
+
     async fn cluster_forget(&self, id: ClusterId) -> Result<()> {
         self.app().await?.forget(&id).await
     }

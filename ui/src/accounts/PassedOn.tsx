@@ -37,7 +37,8 @@ export function PassedOn({ saved, onClose }: { saved: AccountSaved; onClose: () 
               <State look={{ word: "Left alone", icon: CircleDashed, tone: "idle" }} />
             </div>
             <p className="sub">
-              It is forgotten or still being created. Its next apply gives it the new one.
+              It is forgotten, still being created, or marked read-only or production. Its next apply gives it
+              the new one.
             </p>
           </li>
         ))}

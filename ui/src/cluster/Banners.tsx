@@ -1,4 +1,4 @@
-import { FileDiff, History } from "lucide-react";
+import { FileDiff, History, Lock } from "lucide-react";
 import { navigate } from "../app/navigation";
 import { LockedOut } from "../cloud/LockedOut";
 import { Ago, healthLook } from "../components/Badges";
@@ -17,6 +17,18 @@ export function Banners({ cluster, status }: { cluster: Cluster; status: Cluster
   const stale = status && staleSince(status, now);
   return (
     <>
+      {cluster.marks.readOnly && (
+        <Notice
+          tone="info"
+          icon={Lock}
+          title="This cluster is marked read-only, so Keelyard changes nothing in it."
+          actions={
+            <Button small onClick={() => navigate({ screen: "cluster", id: cluster.id, tab: "settings" })}>
+              Show marks
+            </Button>
+          }
+        />
+      )}
       <OpenOperation cluster={cluster} />
       {status && status.health !== "healthy" && <Unhealthy cluster={cluster} status={status} />}
       <LockedOut cluster={cluster} from="overview" />

@@ -6,6 +6,7 @@ import { Fact, Section } from "../components/Page";
 import { Price } from "../components/Price";
 import { useIsUnbilled, useProvider, useProviderTitle } from "../create/providers";
 import { CostAge } from "../fleet/Cost";
+import { History } from "../history/History";
 import type { Cluster, ClusterStatus } from "../ipc";
 import { isAdopted } from "../lib/origin";
 import { gapOf, isAnswering } from "../lib/status";
@@ -37,20 +38,19 @@ export function Overview({ cluster, status }: Props) {
         </Notice>
       )}
       {status?.observedAt && !shutOut && (
-        <>
-          <Section
-            title={confined ? "Whole cluster" : "Resources"}
-            note={unmeasured && "No metrics API reports what is used."}
-          >
-            <UsageCards
-              figures={status}
-              notAllowed={status.notAllowed}
-              parts={["capacity", "allocatable", "requested", "used"]}
-            />
-          </Section>
-          <Nodes cluster={cluster} status={status} />
-        </>
+        <Section
+          title={confined ? "Whole cluster" : "Resources"}
+          note={unmeasured && "No metrics API reports what is used."}
+        >
+          <UsageCards
+            figures={status}
+            notAllowed={status.notAllowed}
+            parts={["capacity", "allocatable", "requested", "used"]}
+          />
+        </Section>
       )}
+      {cluster.endpoint && <History key={cluster.id} cluster={cluster} />}
+      {status?.observedAt && !shutOut && <Nodes cluster={cluster} status={status} />}
       <Details cluster={cluster} status={status} />
     </>
   );

@@ -6,6 +6,7 @@ import { toastError } from "../components/Toasts";
 import { useProvider, useProviderTitle } from "../create/providers";
 import { type Cluster, useCommand } from "../ipc";
 import { isAdopted } from "../lib/origin";
+import { MarkSettings } from "../marks/MarkSettings";
 import { DestroyDialog } from "./DestroyDialog";
 import { DetailsForm } from "./DetailsForm";
 import { Files } from "./Files";
@@ -24,6 +25,7 @@ export function Settings({ cluster }: { cluster: Cluster }) {
       <Section title="General">
         <DetailsForm cluster={cluster} />
       </Section>
+      <MarkSettings cluster={cluster} />
       {provider && <Actions cluster={cluster} />}
       <Section title="Connection">
         <div className="card divided">

@@ -1,17 +1,45 @@
 import { invoke } from "@tauri-apps/api/core";
 import type { AppError, Commands } from "./generated";
+import { askName } from "./names";
 
 export type Command = keyof Commands;
 export type Args<C extends Command> = Commands[C]["args"];
 export type Reply<C extends Command> = Commands[C]["reply"];
 
-/** Runs a command in Rust. Rejects only with an `AppError`. */
-export async function call<C extends Command>(command: C, args: Args<C>): Promise<Reply<C>> {
-  try {
-    return await invoke<Reply<C>>("call", { request: { command, args } });
-  } catch (cause) {
-    throw asAppError(cause);
-  }
+/** Runs a command in Rust, asking for a production cluster's name if need be. Rejects only with an `AppError`. */
+export function call<C extends Command>(command: C, args: Args<C>): Promise<Reply<C>> {
+  return confirmOnce()(command, args);
+}
+
+/** A `call` for one piece of work of several calls: it asks for each name only once. */
+export function confirmOnce(): typeof call {
+  const answers = new Map<string, Promise<string | null>>();
+  const typed = new Map<string, string>();
+  return async <C extends Command>(command: C, args: Args<C>) => {
+    for (;;) {
+      const sent = new Map(typed);
+      try {
+        return await invoke<Reply<C>>("call", { request: { command, args }, typedNames: [...sent.values()] });
+      } catch (cause) {
+        const error = asAppError(cause);
+        const name = error.code === "needs-name" ? error.field : null;
+        if (name === null || sent.has(name)) throw error;
+        const asking = answers.get(name) ?? askName(name);
+        answers.set(name, asking);
+        const answer = await asking;
+        if (answer === null) {
+          answers.delete(name);
+          throw declined(name);
+        }
+        typed.set(name, answer);
+      }
+    }
+  };
+}
+
+function declined(name: string): AppError {
+  const message = `The change to "${name}" was not confirmed.`;
+  return { code: "cancelled", message, action: "To make it, try again and type the name.", field: null };
 }
 
 /** Gives whatever was thrown a message and a next action. */

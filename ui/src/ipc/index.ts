@@ -1,4 +1,4 @@
-export { asAppError, call, invalid } from "./call";
+export { asAppError, call, confirmOnce, invalid } from "./call";
 export { onAppEvent, useAppEvent } from "./events";
 export type * from "./generated";
 export {

@@ -6,8 +6,9 @@ use keelyard_model::{
 };
 use keelyard_operations::{Goal, Run, created_spec};
 
-use crate::App;
+use crate::marks::refuse_read_only;
 use crate::registry::refuse_hub;
+use crate::{App, confirmed};
 
 impl App {
     pub fn providers(&self) -> Vec<ProviderInfo> {
@@ -58,11 +59,8 @@ impl App {
 
     /// Creates, changes or resumes. `None` if there is nothing to do.
     pub async fn apply(&self, spec: &ClusterSpec, may_remove: bool) -> Result<Option<OperationId>> {
-        Ok(self
-            .journal
-            .apply(spec, self.validated(spec).await?, may_remove)
-            .await?
-            .map(|run| self.start(run)))
+        self.permit_spec(spec).await?;
+        self.start_any(self.journal.apply(spec, self.validated(spec).await?, may_remove).await?).await
     }
 
     /// As `apply`, but removes nothing that the user was not shown: the cluster may have changed since.
@@ -71,8 +69,8 @@ impl App {
         spec: &ClusterSpec,
         shown: &[Resource],
     ) -> Result<Option<OperationId>> {
-        let run = self.journal.apply_removing(spec, self.validated(spec).await?, shown).await?;
-        Ok(run.map(|run| self.start(run)))
+        self.permit_spec(spec).await?;
+        self.start_any(self.journal.apply_removing(spec, self.validated(spec).await?, shown).await?).await
     }
 
     /// A created cluster's spec, to edit and apply.
@@ -93,7 +91,8 @@ impl App {
     }
 
     pub async fn act(&self, id: &ClusterId, action: &str) -> Result<Option<OperationId>> {
-        Ok(self.journal.act(id, action).await?.map(|run| self.start(run)))
+        self.permit_machines(id).await?;
+        self.start_any(self.journal.act(id, action).await?).await
     }
 
     /// As `act`, but removes nothing that the user was not shown: the cluster may have changed since.
@@ -103,7 +102,8 @@ impl App {
         action: &str,
         shown: &[Resource],
     ) -> Result<Option<OperationId>> {
-        Ok(self.journal.act_removing(id, action, shown).await?.map(|run| self.start(run)))
+        self.permit_machines(id).await?;
+        self.start_any(self.journal.act_removing(id, action, shown).await?).await
     }
 
     pub async fn destroy_plan(&self, id: &ClusterId, delete_volumes: bool) -> Result<Plan> {
@@ -119,7 +119,7 @@ impl App {
         Ok(plan)
     }
 
-    /// `typed_name` must be the cluster's name.
+    /// `typed_name` must be the cluster's name, and also answers a production mark.
     pub async fn destroy(
         &self,
         id: &ClusterId,
@@ -133,9 +133,10 @@ impl App {
             return Err(Error::invalid("That is not the cluster's name, so nothing was destroyed.", action)
                 .at("name"));
         }
+        confirmed(vec![typed_name.into()], self.permit_machines(id)).await?;
         let run = self.journal.destroy(id, delete_volumes).await?;
         self.remove_kubeconfig_file(id);
-        Ok(self.start(run))
+        self.start(run).await
     }
 
     /// Whether this process is getting on with an operation. One that waits for an answer is not, and
@@ -167,11 +168,13 @@ impl App {
     }
 
     pub async fn retry(&self, id: &OperationId) -> Result<OperationId> {
-        self.journal.retry(id).await.map(|run| self.start(run))
+        self.permit_operation(id).await?;
+        self.start(self.journal.retry(id).await?).await
     }
 
     pub async fn roll_back(&self, id: &OperationId) -> Result<OperationId> {
-        self.journal.roll_back(id).await.map(|run| self.start(run))
+        self.permit_operation(id).await?;
+        self.start(self.journal.roll_back(id).await?).await
     }
 
     pub async fn cancel(&self, id: &OperationId) -> Result<()> {
@@ -179,6 +182,7 @@ impl App {
     }
 
     pub async fn agree(&self, id: &OperationId, step: &str) -> Result<()> {
+        self.permit_operation(id).await?;
         self.journal.agree(id, step).await
     }
 
@@ -205,8 +209,16 @@ impl App {
         Ok(Some(account.id))
     }
 
-    fn start(&self, run: Run) -> OperationId {
+    async fn start_any(&self, run: Option<Run>) -> Result<Option<OperationId>> {
+        let Some(run) = run else { return Ok(None) };
+        self.start(run).await.map(Some)
+    }
+
+    async fn start(&self, run: Run) -> Result<OperationId> {
         let id = run.id().clone();
+        // It may have been marked since it was permitted. From here on, the run's lock rules that out.
+        let cluster = self.store.operation(&id).await?.cluster_id;
+        refuse_read_only(&self.store.cluster(&cluster).await?.cluster)?;
         tracing::info!(operation = %id, "operation started");
         let app = self.clone();
         self.runs.spawn(async move {
@@ -216,6 +228,6 @@ impl App {
                 Err(error) => tracing::error!(%error, "an operation's outcome was not stored"),
             }
         });
-        id
+        Ok(id)
     }
 }

@@ -48,6 +48,7 @@ impl App {
 
     /// Puts a downloaded snapshot among the cluster's own, ready to be restored. Gives its name there.
     pub async fn upload_snapshot(&self, id: &ClusterId, path: PathBuf, key: Secret) -> Result<String> {
+        self.permit(id).await?;
         let record = self.store.cluster(id).await?;
         let (provider, subject) = self.journal.subject(&record).await?;
         let plain = blocking(move || envelope::read(&path, &key, "snapshot", MAX_SNAPSHOT_MIB)).await??;

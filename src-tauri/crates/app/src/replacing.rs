@@ -174,6 +174,12 @@ impl App {
         }
         // A running operation still has the old credential, and could hand that over afterwards.
         let no_operation = self.journal.hold(record).await;
+        match self.permit(record.id()).await {
+            Err(error) if matches!(error.code, ErrorCode::ReadOnly | ErrorCode::NeedsName) => {
+                return Ok(skipped);
+            }
+            verdict => verdict?,
+        }
         let (provider, subject) = self.journal.subject(record).await?;
         match provider.pass_on_account(&subject).await? {
             true => no_operation.map(|_| Passed::Updated),

@@ -114,7 +114,8 @@ impl Cli {
         let AccountSaved { account, updated, failed, skipped } = saved;
         for cluster in &skipped {
             note(format!(
-                "{cluster} is forgotten or still being created, and may hold the old credential until its next apply."
+                "{cluster} is forgotten, still being created, or marked read-only or production. It may hold the \
+                 old credential until its next apply."
             ));
         }
         let facts = self.app.account_facts(&account.name).await.unwrap_or_else(|error| {

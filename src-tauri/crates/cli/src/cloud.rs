@@ -1,5 +1,6 @@
 //! The commands on a cluster's part of a cloud account.
 
+use keelyard_app::confirmed;
 use keelyard_model::text::{count, shell_quote};
 use keelyard_model::{
     CloudLink, CloudResource, CloudView, Cluster, Error, ErrorCode, Instance, InstanceGroup, NodeMatch,
@@ -8,7 +9,7 @@ use keelyard_model::{
 use serde_json::json;
 
 use crate::arguments::DeleteMachines;
-use crate::operations::typed_name;
+use crate::operations::{to_be_typed, typed_name};
 use crate::output::{ago, note, or_dash, price_table, sections, table, word};
 use crate::prices::{a_month, note_lines, price};
 use crate::{Cli, Outcome};
@@ -79,6 +80,7 @@ impl Cli {
             )
             .into());
         }
+        confirmed(to_be_typed(&name, yes), self.app.permit_machines(&cluster.id)).await?;
         let view = self.app.cloud_view(&cluster.id).await?;
         if !view.deletes_instances {
             let message = format!("The machines of \"{name}\" cannot be deleted from here.");

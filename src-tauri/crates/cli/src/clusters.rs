@@ -1,6 +1,6 @@
 //! The commands on the registry, and on what is inside a cluster.
 
-use keelyard_app::{Interaction, Scope};
+use keelyard_app::Interaction;
 use keelyard_model::text::count;
 use keelyard_model::{Cluster, ClusterPage, ClusterQuery, Error, ErrorCode, NamespaceOutcome, Result};
 use serde_json::json;
@@ -9,7 +9,7 @@ use crate::adopting::is_adopted;
 use crate::arguments::{Edit, List};
 use crate::output::{ago, note, or_dash, table};
 use crate::prices::last_known;
-use crate::{Cli, Outcome};
+use crate::{Cli, Outcome, marks};
 
 impl Cli {
     /// Looks the name up first, so that a slip in it is not answered with a passphrase prompt.
@@ -106,24 +106,6 @@ impl Cli {
         self.out.say(&cluster, format!("Restored {}", cluster.details.name))
     }
 
-    pub async fn get(&self, name: &str, kind: &str, scope: Scope) -> Outcome {
-        let found = self
-            .app
-            .table(&self.unlocked_cluster(name).await?.id, kind, scope, Interaction::Terminal)
-            .await?;
-        let object = |row: &Vec<String>| {
-            let cells =
-                found.columns.iter().zip(row).map(|(column, cell)| (column.to_lowercase(), json!(cell)));
-            cells.collect::<serde_json::Map<_, _>>()
-        };
-        self.out.show(&found.rows.iter().map(object).collect::<Vec<_>>(), || {
-            if found.rows.is_empty() {
-                note("None found.");
-            }
-            table(&found.columns, found.rows.iter().cloned())
-        })
-    }
-
     pub async fn create_namespace(&self, cluster: &str, name: &str) -> Outcome {
         let id = self.unlocked_cluster(cluster).await?.id;
         let outcome = self.app.create_namespace(&id, name, Interaction::Terminal).await?;
@@ -138,8 +120,10 @@ impl Cli {
 fn row(cluster: &Cluster) -> Vec<String> {
     let status = cluster.status.as_ref();
     let labels: Vec<_> = cluster.details.labels.iter().map(|(key, value)| format!("{key}={value}")).collect();
+    let tags: Vec<_> = cluster.hub.then_some("hub").into_iter().chain(marks::words(cluster.marks)).collect();
+    let name = &cluster.details.name;
     vec![
-        cluster.details.name.clone() + if cluster.hub { " (hub)" } else { "" },
+        if tags.is_empty() { name.clone() } else { format!("{name} ({})", tags.join(", ")) },
         or_dash(status.map(|status| status.health.as_str())),
         or_dash(status.map(|status| ago(status.checked_at))),
         or_dash(status.and_then(|status| status.figures.version.as_ref())),

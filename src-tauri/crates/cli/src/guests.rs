@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use keelyard_app::{Interaction, ROTATE_CREDENTIAL};
+use keelyard_app::{Interaction, ROTATE_CREDENTIAL, confirmed};
 use keelyard_model::text::{count, shell_quote};
 use keelyard_model::{
     CredentialUser, Error, ErrorCode, GuestCredential, GuestDelivery, GuestGrant, GuestRequest, Result,
@@ -11,7 +11,7 @@ use keelyard_model::{
 use serde_json::json;
 
 use crate::arguments::{GuestCommand, IssueGuest, WhichGuest};
-use crate::operations::{go_ahead, typed_name};
+use crate::operations::{go_ahead, to_be_typed, typed_name};
 use crate::output::{self, minute, note, or_dash, table, word};
 use crate::{Cli, Failure, Outcome, input};
 
@@ -74,6 +74,7 @@ impl Cli {
     }
 
     async fn rotate_guest(&self, guest: &GuestCredential, yes: bool) -> Outcome {
+        self.app.permit_guest_change(&guest.id).await?;
         let name = &guest.request.guest;
         let until = match guest.request.delivery {
             Some(_) => format!(
@@ -148,6 +149,7 @@ impl Cli {
 
     async fn revoke_guest(&self, guest: &GuestCredential, yes: bool) -> Outcome {
         let name = &guest.request.guest;
+        confirmed(to_be_typed(name, yes), self.app.permit_guest_change(&guest.id)).await?;
         // That of a created cluster is refused, so there is nothing to ask.
         let typed = typed_name(name, "revoke its credential", yes || guest.created.is_some()).await?;
         let revocation = self.app.revoke_guest(&guest.id, &typed, Interaction::Terminal).await?;

@@ -62,6 +62,7 @@ impl Cli {
                         needs_a_terminal_or_yes()?;
                     }
                     let id = self.unlocked_cluster(&name).await?.id;
+                    self.app.permit_machines(&id).await?;
                     snapshot = Some(self.app.upload_snapshot(&id, file, input::key(identity).await?).await?);
                 }
                 self.act(&name, &format!("restore/{}", snapshot.unwrap_or_default()), yes).await

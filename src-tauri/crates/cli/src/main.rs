@@ -3,15 +3,19 @@
 mod accounts;
 mod adopting;
 mod arguments;
+mod attention;
 mod choices;
 mod cloud;
 mod clusters;
 mod connect;
 mod files;
 mod guests;
+mod history;
 mod input;
 mod kubectl;
 mod machines;
+mod marks;
+mod objects;
 mod operations;
 mod output;
 mod plans;
@@ -20,7 +24,9 @@ mod progress;
 mod several;
 mod specs;
 mod status;
+mod streams;
 mod survey;
+mod tables;
 mod terminal;
 mod vault;
 
@@ -28,8 +34,8 @@ use std::process::ExitCode;
 
 use arguments::{Arguments, Command, NamespaceCommand, Set, Task, ToolsCommand};
 use clap::Parser;
-use keelyard_app::{App, Scope, Settings};
-use keelyard_model::Error;
+use keelyard_app::{App, Settings, confirmed};
+use keelyard_model::{Error, ErrorCode};
 use output::{Output, note};
 
 pub enum Failure {
@@ -97,36 +103,49 @@ async fn asked_to_end() -> std::io::Result<()> {
     tokio::signal::ctrl_c().await
 }
 
-async fn run(Arguments { task, output, agree }: Arguments) -> Outcome {
+async fn run(Arguments { task, output, agree, confirm }: Arguments) -> Outcome {
     let command = match task {
         Task::Command(command) => *command,
         Task::Tools(ToolsCommand::Install { dir }) => return progress::install_tools(&dir).await,
     };
     let cli = Cli { app: App::open(Settings::from_environment()?).await?, out: Output(output), agree };
-    let outcome = cli.dispatch(command).await;
+    let outcome = cli.dispatch_confirmed(command, confirm).await;
     cli.app.close().await;
     outcome
 }
 
 impl Cli {
+    /// A command that is refused for want of a name has changed nothing, so with the name it starts over.
+    async fn dispatch_confirmed(&self, mut command: Command, mut names: Vec<String>) -> Outcome {
+        loop {
+            let refusal = match confirmed(names.clone(), Box::pin(self.dispatch(command))).await {
+                Err(Failure::Failed(error)) if error.code == ErrorCode::NeedsName => error,
+                outcome => return outcome,
+            };
+            names.push(marks::ask_name(refusal).await?);
+            let Task::Command(again) = Arguments::parse().task else {
+                return Err(Error::internal("the command line has changed").into());
+            };
+            command = *again;
+        }
+    }
+
     async fn dispatch(&self, command: Command) -> Outcome {
         match command {
             Command::Connect(options) => self.connect(options).await,
             Command::List(options) => self.list(options).await,
             Command::Status { name } => self.status(name).await,
-            Command::Get { name, kind, all_namespaces, namespace } => {
-                let scope = if all_namespaces {
-                    Scope::All
-                } else {
-                    namespace.map_or(Scope::Default, Scope::Namespace)
-                };
-                self.get(&name, &kind, scope).await
-            }
             Command::Namespace(NamespaceCommand::Create { cluster, namespace }) => {
                 self.create_namespace(&cluster, &namespace).await
             }
+            Command::Table(command) => self.table_command(command).await,
+            Command::Stream(command) => self.stream_command(command).await,
+            Command::Object(command) => self.object_command(command).await,
+            Command::History(command) => self.history_command(command).await,
+            Command::Attention(command) => self.attention_command(command).await,
             Command::Edit(options) => self.edit(options).await,
             Command::Hub { name, unset } => self.set_hub(&name, !unset).await,
+            Command::Mark(options) => self.mark(options).await,
             Command::SignIn { name, allow_exec } => self.sign_in(&name, allow_exec).await,
             Command::Kubeconfig { name, embed, file, force, merge } => {
                 file.iter().try_for_each(|path| input::check_free(path, force))?;

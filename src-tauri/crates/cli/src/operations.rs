@@ -1,5 +1,6 @@
 //! The commands that plan and run operations.
 
+use keelyard_app::confirmed;
 use keelyard_model::{ClusterSpec, Error, ErrorCode, OperationId, Plan, Quote, Result};
 use serde::Serialize;
 
@@ -31,6 +32,7 @@ impl Cli {
 
     pub async fn apply(&self, spec: &ClusterSpec, yes: bool, allow_delete: bool) -> Outcome {
         self.unlock().await?;
+        self.app.permit_spec(spec).await?;
         let is_priced = self.is_priced(&spec.provider);
         let (started, unseen_price) = if yes {
             let price = if is_priced { prices::summary(&self.app.quote(spec).await) } else { None };
@@ -80,6 +82,7 @@ impl Cli {
     pub async fn act(&self, name: &str, action: &str, yes: bool) -> Outcome {
         let cluster = self.unlocked_cluster(name).await?;
         let id = &cluster.id;
+        self.app.permit_machines(id).await?;
         if !yes && self.app.actions(id).await?.iter().any(|offer| offer.id == action && offer.needs_review) {
             let (plan, priced) =
                 tokio::join!(self.app.action_plan(id, action), self.priced_resources(&cluster));
@@ -99,11 +102,13 @@ impl Cli {
 
     pub async fn destroy(&self, name: &str, yes: bool, delete_volumes: bool) -> Outcome {
         let cluster = self.unlocked_cluster(name).await?;
+        confirmed(to_be_typed(name, yes), self.app.permit_machines(&cluster.id)).await?;
         let (plan, priced) =
             tokio::join!(self.app.destroy_plan(&cluster.id, delete_volumes), self.priced_resources(&cluster));
         consequences(&plan?, &priced).for_each(note);
         let typed = typed_name(name, "destroy it", yes).await?;
-        self.follow(Some(self.app.destroy(&cluster.id, &typed, delete_volumes).await?), yes).await
+        let started = self.app.destroy(&cluster.id, &typed, delete_volumes).await?;
+        confirmed(vec![typed], self.follow(Some(started), yes)).await
     }
 
     pub async fn operation(&self, command: OperationCommand) -> Outcome {
@@ -181,6 +186,11 @@ pub async fn typed_name(name: &str, purpose: &str, yes: bool) -> Result<String, 
     }
     needs_a_terminal_or_yes()?;
     Ok(input::ask(&format!("Type {name} to {purpose}:")).await?)
+}
+
+/// The name that `typed_name` is going to ask for. `--yes` types none, so it answers no production mark.
+pub fn to_be_typed(name: &str, yes: bool) -> Vec<String> {
+    if yes || !input::can_ask() { Vec::new() } else { vec![name.to_owned()] }
 }
 
 pub fn needs_a_terminal_or_yes() -> Outcome {

@@ -58,6 +58,9 @@ impl Cli {
 
     pub async fn apply_several(&self, specs: &[ClusterSpec], yes: bool, allow_delete: bool) -> Outcome {
         self.unlock().await?;
+        for spec in specs {
+            self.app.permit_spec(spec).await?;
+        }
         let reviews = self.review_all(specs).await?;
         self.describe_all(specs, &reviews).iter().for_each(note);
         if !allow_delete {

@@ -2,8 +2,8 @@
 
 use keelyard_model::text::without_quote;
 use keelyard_model::{
-    AccountId, Cluster, ClusterDetails, ClusterId, ClusterSpec, ClusterStatus, Error, ErrorCode, Result,
-    Timestamp,
+    AccountId, Cluster, ClusterDetails, ClusterId, ClusterSpec, ClusterStatus, Error, ErrorCode, Marks,
+    Result, Timestamp,
 };
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Row, SqliteExecutor};
@@ -15,10 +15,11 @@ use crate::{Change, Store, cloud_links};
 macro_rules! select {
     ($rest:literal) => {
         concat!(
-            "SELECT clusters.*, status, monthly, checked_at,
+            "SELECT clusters.*, status, monthly, checked_at, read_only, production,
                  (SELECT name FROM accounts WHERE accounts.id = account_id) AS account_name
              FROM clusters
              LEFT JOIN statuses ON statuses.cluster_id = id
+             LEFT JOIN marks ON marks.cluster_id = id
              LEFT JOIN costs ON costs.cluster_id = id ",
             $rest
         )
@@ -27,8 +28,8 @@ macro_rules! select {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ClusterRecord {
-    /// Its `provider` follows `spec`, and its `status` is written by `Change::save_status` alone. Its
-    /// `cloud` is set wherever there is an account, and is written by the methods in `cloud_links`.
+    /// Its `provider` follows `spec`. Only `Change::save_status` and `save_marks` write its `status` and
+    /// `marks`. Its `cloud` is set wherever there is an account, and is written by `cloud_links`.
     pub cluster: Cluster,
     /// Set on a cluster that Keelyard created or adopted.
     pub spec: Option<ClusterSpec>,
@@ -52,6 +53,7 @@ impl ClusterRecord {
             cloud: None,
             source: None,
             hub: false,
+            marks: Marks::default(),
             status: None,
             created_at: now,
             updated_at: now,
@@ -159,7 +161,19 @@ impl Change {
         Ok(())
     }
 
-    /// Its secrets, status and cost go with it.
+    pub async fn save_marks(&mut self, id: &ClusterId, marks: Marks) -> Result<()> {
+        sqlx::query("INSERT OR REPLACE INTO marks VALUES (?, ?, ?)")
+            .bind(id.as_str())
+            .bind(marks.read_only)
+            .bind(marks.production)
+            .execute(&mut *self.transaction)
+            .await
+            .explained()?;
+        self.touched.registry = 1;
+        Ok(())
+    }
+
+    /// Its secrets, status, cost, marks and history go with it.
     pub async fn delete_cluster(&mut self, id: &ClusterId) -> Result<()> {
         let query = sqlx::query("DELETE FROM clusters WHERE id = ?").bind(id.as_str());
         query.execute(&mut *self.transaction).await.explained()?;
@@ -194,6 +208,7 @@ async fn by_id(executor: impl SqliteExecutor<'_>, id: &ClusterId) -> Result<Clus
 
 fn read(row: &SqliteRow) -> Result<ClusterRecord> {
     let spec: Option<ClusterSpec> = row.json("spec")?;
+    let is_marked = |mark| row.try_get::<Option<bool>, &str>(mark).explained().map(Option::unwrap_or_default);
     let cluster = Cluster {
         id: row.word("id")?,
         details: ClusterDetails {
@@ -210,6 +225,7 @@ fn read(row: &SqliteRow) -> Result<ClusterRecord> {
         cloud: cloud_links::read(row)?,
         source: row.json("source")?,
         hub: row.try_get("hub").explained()?,
+        marks: Marks { read_only: is_marked("read_only")?, production: is_marked("production")? },
         // Only a cache: one that cannot be read is as good as none.
         status: row.json("status").unwrap_or(None),
         created_at: row.word("created_at")?,

@@ -15,10 +15,12 @@ const FILE: &str = "keelyard.db";
 const PATIENCE: Duration = Duration::from_secs(30);
 
 /// In order from version 1. A released migration is never edited: its checksum is in users' databases.
-const MIGRATIONS: [(&str, &str); 3] = [
+const MIGRATIONS: [(&str, &str); 5] = [
     ("initial", include_str!("../migrations/0001_initial.sql")),
     ("cloud links", include_str!("../migrations/0002_cloud_links.sql")),
     ("guests", include_str!("../migrations/0003_guests.sql")),
+    ("marks and history", include_str!("../migrations/0004_marks_and_history.sql")),
+    ("attention", include_str!("../migrations/0005_attention.sql")),
 ];
 
 pub(crate) async fn open(folder: &Path) -> Result<SqlitePool> {

@@ -3,6 +3,7 @@
 //! [`Store`] reads. Every write goes through a [`Change`], which is one transaction.
 
 mod accounts;
+mod attention;
 mod change;
 mod cloud_links;
 mod clusters;
@@ -10,6 +11,7 @@ mod columns;
 mod database;
 mod errors;
 mod guests;
+mod history;
 mod locks;
 mod operations;
 mod secrets;
@@ -18,9 +20,11 @@ mod vault;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, RwLock};
 
+pub use attention::*;
 pub use change::{Change, Revisions};
 pub use clusters::ClusterRecord;
 pub use guests::GuestRecord;
+pub use history::{MAX_SAMPLES, SAMPLE_SECONDS};
 use keelyard_model::{Error, Result};
 pub use locks::Lock;
 pub use operations::{OperationRecord, StepRecord};

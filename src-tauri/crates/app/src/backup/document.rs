@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use keelyard_model::{
-    Account, AccountId, ClusterDetails, ClusterId, ClusterSpec, Error, Money, Result, Secret, Timestamp,
+    Account, AccountId, ClusterDetails, ClusterId, ClusterSpec, Error, Marks, Money, Result, Secret,
+    Timestamp,
 };
 use keelyard_store::GuestRecord;
 use serde::{Deserialize, Serialize};
@@ -39,6 +40,8 @@ pub(super) struct AccountEntry {
 pub(super) struct ClusterEntry {
     pub id: ClusterId,
     pub details: ClusterDetails,
+    #[serde(default)]
+    pub marks: Marks,
     pub created_at: Timestamp,
     /// The name of the context that it was imported from.
     pub context: String,

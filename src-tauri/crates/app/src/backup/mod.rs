@@ -59,6 +59,7 @@ impl App {
         Ok(ClusterEntry {
             id: record.id().clone(),
             details: record.cluster.details.clone(),
+            marks: record.cluster.marks,
             created_at: record.cluster.created_at,
             kubeconfig: access.as_ref().map(|access| access.kubeconfig.to_stored().expose().to_owned()),
             context: access.map(|access| access.origin.context).unwrap_or_default(),

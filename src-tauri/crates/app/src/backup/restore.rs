@@ -42,7 +42,11 @@ impl App {
             if existing.is_none() && record.name() != entry.details.name {
                 report.renamed.push((entry.details.name.clone(), record.name().to_owned()));
             }
+            let marks = entry.marks;
             let gained = self.fill_in(&mut change, &mut record, entry).await?;
+            if existing.is_none() {
+                change.save_marks(record.id(), marks).await?;
+            }
             let list =
                 if gained || existing.is_none() { &mut report.restored } else { &mut report.already_here };
             list.push(record.name().to_owned());

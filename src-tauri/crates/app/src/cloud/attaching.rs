@@ -4,7 +4,7 @@ use keelyard_model::{ClusterId, Error, FoundCluster, Result, Timestamp};
 use keelyard_store::ClusterRecord;
 
 use super::cloud_of;
-use crate::App;
+use crate::{App, confirmed};
 
 impl App {
     /// Gives a connected cluster the cloud view of `found`, an id from the account's survey.
@@ -58,6 +58,7 @@ impl App {
                 Error::invalid("That is not the cluster's name, so nothing was deleted.", action).at("name")
             );
         }
+        confirmed(vec![typed_name.into()], self.permit_machines(id)).await?;
         if ids.is_empty() {
             return Err(Error::invalid("No machine is chosen.", "Choose those to delete."));
         }

@@ -35,6 +35,7 @@ impl App {
             grant: None,
             left: Vec::new(),
         };
+        self.permit_guest(&record).await?;
         let _lock = self.hold_guest(&record.id).await?;
         let order = self.order(&record, &account, interaction).await?;
         issuer.check(&order).await?;
@@ -48,6 +49,7 @@ impl App {
         let _lock = self.hold_guest(id).await?;
         let mut record = self.guest_record(id).await?;
         refuse_revoked(&record)?;
+        self.permit_ending(&record).await?;
         let account = self.issuing_account(&record).await?;
         let provider = self.journal.provider(&account.provider)?;
         let issuer = issuer_of(&*provider)?;

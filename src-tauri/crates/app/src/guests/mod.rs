@@ -101,6 +101,11 @@ impl App {
         }))
     }
 
+    /// Whether the marks let it be rotated or revoked.
+    pub async fn permit_guest_change(&self, id: &GuestId) -> Result<()> {
+        self.permit_ending(&self.guest_record(id).await?).await
+    }
+
     /// Refuses that of a created cluster, which only its operations may touch.
     async fn guest_record(&self, id: &GuestId) -> Result<GuestRecord> {
         if let Some(record) = self.store.guests().await?.into_iter().find(|record| record.id == *id) {
@@ -114,6 +119,23 @@ impl App {
                 shell_quote(&name)
             ),
         ))
+    }
+
+    /// Its platform and its manager are written to.
+    async fn permit_guest(&self, record: &GuestRecord) -> Result<()> {
+        self.permit_platform(Some(&record.account)).await?;
+        let Some(delivery) = &record.request.delivery else { return Ok(()) };
+        match self.permit(&delivery.cluster).await {
+            // Nothing can be written to a manager that has gone, and revoking must carry on without it.
+            Err(error) if error.code == ErrorCode::NotFound => Ok(()),
+            verdict => verdict,
+        }
+    }
+
+    /// Ending a token also cuts off the guest, which is known only by its name.
+    async fn permit_ending(&self, record: &GuestRecord) -> Result<()> {
+        self.permit_named(&record.request.guest).await?;
+        self.permit_guest(record).await
     }
 
     /// One process works on a credential at a time. Read its record only after taking this.

@@ -7,7 +7,7 @@ use keelyard_store::GuestRecord;
 
 use super::issuer_of;
 use super::platform::check_platform;
-use crate::App;
+use crate::{App, confirmed};
 
 impl App {
     /// Carries on past a failure. `typed_name` must be the guest's name.
@@ -25,6 +25,7 @@ impl App {
                 Error::invalid("That is not the guest's name, so nothing was revoked.", action).at("name")
             );
         }
+        confirmed(vec![typed_name.into()], self.permit_ending(&record)).await?;
         let left = match self.remove_from_platform(&mut record, interaction).await {
             Ok(left) => left,
             // The account's credential was lost with the vault's key, which must not rule out forgetting.

@@ -80,10 +80,10 @@ pub struct WhichGuest {
     pub account: Option<String>,
 }
 
-fn seconds(text: &str) -> Result<u32, &'static str> {
+pub fn seconds(text: &str) -> Result<u32, &'static str> {
     const UNITS: [(char, u32); 4] = [('d', 86_400), ('h', 3600), ('m', 60), ('s', 1)];
     let read = |&(unit, length): &(char, u32)| Some((text.strip_suffix(unit)?.parse::<u32>().ok()?, length));
     let (number, length) =
         UNITS.iter().find_map(read).ok_or("write a whole number and d, h, m or s, as in 30d")?;
-    number.checked_mul(length).ok_or("that is too long; leave it out for a token that does not expire")
+    number.checked_mul(length).ok_or("that is too long; give less, or leave it out")
 }

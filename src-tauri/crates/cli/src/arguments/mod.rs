@@ -31,6 +31,9 @@ pub struct Arguments {
     /// Answer yes to whatever an operation asks, even to trusting an unknown host key
     #[arg(long, global = true)]
     pub agree: bool,
+    /// Confirm a change to the cluster of this name, if it is marked as production; may be repeated
+    #[arg(long, global = true, value_name = "NAME")]
+    pub confirm: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -57,15 +60,16 @@ pub enum Command {
     List(List),
     /// Ask one cluster, or all, for its status now
     Status { name: Option<String> },
-    /// List a cluster's objects of one kind, in kubectl's columns
-    Get {
-        name: String,
-        kind: String,
-        #[arg(short = 'A', long, conflicts_with = "namespace")]
-        all_namespaces: bool,
-        #[arg(short, long)]
-        namespace: Option<String>,
-    },
+    #[command(flatten)]
+    Table(crate::tables::TableCommand),
+    #[command(flatten)]
+    Stream(crate::streams::StreamCommand),
+    #[command(flatten)]
+    Object(crate::objects::ObjectCommand),
+    #[command(flatten)]
+    History(crate::history::HistoryCommand),
+    #[command(flatten)]
+    Attention(crate::attention::AttentionCommand),
     /// Work with a cluster's namespaces
     #[command(subcommand)]
     Namespace(NamespaceCommand),
@@ -77,6 +81,8 @@ pub enum Command {
         #[arg(long)]
         unset: bool,
     },
+    /// Mark a cluster as read-only or as production; without a flag, show its marks
+    Mark(Mark),
     /// Run a cluster's credential plugin, and test the result
     SignIn {
         name: String,
@@ -206,7 +212,7 @@ pub enum Command {
     /// Delete a cluster that was created here or connected from an account, and confirm that nothing is left
     Destroy {
         name: String,
-        /// Do not ask for the name to be typed
+        /// Do not ask for the name to be typed, unless the cluster is marked as production
         #[arg(short, long)]
         yes: bool,
         /// Delete its data volumes too

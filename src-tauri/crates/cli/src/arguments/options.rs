@@ -119,6 +119,23 @@ pub struct ConnectFound {
     pub name: Option<String>,
 }
 
+#[derive(Args)]
+pub struct Mark {
+    pub name: String,
+    /// Refuse every change to it
+    #[arg(long)]
+    pub read_only: bool,
+    /// Remove the read-only mark
+    #[arg(long, conflicts_with = "read_only")]
+    pub no_read_only: bool,
+    /// Ask for its name before every change to it
+    #[arg(long)]
+    pub production: bool,
+    /// Remove the production mark
+    #[arg(long, conflicts_with = "production")]
+    pub no_production: bool,
+}
+
 /// How to go about a change of a stored spec.
 #[derive(Args)]
 pub struct Changing {

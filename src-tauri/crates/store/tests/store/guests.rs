@@ -5,7 +5,7 @@ use crate::cloud_links::{add_created, write_as_first_release};
 use crate::{passphrase, sql, unlocked};
 
 /// With the checksum that was released, so an edit of that migration fails here.
-const SECOND_FORMAT: &str = concat!(
+pub const SECOND_FORMAT: &str = concat!(
     include_str!("../../migrations/0002_cloud_links.sql"),
     "INSERT INTO _sqlx_migrations VALUES (2, 'cloud links', CURRENT_TIMESTAMP, 1,
          x'd0d44c294c8dff751cd55b53ec3331395c20aef217f7058b4306d5671bb044a692695457325fdfbe805694db876fd488', 0);"

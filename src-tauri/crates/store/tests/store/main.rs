@@ -4,6 +4,8 @@
 mod cloud_links;
 mod database;
 mod guests;
+mod history;
+mod marks;
 mod registry;
 mod vault;
 

@@ -4,6 +4,7 @@ mod accounts;
 mod attaching;
 mod changing;
 mod costs;
+mod marks;
 pub mod mirror;
 
 use keelyard_clouds::Served;

@@ -5,6 +5,7 @@ mod backups;
 mod created;
 mod delivering;
 mod issuing;
+mod marks;
 
 use std::cell::RefCell;
 use std::time::{Duration, Instant};
@@ -37,6 +38,7 @@ fn harvester_accounts_issue_rotate_and_revoke_scoped_credentials() {
     issuing::a_refusal_creates_nothing(&site);
     issuing::a_token_is_scoped_capped_rotated_and_revoked(&site);
     delivering::rancher_gets_each_token_and_a_failure_is_resumed(&site);
+    marks::guard_the_platform_the_manager_and_the_guest(&site);
     delivering::revoking_carries_on_without_rancher(&site);
     created::a_created_cluster_keeps_its_credential_to_itself(&site);
     backups::restore_credentials_and_older_ones_still_open(&site);

@@ -1,0 +1,34 @@
+use keelyard_clouds::harvester::User;
+
+use super::Site;
+use crate::marks::wants_name;
+
+pub fn guard_the_platform_the_manager_and_the_guest(site: &Site) {
+    let issue = "guest issue blog --account test -n vms --deliver-to rancher";
+    site.run("connect harvester.yaml --name platform").ok();
+    site.computer.pipe(&["connect", "-", "--name", "blog"], &site.other.kubeconfig(User::Admin)).ok();
+    let while_read_only = |name: &str, commands: &[&str]| {
+        site.run(&format!("mark {name} --read-only")).ok();
+        for words in commands {
+            site.run(words).fails(&format!("\"{name}\" is marked read-only"));
+        }
+        site.run(&format!("mark {name} --no-read-only")).ok();
+    };
+    let spec = "{name: inner, provider: harvester, account: test}";
+    site.computer.write("inner.yaml", spec);
+    while_read_only("platform", &[issue, "apply -f inner.yaml --yes"]);
+    while_read_only("rancher", &[issue]);
+    assert!(site.made_in("vms").is_empty());
+
+    site.run(issue).ok();
+    let listed = site.json("guest list");
+    for name in ["platform", "rancher", "blog"] {
+        while_read_only(name, &["guest rotate blog --yes", "guest revoke blog --yes"]);
+    }
+    site.run("mark blog --production").ok();
+    wants_name(site.run("guest revoke blog --yes"), "blog");
+    assert_eq!(site.json("guest list"), listed);
+    for words in ["guest revoke blog --yes --confirm blog", "forget blog", "forget platform"] {
+        site.run(words).ok();
+    }
+}
