@@ -32,7 +32,9 @@ pub fn a_workload_is_scaled_and_restarted(window: &Window, plane: &ControlPlane)
                   return [style('.cm-scroller').display, style('[role=grid]').visibility]";
     assert_eq!(window.script(layout, Vec::new()), json!(["flex", "hidden"]));
     window.press("Find in the YAML");
+    window.wait_for(&field("Find"));
     window.type_line("image");
+    window.see("//*[contains(@class, 'cm-searchMatch-selected')]", "image");
     window.screenshot("object-yaml");
     window.press("Show the table again");
 }
@@ -145,11 +147,13 @@ pub fn a_node_is_drained(window: &Window, plane: &ControlPlane) {
     window.wait_for(&button("Uncordon…"));
 }
 
-fn refusal(window: &Window, control: &str) -> String {
-    let control = format!("{PANEL}{}[@aria-disabled]", button(control));
+/// Tabs to a refused control, and gives the reason that then shows.
+fn refusal(window: &Window, title: &str) -> String {
+    let control = format!("{PANEL}{}[@aria-disabled]", button(title));
     window.wait_for(&control);
-    window.script("document.evaluate(arguments[0], document).iterateNext().focus()", vec![json!(control)]);
-    window.keys(&["shift+Tab", "Tab"]);
+    let before = window.texts(&format!("{control}/preceding-sibling::button")).len();
+    window.script("document.querySelector('[aria-label=\"Close the panel\"]').focus()", Vec::new());
+    window.keys(&vec!["Tab"; before + 1]);
     window.wait_for(&format!("//*[@id={control}/@aria-describedby]"))
 }
 

@@ -73,7 +73,8 @@ fn retype(window: &Window, old: &str, new: &str) {
     window.keys(&["Escape"]);
     window.wait_until_gone(&field("Find"));
     window.type_line(new);
-    window.see(&named("YAML"), new);
+    // The cursor is on the next line once the last key has arrived.
+    window.see("//*[contains(@class, 'cm-activeLine')]/preceding-sibling::*[1]", new);
 }
 
 fn changed_lines(window: &Window) -> Vec<String> {

@@ -97,9 +97,9 @@ function Plan({ plan: { evicts, lone, withLocalData, stays } }: { plan: DrainPla
       <p>
         {evicts.length === 0
           ? "The node is cordoned. It has no pod to evict."
-          : `The node is cordoned, then ${count(evicts.length, "pod")} evicted as disruption budgets allow.`}
+          : "The node is cordoned, and its pods are evicted as disruption budgets allow."}
       </p>
-      <Pods title="Evicted" pods={evicts} />
+      <Pods title="To be evicted" pods={evicts} />
       <Pods title="Left in place: DaemonSets' and static pods" pods={stays} />
       <Lost title="Lost for good, because no controller brings them back" pods={lone} />
       <Lost title="Their emptyDir data is lost" pods={withLocalData} />

@@ -171,7 +171,13 @@ function Shown({ object, view, onView, onClose }: Props & { view: View; onView: 
               tone="warn"
               title={`${object.name} was replaced`}
               actions={
-                <Button small onClick={() => setUid(read.object.uid)}>
+                <Button
+                  small
+                  onClick={() => {
+                    setUid(read.object.uid);
+                    setRevealed(false);
+                  }}
+                >
                   Show the new one
                 </Button>
               }

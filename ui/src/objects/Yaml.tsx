@@ -4,7 +4,7 @@ import { Empty, Waiting } from "../components/Notice";
 import { call, type ObjectRef } from "../ipc";
 import { useDraft } from "./drafts";
 import { Editing } from "./Editing";
-import { Staleness } from "./Staleness";
+import { formatRead, Staleness } from "./Staleness";
 import { isSecret } from "./subject";
 import { useLive } from "./useLive";
 import { YamlText } from "./YamlText";
@@ -39,22 +39,21 @@ export function Yaml(props: Props) {
 
 function Reading({ object, isExplained, revealed, onReveal }: Props) {
   const live = useLive(() => call("object_yaml", { object, reveal: revealed && isSecret(object) }));
-  const yaml = live.last?.data;
   return (
     <>
       <div className="object-notices">
         {!isExplained && <Staleness live={live} />}
-        {!yaml && !live.error && <Waiting />}
+        {!live.last && !live.error && <Waiting />}
       </div>
-      {yaml && (
-        <YamlText text={yaml.text}>
+      {live.last && (
+        <YamlText text={live.last.data.text}>
           {isSecret(object) && (
             <Button small icon={revealed ? EyeOff : Eye} onClick={() => onReveal(!revealed)}>
               {revealed ? "Hide values" : "Reveal values"}
             </Button>
           )}
           <span className="sub clip">
-            {yaml.hidden ? "Its values are left out." : "As the cluster has it."}
+            {live.last.data.hidden ? "Its values are left out." : `Read at ${formatRead(live.last.at)}.`}
           </span>
         </YamlText>
       )}
