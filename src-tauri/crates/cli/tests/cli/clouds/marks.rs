@@ -80,8 +80,8 @@ fn marks_stop_every_command_that_changes_a_cluster() {
 
     run(&computer, &format!("{delete} --confirm shop")).ok();
     assert_eq!(project.simulator.deletions().len(), 1);
-    run(&computer, "set demo labels.tier=one --yes --confirm demo").fails("operation retry");
-    assert_eq!(computer.json(&["spec", "demo"])["labels"]["tier"], "one");
+    // Past the mark, it gets as far as the provider.
+    run(&computer, "run demo no-such-action --yes --confirm demo").fails("no-such-action");
     let asked = at_terminal(&computer, "destroy demo", "demo\n").ok();
     assert_eq!(asked.matches("Type demo").count(), 1, "{asked}");
     assert_eq!(computer.names(&[]), ["shop"]);
