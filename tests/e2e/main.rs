@@ -7,15 +7,20 @@
 #![allow(clippy::unwrap_used)]
 
 mod accounts;
+mod attention;
 mod connecting;
 mod first_run;
 mod fleet;
 mod guests;
 mod harvester;
 mod hetzner;
+mod history;
 mod machines;
 mod managed;
+mod objects;
 mod operations;
+mod pods;
+mod resources;
 mod signing_in;
 mod stackit;
 mod support;

@@ -3,18 +3,22 @@
 mod access;
 mod account_sources;
 mod accounts;
+mod attention;
 mod backup;
 mod cloud;
 mod creating;
 mod envelope;
 mod files;
 mod guests;
+mod history;
 mod import;
 mod kubectl;
 mod live;
 mod logs;
 mod machines;
 mod managed;
+mod marks;
+mod objects;
 mod registry;
 mod replacing;
 mod search;
@@ -24,6 +28,8 @@ mod silence;
 mod sources;
 mod spec_edits;
 mod status;
+mod streams;
+mod tables;
 mod terminals;
 mod vault;
 
@@ -32,13 +38,16 @@ use std::time::Duration;
 
 pub use accounts::{AccountDraft, Saving};
 pub use import::read_limited;
-pub use keelyard_access::{Interaction, MAX_KUBECONFIG_BYTES};
+pub use keelyard_access::{Interaction, MAX_KUBECONFIG_BYTES, MAX_MANIFEST_BYTES};
 use keelyard_model::{AppEvent, Error, ErrorCode, Result};
-pub use keelyard_monitor::Scope;
+pub use keelyard_monitor::{Listing, Scope};
 use keelyard_operations::Journal;
 pub use keelyard_operations::ROTATE_CREDENTIAL;
 pub use keelyard_providers::install_kubernetes_programs;
 use keelyard_store::Store;
+pub use keelyard_workloads::LogEvent;
+pub use keelyard_workloads::{Edit, stamp_yaml};
+pub use marks::confirmed;
 pub use settings::{PASSPHRASE_VARIABLE, Settings};
 use tokio::sync::broadcast;
 use tokio_util::task::TaskTracker;
@@ -55,6 +64,9 @@ pub struct App {
     sign_ins: Arc<sign_in::Cancellable>,
     live: Arc<live::Live>,
     terminals: Arc<terminals::Terminals>,
+    tables: Arc<tables::Tables>,
+    streams: Arc<streams::Streams>,
+    attention: Arc<attention::Concerns>,
     runs: TaskTracker,
 }
 
@@ -76,6 +88,9 @@ impl App {
             sign_ins: Arc::default(),
             live: Arc::default(),
             terminals: Arc::default(),
+            tables: Arc::default(),
+            streams: Arc::default(),
+            attention: Arc::default(),
             runs: TaskTracker::new(),
         })
     }

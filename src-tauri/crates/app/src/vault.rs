@@ -64,6 +64,9 @@ impl App {
         self.imports.close_all();
         self.sign_ins.cancel_all();
         self.terminals.close_all();
+        self.tables.close_all();
+        self.streams.close_all();
+        self.announce(AppEvent::ForwardsChanged);
         self.announce(AppEvent::VaultChanged);
     }
 
@@ -144,7 +147,7 @@ impl App {
     }
 
     /// An account whose fields cannot be read must still be listed, to be replaced.
-    async fn account_expiry(&self, account: &Account) -> Option<Timestamp> {
+    pub(crate) async fn account_expiry(&self, account: &Account) -> Option<Timestamp> {
         let fields = self.store.account_fields(&account.id).await.ok()??;
         self.journal.provider(&account.provider).ok()?.cloud()?.account_expiry(&fields)
     }
