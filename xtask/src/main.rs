@@ -1,5 +1,6 @@
 //! `cargo xtask`: sets up, runs and tests Keelyard.
 
+mod bench;
 mod checkout;
 #[cfg(unix)]
 mod demo;
@@ -26,6 +27,7 @@ Usage: cargo xtask TASK
   run --demo   the same on simulated clouds, in a scratch data folder; needs Linux, and root or sudo
   cli ARGS...  build and run the command line; needs no display and no Node
   test         install what is missing, then run every check and test
+  bench        measure a release build beside k9s; needs Linux and micromamba
   ipc          write ui/src/ipc/generated.ts from the Rust types";
 
 fn main() -> ExitCode {
@@ -37,6 +39,7 @@ fn main() -> ExitCode {
         (Some("run"), false) if rest == ["--demo"] => demo(&checkout),
         (Some("cli"), _) => cli(&checkout, &rest),
         (Some("test"), true) => test(&checkout).map(|()| ExitCode::SUCCESS),
+        (Some("bench"), _) => bench(&checkout, &rest),
         (Some("ipc"), true) => ipc(&checkout).map(|()| ExitCode::SUCCESS),
         (Some("help" | "--help" | "-h"), _) => {
             println!("{USAGE}");
@@ -117,6 +120,11 @@ fn test(checkout: &Checkout) -> Result<()> {
     })?;
     say("all checks and tests passed");
     Ok(())
+}
+
+fn bench(checkout: &Checkout, arguments: &[OsString]) -> Result<ExitCode> {
+    build_window(checkout, Need::Tests, &[bench::BENCH])?;
+    hand_over(&mut bench::prepare(checkout, arguments)?)
 }
 
 fn ipc(checkout: &Checkout) -> Result<()> {

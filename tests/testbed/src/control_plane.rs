@@ -32,6 +32,7 @@ pub struct ControlPlane {
     tokens: BTreeMap<&'static str, String>,
     accounts_key: Vec<u8>,
     flags: Vec<String>,
+    frugal: bool,
 }
 
 impl ControlPlane {
@@ -42,6 +43,16 @@ impl ControlPlane {
     /// Takes client certificates from `clients` alone, where one is given.
     pub fn start_trusting(clients: Option<&Authority>) -> Self {
         Self::start_retrying(clients, &[], &[])
+    }
+
+    /// With every core and the usual garbage collection, as on a real cluster. For benchmarks.
+    pub fn start_at_full_speed() -> Self {
+        let mut plane = Self { frugal: false, ..Self::start() };
+        plane.kill_api_server();
+        plane.etcd = None;
+        plane.etcd = Some(plane.start_etcd().unwrap_or_else(|error| panic!("etcd did not restart: {error}")));
+        plane.restart_api_server();
+        plane
     }
 
     /// With more flags for kube-apiserver, and more hosts in its certificate.
@@ -99,6 +110,7 @@ impl ControlPlane {
             tokens,
             accounts_key: signer.serialize_der(),
             flags: flags.to_vec(),
+            frugal: true,
         };
         plane.folder.write(ADMIN_KUBECONFIG, plane.kubeconfig("admin"));
         plane.etcd = Some(plane.start_etcd()?);
@@ -163,8 +175,10 @@ impl ControlPlane {
     fn start_program(&self, name: &str, arguments: &[&str], more: &[String]) -> Daemon {
         let mut command = Command::new(tools().join(name));
         command.args(arguments).args(more).current_dir(self.folder.path());
-        // A start takes a quarter less processor time this way.
-        command.envs([("GOGC", "400"), ("GOMAXPROCS", "1")]);
+        if self.frugal {
+            // A start takes a quarter less processor time this way.
+            command.envs([("GOGC", "400"), ("GOMAXPROCS", "1")]);
+        }
         if cfg!(target_arch = "aarch64") {
             command.env("ETCD_UNSUPPORTED_ARCH", "arm64");
         }
