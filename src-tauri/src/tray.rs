@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use keelyard_app::App;
+use keelyard_model::text::count;
 use keelyard_model::{Attention, Mute};
 use tauri::image::Image;
 use tauri::menu::{CheckMenuItem, Menu, MenuBuilder};
@@ -44,9 +45,10 @@ fn draw(handle: &AppHandle, app: App, attention: &Attention) -> tauri::Result<()
     let concerns = &attention.concerns;
     let headline = match concerns.len() {
         0 if !app.is_watching() => "Nothing is watched until the vault is open".into(),
+        0 if attention.unheard > 0 => format!("Checking {}…", count(attention.unheard, "cluster")),
         0 => "Nothing needs attention".into(),
         1 => "1 thing needs attention".into(),
-        count => format!("{count} things need attention"),
+        many => format!("{many} things need attention"),
     };
     let icon = handle.default_window_icon();
     tray.set_icon(icon.map(|icon| if concerns.is_empty() { icon.clone() } else { with_dot(icon) }))?;

@@ -52,6 +52,13 @@ impl Authority {
         self.sign(params("test server", hosts), ExtendedKeyUsagePurpose::ServerAuth)
     }
 
+    /// As `server`, valid for this time.
+    pub fn server_during(&self, hosts: &[&str], time: std::ops::Range<SystemTime>) -> (String, String) {
+        let mut params = params("test server", hosts);
+        (params.not_before, params.not_after) = (time.start.into(), time.end.into());
+        self.sign(params, ExtendedKeyUsagePurpose::ServerAuth)
+    }
+
     pub(crate) fn client(&self, user: &str, groups: &[&str]) -> (String, String) {
         let mut params = params(user, &[]);
         // rcgen keeps one value per attribute type. The second spelling of "organization" is a second type

@@ -2,7 +2,7 @@ import { Bell, BellOff, CircleCheck, SearchX } from "lucide-react";
 import { useState } from "react";
 import { Button } from "../components/Button";
 import { type Option, SearchInput, Select } from "../components/Choices";
-import { Empty, Loaded } from "../components/Notice";
+import { Empty, Loaded, Waiting } from "../components/Notice";
 import { Page } from "../components/Page";
 import { VirtualList } from "../components/VirtualList";
 import { type Attention, type Concern, type ConcernKind, useReply } from "../ipc";
@@ -40,9 +40,11 @@ export function AttentionScreen() {
   );
 }
 
-function Concerns({ concerns, mutes }: Attention) {
+function Concerns({ concerns, mutes, unheard }: Attention) {
   const [text, setText] = useState("");
   const [kind, setKind] = useState<ConcernKind | "all">("all");
+  const checking = unheard > 0 && `Checking ${count(unheard, "cluster")}…`;
+  if (concerns.length === 0 && checking) return <Waiting>{checking}</Waiting>;
   if (concerns.length === 0) {
     return (
       <Empty icon={CircleCheck} title="Nothing needs attention">
@@ -66,6 +68,7 @@ function Concerns({ concerns, mutes }: Attention) {
       <div className="row">
         <SearchInput label="Filter concerns" value={text} onChange={setText} />
         <Select aria-label="Kind" options={options} value={kind} onChange={setKind} />
+        {checking && <span className="muted">{checking}</span>}
         <span className="muted push" role="status">
           {shown.length < concerns.length && `${formatNumber(shown.length)} of `}
           {count(concerns.length, "concern")}

@@ -66,7 +66,11 @@ export type AppInfo = { version: string, dataFolder: string,
  */
 notice: string | null, };
 
-export type Attention = { concerns: Array<Concern>, mutes: Array<Mute>, };
+export type Attention = { concerns: Array<Concern>, mutes: Array<Mute>, 
+/**
+ * How many clusters have not been heard from, as after a start or a sleep. They may have concerns too.
+ */
+unheard: number, };
 
 /**
  * Who can open a backup.
@@ -420,7 +424,11 @@ withLocalData: Array<string>,
 /**
  * DaemonSets' pods and static pods.
  */
-stays: Array<string>, };
+stays: Array<string>, 
+/**
+ * Of `evicts`. A later pod may have the name of one, but is not part of the plan.
+ */
+uids: Array<string>, };
 
 /**
  * Where a drain stands. It is done when nothing is left.

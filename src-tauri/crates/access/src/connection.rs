@@ -1,6 +1,7 @@
 //! Authenticated requests to one cluster.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -62,6 +63,11 @@ impl Connection {
 
     pub fn kubeconfig(&self) -> &Kubeconfig {
         &self.0.kubeconfig
+    }
+
+    /// Of the certificate that the server last showed. Unknown before a request, and during a sign-in.
+    pub fn certificate_validity(&self) -> Option<Range<Timestamp>> {
+        self.0.session.try_lock().ok()?.as_ref()?.transport.certificate_validity()
     }
 
     /// Gets the credential now, for a caller whose own deadline should not cover a sign-in.

@@ -64,4 +64,6 @@ pub enum Mute {
 pub struct Attention {
     pub concerns: Vec<Concern>,
     pub mutes: Vec<Mute>,
+    /// How many clusters have not been heard from, as after a start or a sleep. They may have concerns too.
+    pub unheard: usize,
 }

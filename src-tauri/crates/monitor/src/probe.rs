@@ -1,10 +1,11 @@
 //! Asks the API server whether it is there, which version it is, and whether it is ready.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use http::StatusCode;
 use keelyard_access::{Connection, Response};
-use keelyard_model::{Result, text};
+use keelyard_model::{Result, Timestamp, text};
 use serde::Deserialize;
 
 use crate::read::{self, JSON};
@@ -17,6 +18,8 @@ pub struct Server {
     pub version: Option<String>,
     /// Set when it is not ready, to the failing checks that it names.
     pub failing_checks: Option<Vec<String>>,
+    /// When its own certificate is valid.
+    pub certificate: Option<Range<Timestamp>>,
 }
 
 #[derive(Deserialize)]
@@ -29,6 +32,7 @@ struct Version {
 pub async fn probe(connection: &Connection, previous: &Server) -> Result<Server> {
     let mut server = previous.clone();
     let response = ask(connection, "/version").await?;
+    server.certificate = connection.certificate_validity().or(server.certificate);
     match response.status() {
         StatusCode::OK => {
             let version: Version = read::within(BODY_DEADLINE, response.json()).await?;

@@ -1,5 +1,8 @@
 //! What is wrong inside a cluster that answers, found in the rows that its status is made from.
 
+use std::ops::Range;
+
+use jiff::SignedDuration;
 use keelyard_model::text::one_line;
 use keelyard_model::{ConcernKind, Timestamp};
 
@@ -9,6 +12,7 @@ use crate::view::View;
 
 /// Of one kind in one cluster. The rest become one "and N more".
 const MAX_OF_A_KIND: usize = 10;
+const SOON: SignedDuration = SignedDuration::from_hours(14 * 24);
 const MAX_QUOTED_CHARS: usize = 240;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -53,7 +57,21 @@ pub(crate) fn find(view: &View, now: Timestamp) -> Vec<Trouble> {
     if let Some(pods) = view.pods.known().or(view.namespace_pods.known()) {
         troubles.extend(pods.suspects.troubles(now));
     }
+    troubles.extend(view.server.certificate.as_ref().and_then(|validity| expiring(validity, now)));
     troubles
+}
+
+/// A short-lived certificate renews by itself, and is a trouble only in the last tenth of its life.
+fn expiring(Range { start, end }: &Range<Timestamp>, now: Timestamp) -> Option<Trouble> {
+    let verb = if *end <= now { "expired" } else { "expires" };
+    (end.duration_since(now) < SOON.min(end.duration_since(*start) / 10)).then(|| Trouble {
+        key: format!("server-certificate/{verb}"),
+        kind: ConcernKind::Expiring,
+        what: format!("The API server's certificate {verb} on {}.", end.strftime("%Y-%m-%d at %H:%M UTC")),
+        action: "Renew it on the control plane, or on the gateway in front of it.".into(),
+        since: (*end <= now).then_some(*end),
+        object: None,
+    })
 }
 
 fn node(name: &str) -> Option<TroubledObject> {

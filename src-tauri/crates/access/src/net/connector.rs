@@ -78,6 +78,10 @@ impl Connector {
         proxy.map(|proxy| &proxy.url)
     }
 
+    pub fn certificate_validity(&self) -> Option<std::ops::Range<keelyard_model::Timestamp>> {
+        self.0.server.tls.as_ref()?.validity()
+    }
+
     async fn connect(&self) -> Result<Socket> {
         let server = &self.0.server;
         let relayed = self.relay().is_some();

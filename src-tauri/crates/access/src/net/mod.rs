@@ -32,6 +32,7 @@ const MAX_IDLE_CONNECTIONS: usize = 2;
 #[derive(Clone)]
 pub(crate) struct Transport {
     client: Client<Connector, Full<Bytes>>,
+    connector: Connector,
     server: String,
     compress: bool,
     /// For a proxy that relays each request, rather than a tunnel.
@@ -49,8 +50,13 @@ impl Transport {
                 .pool_timer(TokioTimer::new())
                 .pool_idle_timeout(IDLE_TIMEOUT)
                 .pool_max_idle_per_host(MAX_IDLE_CONNECTIONS)
-                .build(connector),
+                .build(connector.clone()),
+            connector,
         })
+    }
+
+    pub fn certificate_validity(&self) -> Option<std::ops::Range<keelyard_model::Timestamp>> {
+        self.connector.certificate_validity()
     }
 
     /// Any status is a success here. Has no deadline of its own.

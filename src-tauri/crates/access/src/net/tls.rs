@@ -1,10 +1,11 @@
 //! TLS that accepts the certificates and keys that kubectl does.
 
 use std::io;
-use std::sync::{Arc, LazyLock};
+use std::ops::Range;
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
-use keelyard_model::{Error, Result};
+use keelyard_model::{Error, Result, Timestamp};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
 use rustls::crypto::{self, CryptoProvider};
@@ -27,6 +28,7 @@ static SYSTEM: LazyLock<Arc<Authorities>> =
 pub(super) struct Tls {
     connector: TlsConnector,
     name: ServerName<'static>,
+    validity: Mutex<Option<Range<Timestamp>>>,
 }
 
 impl Tls {
@@ -64,11 +66,25 @@ impl Tls {
             None => builder.with_no_client_auth(),
         };
         config.alpn_protocols = vec![b"http/1.1".into()];
-        Ok(Self { connector: Arc::new(config).into(), name })
+        Ok(Self { connector: Arc::new(config).into(), name, validity: Mutex::default() })
     }
 
     pub async fn handshake(&self, stream: Stream) -> io::Result<Stream> {
-        Ok(Box::new(self.connector.connect(self.name.clone(), stream).await?))
+        let stream = self.connector.connect(self.name.clone(), stream).await?;
+        let leaf = stream.get_ref().1.peer_certificates().and_then(|chain| parse_certificate(chain.first()?));
+        if let Ok(mut validity) = self.validity.lock() {
+            *validity = leaf.and_then(|leaf| {
+                let ends = [leaf.validity().not_before, leaf.validity().not_after];
+                let [start, end] = ends.map(|at| Timestamp::from_second(at.timestamp()).ok());
+                Some(start?..end?)
+            });
+        }
+        Ok(Box::new(stream))
+    }
+
+    /// Of the certificate in the last handshake.
+    pub fn validity(&self) -> Option<Range<Timestamp>> {
+        self.validity.lock().ok()?.clone()
     }
 }
 

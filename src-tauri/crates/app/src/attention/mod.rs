@@ -153,8 +153,10 @@ fn assess(
     let now = Timestamp::now();
     let mut findings = stored.findings.clone();
     let (mut unseen, mut stopped) = (HashSet::new(), HashSet::new());
+    let mut unheard = 0;
     for cluster in &stored.clusters {
         let snapshot = snapshot(&cluster.id);
+        unheard += usize::from(snapshot.is_none());
         match snapshot.as_ref().map(|snapshot| snapshot.status.health) {
             Some(Health::Healthy | Health::Degraded) => false,
             Some(Health::Stopped) => stopped.insert(&cluster.id),
@@ -184,5 +186,5 @@ fn assess(
         });
     }
     concerns.sort_by(|a, b| (a.kind, &a.place, &a.key).cmp(&(b.kind, &b.place, &b.key)));
-    Attention { concerns, mutes: stored.mutes.clone() }
+    Attention { concerns, mutes: stored.mutes.clone(), unheard }
 }

@@ -1,13 +1,13 @@
 //! Troubled nodes and pods, on a real API server.
 
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use keelyard_model::{ConcernKind, Health, Timestamp};
 use keelyard_monitor::{Trouble, snapshot_now};
-use keelyard_testbed::{ControlPlane, Kubelet, eventually};
+use keelyard_testbed::{Authority, ControlPlane, Kubelet, Scratch, eventually};
 use serde_json::{Value, json};
 
-use crate::support::{Watcher, admin, apply, container, node, pod, run, set_status};
+use crate::support::{Watcher, admin, apply, connect, container, node, pod, run, set_status};
 
 fn ago(seconds: u64) -> Timestamp {
     Timestamp::from_second((Timestamp::now() - Duration::from_secs(seconds)).as_second()).unwrap()
@@ -41,7 +41,35 @@ fn troubles_come_and_go() {
     a_workload_crashes_without_flapping(&plane, &watcher);
     an_init_container_crashes_until_it_succeeds(&plane, &watcher);
     pods_become_overdue_with_no_event(&plane, &watcher);
+    the_runs_of_a_cron_job_are_one_trouble(&plane, &watcher);
     nodes_are_named_and_capped(&plane, &watcher);
+}
+
+#[test]
+fn a_serving_certificate_near_its_end_is_a_trouble_unless_it_is_short_lived() {
+    let (authority, folder, day) = (Authority::new("test CA"), Scratch::create(), Duration::from_hours(24));
+    let flags = [("old.test", 360), ("brief.test", 1)].map(|(host, age)| {
+        let time = SystemTime::now() - age * day..SystemTime::now() + 5 * day;
+        let (certificate, key) = authority.server_during(&[host], time);
+        let both = folder.write(host, certificate + &key);
+        format!("--tls-sni-cert-key={0},{0}:{host}", both.display())
+    });
+    let plane = ControlPlane::start_with(&flags, &[]);
+    let expiring = |host: &str| {
+        let ca = folder.write("ca", authority.cert_pem());
+        let config = json!({
+            "clusters": [{"name": "c", "cluster": {"server": plane.url(), "certificate-authority": ca, "tls-server-name": host}}],
+            "users": [{"name": "u", "user": {"token": plane.admin_token()}}],
+            "contexts": [{"name": "x", "context": {"cluster": "c", "user": "u"}}],
+        });
+        let connection = connect(&config.to_string());
+        let snapshot = run(async move { snapshot_now(&connection).await });
+        assert_eq!(snapshot.status.health, Health::Healthy);
+        whats(&snapshot.troubles)
+            .iter()
+            .any(|what| what.starts_with("The API server's certificate expires on"))
+    };
+    assert!(expiring("old.test") && !expiring("brief.test"));
 }
 
 #[test]
@@ -71,6 +99,25 @@ fn statuses(name: &str, restarts: u32, state: Value, last: Value) -> Value {
         "name": name, "image": "none", "imageID": "", "ready": false,
         "restartCount": restarts, "state": state, "lastState": last,
     }])
+}
+
+fn the_runs_of_a_cron_job_are_one_trouble(plane: &ControlPlane, watcher: &Watcher) {
+    for job in ["backup-29500000", "backup-29500060", "migrate-20260301"] {
+        let mut run = pod("default", job, "work", json!({}));
+        run["metadata"]["ownerReferences"] =
+            json!([{"apiVersion": "batch/v1", "kind": "Job", "name": job, "uid": "1", "controller": true}]);
+        apply(plane, [run]);
+        let states = statuses("app", 4, json!({"waiting": {"reason": "CrashLoopBackOff"}}), ended(1, 5, 2));
+        set_status(plane, &["pod", job], json!({"phase": "Running", "containerStatuses": states}));
+    }
+    until(
+        watcher,
+        &[
+            "2 pods of CronJob default/backup keep crashing: container app exited with code 1.",
+            "A pod of Job default/migrate-20260301 keeps crashing: container app exited with code 1.",
+        ],
+    );
+    remove_pods(plane, watcher);
 }
 
 fn a_workload_crashes_without_flapping(plane: &ControlPlane, watcher: &Watcher) {
