@@ -173,6 +173,8 @@ pub struct DrainPlan {
     pub with_local_data: Vec<String>,
     /// DaemonSets' pods and static pods.
     pub stays: Vec<String>,
+    /// Of `evicts`. A later pod may have the name of one, but is not part of the plan.
+    pub uids: Vec<String>,
 }
 
 /// Where a drain stands. It is done when nothing is left.

@@ -3,7 +3,7 @@
 use http::header::{CONTENT_TYPE, WARNING};
 use http::{Method, Request};
 use keelyard_access::Connection;
-use keelyard_model::text::one_line;
+use keelyard_model::text::{QUOTE_LEAD, one_line};
 use keelyard_model::{Error, ErrorCode, ObjectRef, Result};
 use serde_json::Value;
 
@@ -86,10 +86,21 @@ pub(super) async fn send(
         if error.code == ErrorCode::Forbidden && !error.message.contains("\" cannot ") {
             error.action = "Keep to that rule, or ask the cluster's administrator about it.".into();
         }
-        return Err(error);
+        return Err(quoted(error));
     }
     let warnings = response.headers().get_all(WARNING).iter().map(|header| warning(header.as_bytes()));
     Ok(Answer { warnings: warnings.collect(), body: response.json().await? })
+}
+
+/// The server may repeat the whole object, passwords included, so its words must stay out of the log.
+fn quoted(error: Error) -> Error {
+    let Some((lead, said)) = error.message.split_once(": ") else { return error };
+    let lead = match error.code {
+        ErrorCode::Forbidden => "The cluster does not allow that",
+        ErrorCode::NotFound => "The cluster did not find it",
+        _ => lead,
+    };
+    Error { message: format!("{lead}.{QUOTE_LEAD}{said}"), ..error }
 }
 
 /// The header is `299 - "text"`, with quotes and backslashes escaped.

@@ -2,7 +2,7 @@
 
 use http::Method;
 use keelyard_access::Connection;
-use keelyard_model::text::one_line;
+use keelyard_model::text::{one_line, without_quote};
 use keelyard_model::{Error, ErrorCode, ObjectChange, ObjectRef, Result, Timestamp};
 use serde_json::{Value, json};
 
@@ -120,6 +120,8 @@ async fn apply(
     Err(match fetch(connection, object).await {
         Ok(found) if uid(&found) != object.uid => replaced(object),
         Ok(found) => Values::of(object, &[&found]).mask_error(error),
+        // Its values are unknown, so they cannot be masked.
+        Err(_) if is_secret(object) => Error { message: without_quote(&error.message).into(), ..error },
         Err(_) => error,
     })
 }

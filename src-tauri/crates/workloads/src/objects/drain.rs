@@ -38,6 +38,7 @@ pub async fn drain_plan(connection: &Connection, node: &ObjectRef) -> Result<Dra
         lone: those(|pod| pod.is_lone),
         with_local_data: those(|pod| pod.has_local_data),
         stays: those(|pod| pod.stays),
+        uids: pods.iter().filter(|pod| !pod.stays).filter_map(|pod| pod.object.uid.clone()).collect(),
     })
 }
 
@@ -62,12 +63,14 @@ pub async fn drain_node(
 
 async fn to_evict(connection: &Connection, node: &ObjectRef, plan: &DrainPlan) -> Result<Vec<Pod>> {
     let mut pods = pods_on(connection, node).await?;
+    let is_planned = |pod: &Pod| pod.object.uid.as_ref().is_some_and(|uid| plan.uids.contains(uid));
     // A replacement that tolerates the cordon may land here again, and would be evicted without end.
-    pods.retain(|pod| !pod.stays && (!pod.tolerates_cordon || plan.evicts.contains(&pod.label)));
+    pods.retain(|pod| !pod.stays && (!pod.tolerates_cordon || is_planned(pod)));
     for pod in &pods {
-        let loss = if pod.is_lone && !plan.lone.contains(&pod.label) {
+        let is_among = |shown: &[String]| is_planned(pod) && shown.contains(&pod.label);
+        let loss = if pod.is_lone && !is_among(&plan.lone) {
             "no controller would bring it back"
-        } else if pod.has_local_data && !plan.with_local_data.contains(&pod.label) {
+        } else if pod.has_local_data && !is_among(&plan.with_local_data) {
             "its emptyDir data would be lost"
         } else {
             continue;

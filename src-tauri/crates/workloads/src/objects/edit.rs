@@ -74,11 +74,13 @@ pub async fn save_edit(connection: &Connection, object: &ObjectRef, text: &str) 
         mine.check_kind(&current)?;
         check_uid(object, &mine, &current)?;
         let Some(wanted) = mine.on_top_of(&current) else {
-            // As after a save whose answer was lost.
-            let is_saved = content(&mine.value) == content(&current);
-            let message = format!("\"{}\" has changed since the preview.", one_line(&object.name));
-            let changed = Error::conflict(message, "Nothing was saved. Preview the edit again.");
-            return if is_saved { Ok(()) } else { Err(changed) };
+            // The change may be this very save, if its answer was lost. A dry run adds the server's defaults.
+            let body = guarded(&mine.value, &current);
+            match replace(connection, object, &current, &body, "&dryRun=All").await {
+                Ok(None) => continue,
+                Ok(Some(answer)) if content(&answer.body) == content(&current) => return Ok(()),
+                _ => return Err(changed(object)),
+            }
         };
         if replace(connection, object, &current, &guarded(&wanted, &current), "").await?.is_some() {
             return Ok(());
@@ -136,6 +138,11 @@ fn no_base(object: &ObjectRef) -> Error {
         format!("The text does not start from \"{}\" as it is now.", one_line(&object.name)),
         "Nothing was saved. Edit its current YAML, or give the unedited text with --base to merge the changes.",
     )
+}
+
+fn changed(object: &ObjectRef) -> Error {
+    let message = format!("\"{}\" has changed since the preview.", one_line(&object.name));
+    Error::conflict(message, "Preview the edit again, to see what is still to be saved.")
 }
 
 fn restless(object: &ObjectRef) -> Error {

@@ -2,7 +2,7 @@
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use keelyard_access::Connection;
-use keelyard_model::text::one_line;
+use keelyard_model::text::{QUOTE_LEAD, one_line};
 use keelyard_model::{Error, ErrorCode, ObjectRef, Result};
 use serde_json::Value;
 
@@ -12,17 +12,20 @@ const HIDDEN: &str = "<hidden>";
 const CHANGED: &str = "<hidden, changed>";
 pub(super) const NOTICE: &str = "# The values of this Secret are hidden, so this text cannot be saved.";
 /// Where tools keep a copy of what they applied, which may hold earlier values too.
-const COPIES: [&str; 4] = [
+const COPIES: [&str; 5] = [
     "kubectl.kubernetes.io/last-applied-configuration",
     "kapp.k14s.io/original",
     "objectset.rio.cattle.io/applied",
     "banzaicloud.com/last-applied",
+    "openshift.io/token-secret.value",
 ];
 const PLACES: [&str; 3] = ["/data", "/stringData", "/metadata/annotations"];
 /// Masking anything shorter would garble a message.
 const SHORTEST_IN_A_MESSAGE: usize = 4;
 /// Anything shorter turns up in annotations by chance.
 const SHORTEST_IN_AN_ANNOTATION: usize = 8;
+/// A shorter part of a value is more likely a name than a token.
+const SHORTEST_PART: usize = 20;
 
 pub(super) fn is_secret(object: &ObjectRef) -> bool {
     resource(object) == ("", "secrets")
@@ -54,11 +57,17 @@ impl Values {
 
     /// An admission policy may quote the object that it refuses.
     pub fn mask_error(&self, error: Error) -> Error {
-        Error { message: self.mask(&error.message), ..error }
+        let Some((own, said)) = error.message.split_once(QUOTE_LEAD) else {
+            return Error { message: self.mask(&error.message), ..error };
+        };
+        Error { message: format!("{own}{QUOTE_LEAD}{}", self.mask(said)), ..error }
     }
 
     fn occur_in(&self, annotation: &str) -> bool {
-        self.0.iter().any(|value| value.len() >= SHORTEST_IN_AN_ANNOTATION && annotation.contains(value))
+        self.0.iter().any(|value| {
+            value.len() >= SHORTEST_IN_AN_ANNOTATION && annotation.contains(value)
+                || annotation.len() >= SHORTEST_PART && value.contains(annotation)
+        })
     }
 }
 
@@ -69,6 +78,8 @@ fn spellings(value: &str) -> Vec<String> {
         let escaped = Value::from(plain).to_string();
         let as_shown = plain.lines().map(one_line).collect::<Vec<_>>().join("\n");
         all.extend([plain.into(), escaped[1..escaped.len() - 1].into(), as_shown]);
+        let lines = plain.lines().map(str::trim).filter(|line| line.len() >= SHORTEST_IN_AN_ANNOTATION);
+        all.extend(lines.map(Into::into));
     }
     all.dedup();
     all

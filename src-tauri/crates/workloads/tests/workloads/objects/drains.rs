@@ -45,7 +45,7 @@ fn a_drain_follows_the_rules_of_kubectl() {
         pod(&space, "cache", json!({"metadata": set, "spec": scratch})),
         pod(&space, "lone", json!({})),
         pod(&space, "orphan", json!({"metadata": of("DaemonSet", &gone)})),
-        pod(&space, "web", json!({"metadata": set})),
+        pod(&space, "web", json!({"metadata": set, "spec": {"tolerations": [{"operator": "Exists"}]}})),
     ];
     let done = pod(&space, "done", json!({"spec": scratch, "status": {"phase": "Succeeded"}}));
 
@@ -70,8 +70,12 @@ fn a_drain_follows_the_rules_of_kubectl() {
     running.iter().for_each(|pod| space.remove(pod));
     let back =
         pod(&space, "back", json!({"metadata": set, "spec": {"tolerations": [{"operator": "Exists"}]}}));
+    let namesake =
+        pod(&space, "web", json!({"metadata": set, "spec": {"tolerations": [{"operator": "Exists"}]}}));
     assert_eq!(drain(&plan).unwrap().left, []);
-    assert!(kept.iter().chain([&back]).all(|pod| is_untouched(&space, pod)));
+    let unseen = pod(&space, "lone", json!({}));
+    refused(drain(&plan), Conflict, "drain-rules/lone");
+    assert!(kept.iter().chain([&back, &namesake, &unseen]).all(|pod| is_untouched(&space, pod)));
 }
 
 #[test]

@@ -1,6 +1,7 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use keelyard_model::ErrorCode::{Conflict, Invalid};
+use keelyard_model::text::without_quote;
 use keelyard_model::{DiffMark, EditPreview, ObjectRef, Result};
 use keelyard_workloads::{Edit, preview_edit, save_edit};
 use serde_json::json;
@@ -48,6 +49,20 @@ fn a_preview_shows_what_the_server_would_store_and_stores_nothing() {
 }
 
 #[test]
+fn a_save_that_is_sent_again_succeeds_despite_defaults_and_a_new_status() {
+    let space = Space::new("edit-again");
+    let web = space.deployment("web");
+    let base = space.yaml(&web);
+    let mine = base.replace("image: side:1", "image: side:1\n        ports: [{containerPort: 81}]");
+    let (_, text, _) = ready(preview(&space, &web, &base, &mine));
+    run(save_edit(&space.admin, &web, &text)).unwrap();
+    space.patch(&web, json!({"status": {"replicas": 1}}));
+    let saved = space.get(&web);
+    run(save_edit(&space.admin, &web, &text)).unwrap();
+    assert_eq!(space.get(&web), saved);
+}
+
+#[test]
 fn a_bad_edit_says_all_that_is_wrong() {
     let space = Space::new("edit-bad");
     let web = space.deployment("web");
@@ -65,6 +80,7 @@ fn a_bad_edit_says_all_that_is_wrong() {
     let long = base.replace("name: app", "name: A_").replace("name: side", "name: B_");
     let long = refused(preview(&space, &web, &base, &long), Invalid, "containers[1].name");
     assert!(long.message.len() > 500 && !long.message.contains('…'));
+    assert_eq!(without_quote(&long.message), "The cluster refused the request.");
 
     let warned = edit("dnsPolicy:", "nodeSelector: {beta.kubernetes.io/os: linux}\n      dnsPolicy:");
     let Ok(EditPreview::Ready { warnings, .. }) = warned else { panic!("{warned:?}") };

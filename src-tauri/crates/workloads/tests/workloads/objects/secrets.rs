@@ -53,6 +53,24 @@ fn values_are_hidden_until_asked_for() {
 }
 
 #[test]
+fn an_annotation_with_a_part_of_a_value_is_hidden() {
+    let space = Space::new("secret-part");
+    let token = format!("{VALUE}-{NEW}");
+    let annotations = json!({"openshift.io/token-secret.value": VALUE, "token": token, "line": format!("was {NEW}"), "user": "serviceaccount"});
+    let values = json!({"config": format!("serviceaccount:{token}"), "lines": format!("first\n{NEW}\n")});
+    let pull = space.create(
+        "v1",
+        "Secret",
+        "pull",
+        json!({"metadata": {"annotations": annotations}, "stringData": values}),
+    );
+    let details = run(object_details(&space.admin, &pull)).unwrap();
+    assert_eq!(details.annotations["user"], "serviceaccount");
+    assert_hidden(details);
+    assert_hidden(run(object_yaml(&space.admin, &pull, false)).unwrap());
+}
+
+#[test]
 fn hidden_text_cannot_be_saved() {
     let space = Space::new("secret-unsaved");
     let login = secret(&space);
@@ -90,4 +108,12 @@ fn a_refusal_that_quotes_a_value_does_not_show_it() {
     assert!(error.message.contains("was <hidden>, is <hidden>"), "{error}");
     let deleted = run(change_object(&space.admin, &login, &ObjectChange::Delete, Timestamp::now()));
     assert_hidden(refused(deleted, Invalid, "was <hidden>"));
+
+    space.grant("bob", &[("", "secrets", &["delete"])]);
+    let sweeper = connect("bob");
+    let unread = eventually("the right to delete", || {
+        let deleted = run(change_object(&sweeper, &login, &ObjectChange::Delete, Timestamp::now()));
+        deleted.err().filter(|error| error.code == Invalid)
+    });
+    assert_eq!(unread.message, "The cluster refused the request.");
 }
