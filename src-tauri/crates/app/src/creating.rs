@@ -218,7 +218,9 @@ impl App {
         let id = run.id().clone();
         // It may have been marked since it was permitted. From here on, the run's lock rules that out.
         let cluster = self.store.operation(&id).await?.cluster_id;
-        refuse_read_only(&self.store.cluster(&cluster).await?.cluster)?;
+        let record = self.store.cluster(&cluster).await?;
+        refuse_read_only(&record.cluster)?;
+        self.marked_platforms(record.account.as_ref()).await?.iter().try_for_each(refuse_read_only)?;
         tracing::info!(operation = %id, "operation started");
         let app = self.clone();
         self.runs.spawn(async move {

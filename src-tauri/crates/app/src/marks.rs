@@ -8,6 +8,8 @@ use keelyard_operations::AccountFields;
 
 use crate::App;
 
+const WAIT_AND_MARK: &str = "Wait for it to end, or cancel it. Then mark the cluster again.";
+
 tokio::task_local! {
     static TYPED_NAMES: Vec<String>;
 }
@@ -26,16 +28,21 @@ impl App {
         let explain = |error: Error| match error.code {
             ErrorCode::Conflict => Error::conflict(
                 format!("An operation is running on \"{}\", so it was not marked read-only.", record.name()),
-                "Wait for it to end, or cancel it. Then mark the cluster again.",
+                WAIT_AND_MARK,
             ),
             _ => error,
         };
-        let _no_operation = match marks.read_only && !record.cluster.marks.read_only {
+        let becomes_read_only = marks.read_only && !record.cluster.marks.read_only;
+        let _no_operation = match becomes_read_only {
             true => Some(self.journal.hold(&record).await.map_err(explain)?),
             false => None,
         };
         let mut change = self.store.change().await?;
         change.cluster(id).await?;
+        if becomes_read_only {
+            // Within the change, so that an operation that begins later finds the mark as it starts.
+            self.refuse_busy_guests(&record.cluster).await?;
+        }
         change.save_marks(id, marks).await?;
         change.commit().await?;
         tracing::info!(cluster = %id, marks.read_only, marks.production, "marked");
@@ -81,24 +88,54 @@ impl App {
         self.permit(record.id()).await
     }
 
-    /// An account may be a kubeconfig for a cluster that is also in the fleet, as Harvester's is.
     pub(crate) async fn permit_platform(&self, account: Option<&AccountId>) -> Result<()> {
-        let Some(account) = account else { return Ok(()) };
-        let mut marked = self.records().await?;
-        marked.retain(|record| record.cluster.marks != Marks::default());
-        if marked.is_empty() {
-            return Ok(());
+        for platform in self.marked_platforms(account).await? {
+            self.permit(&platform.id).await?;
         }
-        let server = self.store.account_fields(account).await?.as_ref().and_then(server_in);
-        let Some(server) = server else { return Ok(()) };
-        for record in marked {
-            let address = record.cluster.endpoint.as_ref().map(|endpoint| endpoint.server.as_str());
-            if address.is_some_and(|address| address.trim_end_matches('/') == server.trim_end_matches('/')) {
-                self.permit(record.id()).await?;
+        Ok(())
+    }
+
+    /// An account may be a kubeconfig for a cluster that is also in the fleet, as Harvester's is.
+    pub(crate) async fn marked_platforms(&self, account: Option<&AccountId>) -> Result<Vec<Cluster>> {
+        let Some(account) = account else { return Ok(Vec::new()) };
+        let clusters = self.records().await?.into_iter().map(|record| record.cluster);
+        let mut marked: Vec<_> = clusters.filter(|cluster| cluster.marks != Marks::default()).collect();
+        if !marked.is_empty() {
+            let server = self.server_of(account).await?;
+            marked.retain(|cluster| server.as_ref().is_some_and(|server| is_at(cluster, server)));
+        }
+        Ok(marked)
+    }
+
+    async fn refuse_busy_guests(&self, platform: &Cluster) -> Result<()> {
+        for guest in self.store.clusters().await? {
+            let Some(account) = &guest.account else { continue };
+            if *guest.id() != platform.id
+                && self.journal.is_held(guest.id())?
+                && self.server_of(account).await?.is_some_and(|server| is_at(platform, &server))
+            {
+                let (guest, platform) = (guest.name(), &platform.details.name);
+                return Err(Error::conflict(
+                    format!(
+                        "An operation is running on its guest \"{guest}\", so \"{platform}\" was not marked read-only."
+                    ),
+                    WAIT_AND_MARK,
+                ));
             }
         }
         Ok(())
     }
+
+    async fn server_of(&self, account: &AccountId) -> Result<Option<String>> {
+        Ok(self.store.account_fields(account).await?.as_ref().and_then(server_in))
+    }
+}
+
+fn is_at(cluster: &Cluster, server: &str) -> bool {
+    cluster
+        .endpoint
+        .as_ref()
+        .is_some_and(|it| it.server.trim_end_matches('/') == server.trim_end_matches('/'))
 }
 
 /// Of the context that another field names, or else of the current or only one.

@@ -30,12 +30,14 @@ mod tables;
 mod terminal;
 mod vault;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 use arguments::{Arguments, Command, NamespaceCommand, Set, Task, ToolsCommand};
 use clap::Parser;
 use keelyard_app::{App, Settings, confirmed};
-use keelyard_model::{Error, ErrorCode};
+use keelyard_model::{ClusterSpec, Error, ErrorCode};
 use output::{Output, note};
 
 pub enum Failure {
@@ -58,6 +60,8 @@ pub struct Cli {
     out: Output,
     /// Answer every question of an operation with yes.
     agree: bool,
+    /// Kept for a command that starts over, since a pipe can be read only once.
+    specs: OnceLock<Vec<ClusterSpec>>,
 }
 
 fn main() -> ExitCode {
@@ -108,7 +112,8 @@ async fn run(Arguments { task, output, agree, confirm }: Arguments) -> Outcome {
         Task::Command(command) => *command,
         Task::Tools(ToolsCommand::Install { dir }) => return progress::install_tools(&dir).await,
     };
-    let cli = Cli { app: App::open(Settings::from_environment()?).await?, out: Output(output), agree };
+    let app = App::open(Settings::from_environment()?).await?;
+    let cli = Cli { app, out: Output(output), agree, specs: OnceLock::new() };
     let outcome = cli.dispatch_confirmed(command, confirm).await;
     cli.app.close().await;
     outcome
@@ -128,6 +133,14 @@ impl Cli {
             };
             command = *again;
         }
+    }
+
+    async fn specs(&self, files: &[PathBuf]) -> Result<&[ClusterSpec], Error> {
+        if let Some(specs) = self.specs.get() {
+            return Ok(specs);
+        }
+        let specs = specs::read(files).await?;
+        Ok(self.specs.get_or_init(|| specs))
     }
 
     async fn dispatch(&self, command: Command) -> Outcome {
@@ -159,7 +172,7 @@ impl Cli {
                 [spec] => self.plan(spec).await,
                 specs => self.plan_several(specs).await,
             },
-            Command::Apply { file, yes, allow_delete } => match specs::read(&file).await?.as_slice() {
+            Command::Apply { file, yes, allow_delete } => match self.specs(&file).await? {
                 [spec] => self.apply(spec, yes, allow_delete).await,
                 specs => self.apply_several(specs, yes, allow_delete).await,
             },

@@ -1,7 +1,7 @@
 //! `keelyard mark`, and the name that a change to a production cluster takes.
 
 use keelyard_model::text::shell_quote;
-use keelyard_model::{Error, Marks};
+use keelyard_model::{Error, ErrorCode, Marks};
 use serde_json::json;
 
 use crate::arguments::Mark;
@@ -17,7 +17,14 @@ impl Cli {
             production: (cluster.marks.production || production) && !no_production,
         };
         if marks != cluster.marks {
-            self.app.set_marks(&cluster.id, marks).await?;
+            match self.app.set_marks(&cluster.id, marks).await {
+                // Only its account tells whether a running operation is on a guest of this cluster.
+                Err(error) if error.code == ErrorCode::VaultLocked => {
+                    self.unlock().await?;
+                    self.app.set_marks(&cluster.id, marks).await?;
+                }
+                outcome => outcome?,
+            }
         }
         let line = match words(marks).as_slice() {
             [] => format!("{name} has no marks"),

@@ -251,6 +251,11 @@ impl Journal {
         })
     }
 
+    /// Whether an operation is running on the cluster, in any process.
+    pub fn is_held(&self, cluster: &ClusterId) -> Result<bool> {
+        self.store.is_locked(&lock_name(cluster))
+    }
+
     async fn begin(&self, mut change: Change, operation: OperationRecord, lock: Lock) -> Result<Option<Run>> {
         let latest = self.store.latest_operation(&operation.cluster_id).await?;
         if let Some(stopped) = latest.filter(is_unfinished) {

@@ -28,8 +28,11 @@ pub fn wants_name(ran: Ran, name: &str) {
 
 /// Runs `words` on a terminal, on which `typed` is typed.
 pub fn at_terminal(computer: &Computer, words: &str, typed: &str) -> Ran {
-    let command = format!("{} {words}", shell_quote(PROGRAM));
-    let mut script = computer.program("script").args(["-qec", &command, "/dev/null"]).spawn().unwrap();
+    shell_at_terminal(computer, &format!("{} {words}", shell_quote(PROGRAM)), typed)
+}
+
+pub fn shell_at_terminal(computer: &Computer, command: &str, typed: &str) -> Ran {
+    let mut script = computer.program("script").args(["-qec", command, "/dev/null"]).spawn().unwrap();
     script.stdin.as_mut().unwrap().write_all(typed.as_bytes()).unwrap();
     script.wait_with_output().unwrap().into()
 }

@@ -2,13 +2,14 @@ use std::time::Duration;
 
 use keelyard_app::{App, Settings};
 use keelyard_model::ErrorCode;
+use keelyard_model::text::shell_quote;
 use keelyard_store::Store;
 use keelyard_testbed::Keychain;
 use serde_json::{Value, json};
 
 use super::{Project, spec};
-use crate::computer::{Computer, Ran, admin};
-use crate::marks::{at_terminal, wants_name};
+use crate::computer::{Computer, PROGRAM, Ran, admin};
+use crate::marks::{at_terminal, shell_at_terminal, wants_name};
 
 fn run(computer: &Computer, words: &str) -> Ran {
     computer.run(&words.split(' ').collect::<Vec<_>>())
@@ -82,6 +83,9 @@ fn marks_stop_every_command_that_changes_a_cluster() {
     assert_eq!(project.simulator.deletions().len(), 1);
     // Past the mark, it gets as far as the provider.
     run(&computer, "run demo no-such-action --yes --confirm demo").fails("no-such-action");
+    let piped = format!("cat demo.json | {} apply -f /dev/fd/3 3<&0 </dev/tty", shell_quote(PROGRAM));
+    let declined = shell_at_terminal(&computer, &piped, "demo\nn\n").stdout;
+    assert!(declined.contains("Type demo") && declined.contains("[y/N]"), "{declined}");
     let asked = at_terminal(&computer, "destroy demo", "demo\n").ok();
     assert_eq!(asked.matches("Type demo").count(), 1, "{asked}");
     assert_eq!(computer.names(&[]), ["shop"]);

@@ -34,6 +34,7 @@ pub fn a_created_cluster_keeps_its_credential_to_itself(site: &Site) {
     site.run("guest revoke demo --yes").fails("keelyard run demo rotate-credential");
     site.run("guest kubeconfig demo").fails("created here");
     another_harvester_needs_consent(site);
+    super::marks::read_only_waits_for_the_operation_of_a_guest(site, "demo");
     assert_no_price_in(&site.run("forget demo").stderr);
     site.run("guest rotate demo --yes").fails("forgotten cluster");
     let id = listed["id"].as_str().unwrap();

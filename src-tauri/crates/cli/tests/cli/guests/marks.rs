@@ -1,7 +1,25 @@
+use std::time::Duration;
+
 use keelyard_clouds::harvester::User;
+use keelyard_store::Store;
 
 use super::Site;
 use crate::marks::wants_name;
+
+#[tokio::main(flavor = "current_thread")]
+pub async fn read_only_waits_for_the_operation_of_a_guest(site: &Site, guest: &str) {
+    site.run("connect harvester.yaml --name platform").ok();
+    let store = Store::open(&site.computer.data()).await.unwrap();
+    let id = store.cluster_named(guest).await.unwrap().unwrap().cluster.id;
+    let running = store.lock(&format!("cluster-{id}"), Duration::ZERO).await.unwrap().unwrap();
+    site.run("mark platform --read-only").fails(&format!("running on its guest \"{guest}\""));
+    site.computer.pipe(&["connect", "-", "--name", "apart"], &site.other.kubeconfig(User::Admin)).ok();
+    site.run("mark apart --read-only").ok();
+    drop(running);
+    for words in ["mark platform --read-only", "forget apart", "forget platform"] {
+        site.run(words).ok();
+    }
+}
 
 pub fn guard_the_platform_the_manager_and_the_guest(site: &Site) {
     let issue = "guest issue blog --account test -n vms --deliver-to rancher";
