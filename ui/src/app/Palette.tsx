@@ -20,9 +20,10 @@ import { Modal } from "../components/Dialog";
 import { type Pick, PickList } from "../components/PickList";
 import { toastError } from "../components/Toasts";
 import { tryOut, useTryOutProvider } from "../create/tryOut";
-import { ALL_CLUSTERS, type Cluster, call, useReply, useStatus } from "../ipc";
+import { ALL_CLUSTERS, type Cluster, useReply, useStatus } from "../ipc";
 import { displayName } from "../lib/format";
 import { COMMON_KINDS, kindNamed, searchKinds } from "../resources/kinds";
+import { lockVault } from "./LockHost";
 import { navigate, type Route, useRoute } from "./navigation";
 
 type Entry = [title: string, icon: LucideIcon, run: () => unknown];
@@ -42,7 +43,7 @@ const ENTRIES: Entry[] = [
   ["Connect a cluster", Plug, go({ screen: "connect" })],
   ["Paste a kubeconfig", ClipboardPaste, go({ screen: "connect", source: "paste" })],
   ["Create a cluster", Plus, go({ screen: "create" })],
-  ["Lock the vault", Lock, () => call("vault_lock", {}).catch(toastError)],
+  ["Lock the vault", Lock, () => lockVault().catch(toastError)],
 ];
 
 export function Palette({ onClose }: { onClose: () => void }) {

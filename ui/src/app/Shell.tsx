@@ -7,6 +7,7 @@ import { toastError } from "../components/Toasts";
 import { Home } from "../fleet/Home";
 import { useAppEvent } from "../ipc";
 import { NameHost } from "../marks/NameHost";
+import { LockHost } from "./LockHost";
 import { navigate, useRoute } from "./navigation";
 import { Palette } from "./Palette";
 import { Sidebar } from "./Sidebar";
@@ -48,6 +49,7 @@ export function Shell() {
       {paletteOpen && <Palette onClose={() => setPaletteOpen(false)} />}
       <SignInHost />
       <NameHost />
+      <LockHost />
       <ConcernHost />
       <DropTarget />
     </div>

@@ -39,3 +39,17 @@ test("a name that Rust does not accept is not sent for ever", async () => {
   (await asked()).answer("test");
   await expect(refused).rejects.toMatchObject({ code: "needs-name" });
 });
+
+test("work that was given up asks for no name, and withdraws its question", async () => {
+  const early = new AbortController();
+  const unasked = confirmOnce({ signal: early.signal })("namespace_create", args);
+  early.abort();
+  await expect(unasked).rejects.toMatchObject({ code: "cancelled" });
+
+  const late = new AbortController();
+  const withdrawn = confirmOnce({ what: "Create shop", signal: late.signal })("namespace_create", args);
+  expect((await asked()).what).toBe("Create shop");
+  late.abort();
+  await expect(withdrawn).rejects.toMatchObject({ code: "cancelled" });
+  expect(openQuestion()).toBeUndefined();
+});

@@ -1,6 +1,6 @@
 import { invoke } from "@tauri-apps/api/core";
 import type { AppError, Commands } from "./generated";
-import { askName } from "./names";
+import { askName, type Work } from "./names";
 
 export type Command = keyof Commands;
 export type Args<C extends Command> = Commands[C]["args"];
@@ -12,7 +12,7 @@ export function call<C extends Command>(command: C, args: Args<C>): Promise<Repl
 }
 
 /** A `call` for one piece of work of several calls: it asks for each name only once. */
-export function confirmOnce(): typeof call {
+export function confirmOnce(work?: Work): typeof call {
   const answers = new Map<string, Promise<string | null>>();
   const typed = new Map<string, string>();
   return async <C extends Command>(command: C, args: Args<C>) => {
@@ -24,7 +24,7 @@ export function confirmOnce(): typeof call {
         const error = asAppError(cause);
         const name = error.code === "needs-name" ? error.field : null;
         if (name === null || sent.has(name)) throw error;
-        const asking = answers.get(name) ?? askName(name);
+        const asking = answers.get(name) ?? askName(name, work);
         answers.set(name, asking);
         const answer = await asking;
         if (answer === null) {

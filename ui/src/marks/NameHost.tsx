@@ -10,7 +10,7 @@ export function NameHost() {
   return question && <Prompt key={question.id} question={question} />;
 }
 
-function Prompt({ question: { name, answer } }: { question: NameQuestion }) {
+function Prompt({ question: { name, what, answer } }: { question: NameQuestion }) {
   const [typed, setTyped] = useState("");
   const isRight = typed.trim() === name;
   return (
@@ -24,6 +24,7 @@ function Prompt({ question: { name, answer } }: { question: NameQuestion }) {
         </Button>
       }
     >
+      {what && <p className="breaks strong">{what}</p>}
       <p className="breaks">
         <code>{name}</code> is marked as production, so each change to it asks for its name.
       </p>

@@ -1,13 +1,14 @@
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { CountField, TextField } from "../components/Field";
 import { DialogError, Notice } from "../components/Notice";
 import { toast, toastError } from "../components/Toasts";
-import { type ObjectChange, refresh, useCommand } from "../ipc";
+import { confirmOnce, type ObjectChange, refresh, useAction } from "../ipc";
 import { count } from "../lib/format";
-import { resourceOf, unlessCancelled } from "./subject";
+import { nameOf, resourceOf, unlessCancelled } from "./subject";
 import { type ActionProps, Target } from "./Target";
+import { useClosing } from "./useClosing";
 import { readAgain } from "./useLive";
 
 type Props = ActionProps & {
@@ -21,16 +22,11 @@ type Props = ActionProps & {
 
 function ChangeDialog({ verb, change, done, danger, children, ...target }: Props) {
   const { object } = target.details;
-  const isOpen = useRef(true);
-  useEffect(
-    () => () => {
-      isOpen.current = false;
-    },
-    [],
-  );
-  const send = useCommand("object_change", {
+  const signal = useClosing();
+  const work = { what: `${verb} ${nameOf(object)}`, signal };
+  const send = useAction((change: ObjectChange) => confirmOnce(work)("object_change", { object, change }), {
     // Closing the dialog does not call the request back, so its failure needs another place.
-    onError: (error) => !isOpen.current && unlessCancelled(error) && toastError(error),
+    onError: (error) => signal.aborted && unlessCancelled(error) && toastError(error),
     onSuccess: () => {
       toast(done);
       readAgain();
@@ -41,9 +37,7 @@ function ChangeDialog({ verb, change, done, danger, children, ...target }: Props
     <Dialog
       title={`${verb} ${object.name}?`}
       onClose={target.onClose}
-      onSubmit={() =>
-        change && !send.isPending && send.mutate({ object, change }, { onSuccess: target.onClose })
-      }
+      onSubmit={() => change && !send.isPending && send.mutate(change, { onSuccess: target.onClose })}
       actions={
         <Button
           type="submit"

@@ -6,14 +6,16 @@ import { toast } from "../components/Toasts";
 import { asAppError, confirmOnce, type EditPreview, useAction } from "../ipc";
 import { type Draft, dropDraft, keepDraft } from "./drafts";
 import { Conflict, Review } from "./Review";
-import { unlessCancelled } from "./subject";
+import { nameOf, unlessCancelled } from "./subject";
+import { useClosing } from "./useClosing";
 import { readAgain } from "./useLive";
 import { YamlText } from "./YamlText";
 
 /** Edit, review, save. The draft is touched only by typing, by a choice in a conflict, and by its end. */
 export function Editing({ draft, onEnd }: { draft: Draft; onEnd: () => void }) {
   const { object } = draft;
-  const [send] = useState(() => confirmOnce());
+  const signal = useClosing();
+  const [send] = useState(() => confirmOnce({ what: `Edit ${nameOf(object)}`, signal }));
   const [shown, setShown] = useState<{ of: string; preview: EditPreview; again: boolean } | null>(null);
   const [discarding, setDiscarding] = useState(false);
   const isChanged = draft.text !== draft.base;

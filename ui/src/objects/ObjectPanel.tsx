@@ -71,6 +71,9 @@ function Shown({ object, view, onView, onClose }: Props & { view: View; onView: 
   const isGone = live.error?.code === "not-found";
   const isReplaced = !isGone && read !== undefined && uid !== null && read.object.uid !== uid;
   const details = isReplaced ? undefined : read;
+  // A replaced pod's last lines stay until the user moves on.
+  const [lastShown, setLastShown] = useState(details);
+  if (details && details !== lastShown) setLastShown(details);
   const kind = read?.kind ?? resourceOf(object);
 
   function showTab(tab: string) {
@@ -174,6 +177,7 @@ function Shown({ object, view, onView, onClose }: Props & { view: View; onView: 
                 <Button
                   small
                   onClick={() => {
+                    dropUntouchedDraft(object);
                     setUid(read.object.uid);
                     setRevealed(false);
                   }}
@@ -196,6 +200,7 @@ function Shown({ object, view, onView, onClose }: Props & { view: View; onView: 
           <Yaml
             key={uid}
             object={object}
+            uid={uid}
             isThere={!isGone && !isReplaced}
             isExplained={live.error !== null || live.overdue}
             revealed={revealed}
@@ -213,7 +218,9 @@ function Shown({ object, view, onView, onClose }: Props & { view: View; onView: 
               {logs.refusal}
             </Empty>
           )}
-          {details && logs?.refusal === null && <Logs key={uid} details={details} />}
+          {lastShown && logs?.refusal === null && (
+            <Logs key={uid} details={lastShown} isGone={isGone || isReplaced} />
+          )}
         </Tabs.Content>
       </Tabs.Root>
       {action && (

@@ -32,6 +32,10 @@ export function dropUntouchedDraft(object: ObjectRef): void {
   if (draft?.text === draft?.base) dropDraft(object);
 }
 
+/** The objects whose edits locking the vault would lose. */
+export const unsavedObjects = (): ObjectRef[] =>
+  [...drafts.values()].filter(({ base, text }) => text !== base).map(({ object }) => object);
+
 export function useDraft(object: ObjectRef): Draft | undefined {
   return useSyncExternalStore(changed.subscribe, () => drafts.get(placeOf(object)));
 }

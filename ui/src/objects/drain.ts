@@ -1,4 +1,5 @@
 import { confirmOnce, type DrainPlan, type DrainProgress, type ObjectRef } from "../ipc";
+import { nameOf } from "./subject";
 
 export const DRAIN_MINUTES = 10;
 const PAUSE_MS = 2000;
@@ -12,7 +13,7 @@ export async function drain(
   stop: AbortSignal,
   onProgress: (progress: DrainProgress) => void,
 ): Promise<DrainEnd> {
-  const send = confirmOnce();
+  const send = confirmOnce({ what: `Drain ${nameOf(object)}`, signal: stop });
   let deadline: number | undefined;
   while (!stop.aborted) {
     const progress = await send("node_drain", { object, plan });

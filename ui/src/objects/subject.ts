@@ -4,6 +4,9 @@ import type { AppError, ObjectRef } from "../ipc";
 export const placeOf = ({ cluster, apiVersion, plural, namespace, name }: ObjectRef): string =>
   JSON.stringify([cluster, apiVersion, plural, namespace, name]);
 
+/** As in `shop/web`. */
+export const nameOf = ({ namespace, name }: ObjectRef): string => (namespace ? `${namespace}/${name}` : name);
+
 /** As in `pods` or `deployments.apps`. */
 export const resourceOf = ({ apiVersion, plural }: ObjectRef): string =>
   [plural, ...apiVersion.split("/").slice(0, -1)].join(".");

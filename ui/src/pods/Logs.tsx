@@ -9,7 +9,7 @@ import { count, formatNumber } from "../lib/format";
 import { useDebounced } from "../lib/hooks";
 import { LogText } from "./LogText";
 import { LogView, PAGE_LINES } from "./LogView";
-import { useLog } from "./useLog";
+import { isPassing, useLog } from "./useLog";
 import "./pods.css";
 
 const TAIL = 5000;
@@ -20,11 +20,17 @@ const TIME = new Intl.DateTimeFormat("en-GB", {
   fractionalSecondDigits: 3,
 });
 
-export function Logs({ details }: { details: ObjectDetails }) {
-  return <LogsOf key={JSON.stringify(details.object)} details={details} />;
+type Props = {
+  details: ObjectDetails;
+  /** The lines at hand are then the only copy, so nothing that would read anew is offered. */
+  isGone: boolean;
+};
+
+export function Logs(props: Props) {
+  return <LogsOf key={JSON.stringify(props.details.object)} {...props} />;
 }
 
-function LogsOf({ details }: { details: ObjectDetails }) {
+function LogsOf({ details, isGone }: Props) {
   const [object] = useState(details.object);
   const [container, setContainer] = useState("");
   const [previous, setPrevious] = useState(false);
@@ -43,7 +49,7 @@ function LogsOf({ details }: { details: ObjectDetails }) {
   const [position, setPosition] = useState<{ list: object; offset: number | null }>({ list, offset: null });
   const offset = position.list === list ? position.offset : null;
   const query = useMemo(() => ({ search, offset, limit: PAGE_LINES }), [search, offset]);
-  const { id, page, latest, error, reopen } = useLog(request, query);
+  const { id, page, latest, isOld, error, reopen } = useLog(request, query, isGone);
   const save = useCommand("log_save", {
     onSuccess: (path) => path && toast("Saved the log", path),
     onError: toastError,
@@ -69,7 +75,7 @@ function LogsOf({ details }: { details: ObjectDetails }) {
       Show the current run
     </Button>
   );
-  const retry = (
+  const retry = !isGone && (
     <Button small onClick={reopen}>
       Try again
     </Button>
@@ -84,6 +90,7 @@ function LogsOf({ details }: { details: ObjectDetails }) {
             aria-label="Container"
             options={[{ value: "", label: "All containers" }, ...options]}
             value={container}
+            disabled={isGone}
             onChange={setContainer}
           />
         )}
@@ -91,7 +98,7 @@ function LogsOf({ details }: { details: ObjectDetails }) {
           variant="ghost"
           icon={Download}
           aria-label="Save the log…"
-          disabled={!latest?.kept}
+          disabled={id === undefined || !latest?.kept}
           busy={save.isPending}
           onClick={() => id !== undefined && save.mutate({ id })}
         />
@@ -104,7 +111,7 @@ function LogsOf({ details }: { details: ObjectDetails }) {
         >
           Follow
         </Checkbox>
-        <Checkbox checked={previous} onChange={setPrevious}>
+        <Checkbox checked={previous} disabled={isGone} onChange={setPrevious}>
           Previous run
         </Checkbox>
         <Checkbox checked={showsTime} onChange={setShowsTime}>
@@ -114,13 +121,17 @@ function LogsOf({ details }: { details: ObjectDetails }) {
           Wrap
         </Checkbox>
       </div>
-      {previous && error?.code === "not-found" ? (
-        <Notice tone="info" title={error.message} actions={current} />
+      {isOld && error ? (
+        <Notice tone="warn" title="Not live: these lines were read earlier" actions={retry}>
+          {error.message} {isPassing(error) ? "Keelyard keeps trying." : error.action}
+        </Notice>
+      ) : previous && error?.code === "not-found" ? (
+        <Notice tone="info" title={error.message} actions={!isGone && current} />
       ) : (
         <ErrorNotice error={error} actions={retry} />
       )}
       {latest && <Problems problems={latest.problems} />}
-      {!page && !error && <Waiting>Opening the log…</Waiting>}
+      {(!page || isOld) && !error && <Waiting>Opening the log…</Waiting>}
       {page && latest && latest.matching === 0 && <p className="log-lines log-empty">{whyEmpty(latest)}</p>}
       {page && latest && latest.matching > 0 && (
         <LogView page={page} total={latest.matching} wraps={wraps} follows={offset === null} onMove={move}>
@@ -143,10 +154,10 @@ function LogsOf({ details }: { details: ObjectDetails }) {
       {page && latest && (
         <footer className="row wrap sub figure">
           <span className="grow">{summary(latest, page.query.search !== "")}</span>
-          {tail !== null && latest.kept >= TAIL && latest.dropped === 0 && (
+          {!isGone && tail !== null && latest.kept >= TAIL && latest.dropped === 0 && (
             <LinkButton onClick={() => setTail(null)}>Load earlier lines</LinkButton>
           )}
-          {latest.ended && !previous && <LinkButton onClick={reopen}>Read again</LinkButton>}
+          {!isGone && latest.ended && !previous && <LinkButton onClick={reopen}>Read again</LinkButton>}
         </footer>
       )}
     </div>

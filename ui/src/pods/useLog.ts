@@ -1,4 +1,4 @@
-import { useEffect, useState } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import {
   type AppError,
   asAppError,
@@ -11,6 +11,15 @@ import {
 
 /** A busy log is drawn no more often than this. */
 const PACE_MS = 120;
+const FIRST_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 15_000;
+
+const GONE: AppError = {
+  code: "not-found",
+  message: "The cluster no longer has this log.",
+  action: "It went with its object.",
+  field: null,
+};
 
 export type LogState = {
   id?: LogId;
@@ -18,33 +27,63 @@ export type LogState = {
   page?: LogSlice & { query: LogQuery };
   /** The newest counts and problems. */
   latest?: LogSlice;
+  /** The page is from a log that has closed since. */
+  isOld?: boolean;
   error?: AppError;
 };
 
 /** Once old lines are dropped, a position means other lines. Those that someone is reading stay. */
 export function withSlice(state: LogState, slice: LogSlice, query: LogQuery): LogState {
   const { page } = state;
-  const stays = page?.query === query && query.offset !== null && page.dropped !== slice.dropped;
+  const stays =
+    !state.isOld && page?.query === query && query.offset !== null && page.dropped !== slice.dropped;
   return { id: state.id, latest: slice, page: stays ? page : { ...slice, query } };
 }
 
-/** Keeps a log open, and its part that `query` names up to date. Both arguments must keep their identity. */
-export function useLog(request: LogRequest, query: LogQuery): LogState & { reopen: () => void } {
+/** Whether the opening is tried again without being asked. */
+export const isPassing = ({ code }: AppError): boolean => code === "unavailable" || code === "timed-out";
+
+/**
+ * Keeps a log open, and its part that `query` names up to date. Both must keep their identity.
+ * Once its object is gone it is not opened again, as the name may be another's by then.
+ */
+export function useLog(
+  request: LogRequest,
+  query: LogQuery,
+  isGone: boolean,
+): LogState & { reopen: () => void } {
   const [state, setState] = useState<LogState>({});
   const [attempt, setAttempt] = useState(0);
+  const lastRequest = useRef(request);
+  const isGoneNow = useEffectEvent(() => isGone);
   const { id } = state;
 
   useEffect(() => {
     let isWanted = true;
-    setState({});
-    const opening = call("log_open", { request });
-    opening.then(
-      (id) => isWanted && setState({ id }),
-      (cause) => isWanted && setState({ error: asAppError(cause) }),
-    );
+    let opening: Promise<LogId> | undefined;
+    let next: ReturnType<typeof setTimeout> | undefined;
+    const isSame = lastRequest.current === request;
+    lastRequest.current = request;
+    setState(({ page, latest }) => (isSame && page ? { page, latest, isOld: true } : {}));
+
+    function open(pause: number) {
+      if (isGoneNow()) return setState((state) => ({ ...state, error: GONE }));
+      opening = call("log_open", { request });
+      opening.then(
+        (id) => isWanted && setState((state) => ({ ...state, id, error: undefined })),
+        (cause) => {
+          if (!isWanted) return;
+          const error = asAppError(cause);
+          setState((state) => ({ ...state, error }));
+          if (isPassing(error)) next = setTimeout(() => open(Math.min(2 * pause, LONGEST_PAUSE_MS)), pause);
+        },
+      );
+    }
+    open(FIRST_PAUSE_MS);
     return () => {
       isWanted = false;
-      opening.then((id) => call("log_close", { id })).catch(() => undefined);
+      clearTimeout(next);
+      opening?.then((id) => call("log_close", { id })).catch(() => undefined);
     };
   }, [request, attempt]);
 
@@ -52,6 +91,7 @@ export function useLog(request: LogRequest, query: LogQuery): LogState & { reope
     if (id === undefined) return;
     let isWanted = true;
     let after: number | null = null;
+    let next: ReturnType<typeof setTimeout> | undefined;
     async function read(id: LogId) {
       // Also after its end, since a log that nobody reads is closed.
       while (isWanted) {
@@ -66,12 +106,13 @@ export function useLog(request: LogRequest, query: LogQuery): LogState & { reope
     read(id).catch((cause) => {
       if (!isWanted) return;
       const error = asAppError(cause);
-      // It has closed by itself, as after a sleep.
-      if (error.code === "not-found" && after !== null) setAttempt((count) => count + 1);
-      else setState((state) => ({ ...state, error }));
+      if (error.code !== "not-found") return setState((state) => ({ ...state, error }));
+      // It has closed by itself, as after a sleep. The pause keeps one that closes at once from spinning.
+      next = setTimeout(() => setAttempt((count) => count + 1), after === null ? FIRST_PAUSE_MS : 0);
     });
     return () => {
       isWanted = false;
+      clearTimeout(next);
     };
   }, [id, query]);
 

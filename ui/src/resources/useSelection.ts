@@ -58,7 +58,9 @@ export function useSelection(slice: TableSlice | null, isCurrent: boolean, initi
     moveTo: (to: number) => setWanted({ index: to, open: false }),
     /** Opens the selected row. Where there is none, the first. */
     enter() {
-      if (!wanted && selected && (index !== null || lastSeen.current >= 0)) setOpened(selected);
+      // The row's object may have been replaced since it was selected.
+      const present = slice?.rows[at]?.object ?? selected;
+      if (!wanted && present && (index !== null || lastSeen.current >= 0)) open(present);
       else setWanted({ index: wanted?.index ?? 0, open: true });
     },
     /** For when the rows are put in another order. */

@@ -1,10 +1,11 @@
 import { Lock } from "lucide-react";
 import { useState } from "react";
+import { lockVault } from "../app/LockHost";
 import { Button } from "../components/Button";
 import { Page, Section, Setting } from "../components/Page";
 import { toastError } from "../components/Toasts";
 import { Guests } from "../guests/Guests";
-import { useCommand, useReply } from "../ipc";
+import { useAction, useCommand, useReply } from "../ipc";
 import { BackupDialog } from "./BackupDialog";
 import { Credentials } from "./Credentials";
 import { ProtectDialog } from "./ProtectDialog";
@@ -15,14 +16,14 @@ export function Vault() {
   const info = useReply("app_info", {}).data;
   const [dialog, setDialog] = useState<"protect" | "backup" | null>(null);
   const close = () => setDialog(null);
-  const lock = useCommand("vault_lock", { onError: toastError });
+  const lock = useAction(lockVault, { onError: toastError });
   const pick = useCommand("backup_pick", { onError: toastError });
 
   return (
     <Page
       title="Vault"
       actions={
-        <Button icon={Lock} busy={lock.isPending} onClick={() => lock.mutate({})}>
+        <Button icon={Lock} busy={lock.isPending} onClick={() => lock.mutate()}>
           Lock now
         </Button>
       }
