@@ -41,7 +41,9 @@ pub async fn subscribe(
     subscription: State<'_, Subscription>,
     channel: Channel<AppEvent>,
 ) -> Result<()> {
-    let mut events = shell.app().await?.subscribe();
+    let app = shell.app().await?;
+    let mut events = app.subscribe();
+    shell.go_live_soon(app.clone());
     let everything = || {
         vec![
             AppEvent::VaultChanged,

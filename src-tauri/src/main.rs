@@ -36,6 +36,7 @@ fn main() -> ExitCode {
         .setup(|tauri| {
             tauri.manage(Shell::new(tauri.handle().clone(), settings));
             tauri.manage(bridge::Subscription::default());
+            tauri::async_runtime::spawn(Shell::warm_up(tauri.handle().clone()));
             Ok(window::open(tauri)?)
         })
         .build(tauri::generate_context!());

@@ -2,37 +2,60 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::sync::Once;
+use std::time::Duration;
 
 use keelyard_app::{App, Settings};
 use keelyard_model::{Error, Result};
-use tauri::AppHandle;
+use tauri::{AppHandle, Manager};
 use tokio::sync::{Mutex, OnceCell};
 
 use crate::{dialogs, notifications, tray};
+
+const FIRST_PAINT: Duration = Duration::from_millis(250);
 
 pub struct Shell {
     pub handle: AppHandle,
     settings: Result<Settings>,
     app: OnceCell<App>,
+    live: Once,
     /// The files that the user has chosen, by what for.
     picked: Mutex<HashMap<String, PathBuf>>,
 }
 
 impl Shell {
     pub fn new(handle: AppHandle, settings: Result<Settings>) -> Self {
-        Self { handle, settings, app: OnceCell::new(), picked: Mutex::default() }
+        Self { handle, settings, app: OnceCell::new(), live: Once::new(), picked: Mutex::default() }
     }
 
     /// Starts on first use, so that a failure reaches the window and can be tried again from there.
     pub async fn app(&self) -> Result<&App> {
         let start = || async {
             let app = App::open(self.settings.clone()?).await?;
-            app.go_live().await?;
-            tauri::async_runtime::spawn(notifications::deliver(self.handle.clone(), app.clone()));
-            tauri::async_runtime::spawn(tray::keep(self.handle.clone(), app.clone()));
-            Ok(app)
+            app.verify().await.map(|()| app)
         };
         self.app.get_or_try_init(start).await
+    }
+
+    /// Opens the database and the vault while the web view starts. The page asks again, and shows any failure.
+    pub async fn warm_up(handle: AppHandle) {
+        if let Ok(app) = handle.state::<Self>().app().await {
+            let _ = app.vault_status().await;
+        }
+    }
+
+    /// Starts the watches, once. They wait for the page's first paint, which hundreds of handshakes would delay.
+    pub fn go_live_soon(&self, app: App) {
+        let handle = self.handle.clone();
+        let go_live = async move {
+            tokio::time::sleep(FIRST_PAINT).await;
+            if let Err(error) = app.go_live().await {
+                tracing::warn!(%error, "the clusters are not being watched");
+            }
+            tauri::async_runtime::spawn(notifications::deliver(handle.clone(), app.clone()));
+            tauri::async_runtime::spawn(tray::keep(handle, app));
+        };
+        self.live.call_once(|| drop(tauri::async_runtime::spawn(go_live)));
     }
 
     pub fn started(&self) -> Option<App> {

@@ -18,10 +18,10 @@ export function App() {
 }
 
 function StartUp() {
-  // Subscribing comes first, so that no change falls between a reply and the events.
+  // All at once. A subscription begins by outdating every reply, so no change falls between the two.
   const sync = useSync();
-  const info = useReply("app_info", {}, { enabled: sync.isSuccess });
-  const vault = useReply("vault_status", {}, { enabled: info.isSuccess });
+  const info = useReply("app_info", {});
+  const vault = useReply("vault_status", {});
   const error = sync.error ?? info.error ?? vault.error;
   if (error) {
     return (
@@ -31,14 +31,14 @@ function StartUp() {
       </Gate>
     );
   }
-  if (!vault.data) {
+  if (!vault.data || !info.data) {
     return (
       <div className="gate late">
         <Waiting>Opening the vault. Your keychain may ask for permission.</Waiting>
       </div>
     );
   }
-  const notice = info.data?.notice;
+  const notice = info.data.notice;
   return (
     <div className="frame">
       {notice && (

@@ -4,6 +4,10 @@ import { type Cluster, type ClusterQuery, replyOptions, useReply } from "../ipc"
 
 const PAGE = 100;
 
+export function pageOf(query: ClusterQuery, page: number) {
+  return { query: { ...query, offset: page * PAGE, limit: PAGE } };
+}
+
 /** Fetches the first page, for the total, and whichever others are in view. */
 export function useClusterPages(query: ClusterQuery) {
   const [from, setFrom] = useState(0);
@@ -13,7 +17,7 @@ export function useClusterPages(query: ClusterQuery) {
     setTo(Math.floor(last / PAGE));
   }, []);
 
-  const argsOf = (page: number) => ({ query: { ...query, offset: page * PAGE, limit: PAGE } });
+  const argsOf = (page: number) => pageOf(query, page);
   const head = useReply("cluster_list", argsOf(0), { keepPrevious: true });
   const numbers = Array.from({ length: to - from + 1 }, (_, step) => from + step).filter((page) => page > 0);
   const others = useQueries({ queries: numbers.map((page) => replyOptions("cluster_list", argsOf(page))) });

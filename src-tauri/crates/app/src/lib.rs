@@ -95,6 +95,11 @@ impl App {
         })
     }
 
+    /// Looks for damage in the database.
+    pub async fn verify(&self) -> Result<()> {
+        self.store.verify().await
+    }
+
     pub fn folder(&self) -> &std::path::Path {
         self.store.folder()
     }
