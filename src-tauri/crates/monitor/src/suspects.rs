@@ -126,9 +126,18 @@ fn workload(pod: &Pod) -> Box<str> {
     let (kind, name) = owner.map_or(("Pod", &*metadata.name), |owner| {
         let hash = metadata.labels.template_hash.as_deref().filter(|_| owner.kind == "ReplicaSet");
         let deployment = hash.and_then(|hash| owner.name.strip_suffix(hash)?.strip_suffix('-'));
-        deployment.map_or((&*owner.kind, &*owner.name), |name| ("Deployment", name))
+        let cron_job = scheduled_by(&owner.name).filter(|_| owner.kind == "Job");
+        let top = deployment.map(|name| ("Deployment", name)).or(cron_job.map(|name| ("CronJob", name)));
+        top.unwrap_or((&owner.kind, &owner.name))
     });
     quoted(&format!("{kind} {}/{name}", metadata.namespace)).into()
+}
+
+/// A CronJob names each run after itself and its minute since 1970, which has eight digits.
+fn scheduled_by(job: &str) -> Option<&str> {
+    let (name, minute) = job.rsplit_once('-')?;
+    // A smaller number is more likely a date, as in `migrate-20260301`.
+    minute.parse::<u32>().is_ok_and(|minute| (28_000_000..100_000_000).contains(&minute)).then_some(name)
 }
 
 fn pending(pod: &Pod) -> Option<Suspect> {
