@@ -41,6 +41,7 @@ fn resources_are_browsed_live() {
     links_lead_to_objects(&window);
     clusters_share_a_table(&window);
     an_outage_is_shown_and_outlived(&window, &plane);
+    a_sleep_is_noticed_and_outlived(&window, &computer, &plane);
     a_confined_user_gets_their_namespace(&window, &computer, &plane);
     window.quit();
     other.kubectl(&["-n", "browsed", "delete", "pod", "web-far", "--force"]);
@@ -267,6 +268,23 @@ fn an_outage_is_shown_and_outlived(window: &Window, plane: &ControlPlane) {
     window.wait_until_gone(&format!("{}/..", named("Stale")));
     window.see(FOOTER, "Live");
     assert!(!window.wait_for(PAGE).contains("stale"));
+}
+
+fn a_sleep_is_noticed_and_outlived(window: &Window, computer: &Computer, plane: &ControlPlane) {
+    computer.freeze_app_while(|| {
+        plane.kubectl(&["-n", "shop", "delete", "pod", "web-3", "--force"]);
+        // The length of the sleep itself, not a wait for anything.
+        std::thread::sleep(std::time::Duration::from_secs(11));
+    });
+    eventually("the app to notice the sleep", || {
+        let mut logs = std::fs::read_dir(computer.data().join("logs")).unwrap().flatten();
+        logs.find(|log| std::fs::read_to_string(log.path()).unwrap().contains("the computer has slept"))
+    });
+    see_column(window, "NAME", &["web-1", "web-2", "web-far"]);
+    apply(plane, vec![pod("shop", "web-4", "web")]);
+    see_column(window, "NAME", &["web-1", "web-2", "web-4", "web-far"]);
+    window.see(FOOTER, "Live");
+    assert!(window.texts(DIALOG).is_empty());
 }
 
 fn a_confined_user_gets_their_namespace(window: &Window, computer: &Computer, plane: &ControlPlane) {

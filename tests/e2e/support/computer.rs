@@ -92,6 +92,20 @@ impl Computer {
         Window::open(self)
     }
 
+    /// To the app, this is as if the computer slept: the clock leaps.
+    pub fn freeze_app_while(&self, meanwhile: impl FnOnce()) {
+        let is_link = |path: PathBuf, to: &Path| fs::read_link(path).ok() == to.canonicalize().ok();
+        let runs_it = |process: &fs::DirEntry| {
+            is_link(process.path().join("cwd"), self.home.path())
+                && is_link(process.path().join("exe"), DESKTOP.as_ref())
+        };
+        let app = fs::read_dir("/proc").unwrap().flatten().find(runs_it).unwrap().file_name();
+        let signal = |name| succeed(self.command("sh").args(["-c", r#"kill -s "$0" "$1""#, name]).arg(&app));
+        signal("STOP");
+        meanwhile();
+        signal("CONT");
+    }
+
     pub fn display(&self) -> &Display {
         &self.display
     }
