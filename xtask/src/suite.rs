@@ -18,7 +18,7 @@ use crate::shell::{command, output_of, say};
 /// Each binary already runs a test per core. More at once would starve the API servers that they start.
 const AT_ONCE: usize = 2;
 /// Started first, so that none of them runs alone at the end.
-const SLOWEST: [&str; 4] = ["e2e", "machines", "cli", "testbed"];
+const SLOWEST: [&str; 6] = ["e2e", "machines", "cli", "testbed", "monitor", "workloads"];
 
 struct Binary {
     name: String,

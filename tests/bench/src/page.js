@@ -1,5 +1,5 @@
-// The body of a WebDriver script. A time ends with the frame that shows the result.
-const [name, argument, launched, done] = arguments;
+// The body of a WebDriver script, which is given `name`, `argument`, `launched` and `done`.
+// A time ends with the frame that shows the result.
 
 const find = (selector) => document.querySelector(selector);
 const withText = (selector, text) =>
@@ -9,6 +9,10 @@ const clusters = async () => {
   const request = { command: "cluster_list", args: { query: {} } };
   return (await window.__TAURI_INTERNALS__.invoke("call", { request })).items;
 };
+
+// The app starts with each cluster's stored status, which does not count.
+const isFresh = ({ status }) =>
+  status?.health === "healthy" && Date.parse(status.checkedAt) > launched && status.pods.requested !== null;
 
 async function painted(holds, since) {
   while (!holds()) await pause(4);
@@ -30,15 +34,14 @@ const steps = {
 
   async fleet(live) {
     const first = await painted(() => find("tr.clickable"), launched);
-    const isFresh = ({ status }) =>
-      status?.health === "healthy" && Date.parse(status.checkedAt) > launched && status.pods.requested !== null;
     while ((await clusters()).filter(isFresh).length < live) await pause(100);
     return [first, await painted(() => true, launched)];
   },
 
   async load(pods) {
     await painted(() => find("tr.clickable"));
-    while ((await clusters())[0].status?.pods.requested !== pods) await pause(100);
+    const isCounted = (cluster) => isFresh(cluster) && cluster.status.pods.requested === pods;
+    while (!(await clusters()).some(isCounted)) await pause(100);
     const counted = (Date.now() - launched) / 1000;
     find("tr.clickable").click();
     await painted(() => withText("[role=tab]", "Resources"));

@@ -14,7 +14,8 @@ use crate::computer::Computer;
 use crate::processes;
 
 const PATIENCE: Duration = Duration::from_mins(2);
-const PAGE_SCRIPT: &str = include_str!("page.js");
+const PAGE_SCRIPT: &str =
+    concat!("const [name, argument, launched, done] = arguments;", include_str!("page.js"));
 
 pub struct Window {
     client: Client,
