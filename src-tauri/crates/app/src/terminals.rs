@@ -76,7 +76,7 @@ impl App {
         let task = tokio::spawn(async move {
             let check_input = async {
                 while let Some(input) = typed.recv().await {
-                    refuse_read_only(&app.still_open(&id).await?.cluster)?;
+                    refuse_read_only(&app.surely_open(&id).await?.cluster)?;
                     let _ = checked.send(input).await;
                 }
                 Ok(())

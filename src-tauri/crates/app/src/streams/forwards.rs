@@ -1,12 +1,9 @@
 //! Port forwards. They change nothing in Kubernetes, so a cluster's marks do not guard them.
 
-use std::sync::atomic::{AtomicI64, Ordering};
-
 use keelyard_access::Interaction;
-use keelyard_model::{AppEvent, ClusterId, Error, Forward, ForwardId, ForwardRequest, Result};
+use keelyard_model::{AppEvent, Error, Forward, ForwardId, ForwardRequest, Result};
 use keelyard_store::ClusterRecord;
 use keelyard_workloads::{ForwardState, Forwarder};
-use tokio::sync::Notify;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::sign_in::Purpose;
@@ -72,13 +69,8 @@ impl App {
     }
 
     async fn keep_forward(self, id: ForwardId, forwarder: Forwarder, record: ClusterRecord) {
-        let (revision, replaced) = (AtomicI64::new(record.access_revision), Notify::new());
         let notice = |record: &ClusterRecord| {
-            if revision.swap(record.access_revision, Ordering::Relaxed) != record.access_revision {
-                replaced.notify_one();
-            }
             self.edit_forward(&id, |forward| record.name().clone_into(&mut forward.cluster_name));
-            Ok(())
         };
         let mut state = forwarder.state();
         let follow_state = async {
@@ -90,24 +82,10 @@ impl App {
         tokio::select! {
             () = follow_state => {}
             () = forwarder.serve() => {}
-            () = self.keep_connected(record.id(), &forwarder, &replaced) => {}
-            _ = self.until_closed(record.id(), notice) => {}
+            () = self.keep_connected(&record, notice, |new| forwarder.use_connection(new)) => {}
         }
         drop(forwarder);
         self.remove_forward(&id);
-    }
-
-    /// Connects anew when the credential is replaced, and after sleep, which kills the pooled sockets.
-    async fn keep_connected(&self, cluster: &ClusterId, forwarder: &Forwarder, replaced: &Notify) {
-        loop {
-            tokio::select! {
-                () = replaced.notified() => {}
-                () = keelyard_monitor::woken() => {}
-            }
-            if let Ok(connection) = self.connection(cluster, Purpose::Watching).await {
-                forwarder.use_connection(connection);
-            }
-        }
     }
 
     fn edit_forward(&self, id: &ForwardId, edit: impl FnOnce(&mut Forward)) {

@@ -7,6 +7,7 @@ use std::time::Duration;
 use keelyard_access::{Connection, Interaction};
 use keelyard_model::{Error, ErrorCode, LogId, LogQuery, LogRequest, LogSlice, Result};
 use keelyard_workloads::{KeptLog, LogSource, LogStream};
+use tokio::sync::watch;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::sign_in::Purpose;
@@ -33,12 +34,20 @@ impl App {
         &self,
         request: &LogRequest,
         interaction: Interaction,
-    ) -> Result<(LogSource, Connection)> {
+    ) -> Result<(LogSource, watch::Receiver<Connection>)> {
         let cluster = &request.object.cluster;
         let find = |connection| async move { LogSource::find(&connection, request.clone()).await };
         let source = self.ask(cluster, Purpose::Asked(interaction), find).await?;
+        let (app, record) = (self.clone(), self.still_open(cluster).await?);
         // Its retries must not open a browser.
-        Ok((source, self.connection(cluster, Purpose::Watching).await?))
+        let (renewed, connection) = watch::channel(self.connection(cluster, Purpose::Watching).await?);
+        tokio::spawn(async move {
+            tokio::select! {
+                () = renewed.closed() => {}
+                () = app.keep_connected(&record, |_| {}, |new| drop(renewed.send_replace(new))) => {}
+            }
+        });
+        Ok((source, connection))
     }
 
     /// Every line, for a reader that takes them as they come.

@@ -60,9 +60,19 @@ fn logs_a_shell_and_a_forward_follow_the_clusters_marks_and_end_when_it_is_forgo
         printf '\033[2Jplain\ttext\n'; sleep 999";
     kubelet.run_deployment("shop", "web", 1, Kubelet::pod_spec(&[("main", script)]));
     let computer = Computer::new();
-    computer.pipe(&["connect", "-"], &kubelet.plane().kubeconfig("lab")).ok();
+    let plane = kubelet.plane();
+    plane.kubectl(&words("create -n shop role see --verb=get --resource=pods"));
+    plane.kubectl(&words("create -n shop rolebinding see --role=see --user=alice"));
+    computer.pipe(&["connect", "-"], &plane.kubeconfig_with_token("lab", plane.user_token("alice"))).ok();
     let pod = kubelet.ready_pods("shop", "web", 1).remove(0);
     let run = |line: &str| computer.run(&words(&line.replace("POD", &pod)));
+
+    let mut refused = Running::start(&computer, &format!("pod logs lab {pod} -n shop -f --tail 1"));
+    let mut complaints = BufReader::new(refused.0.as_mut().unwrap().stderr.take().unwrap()).lines();
+    assert!(complaints.any(|line| line.unwrap().contains("/main: ")));
+    computer.pipe(&["connect", "-", "--replace"], &plane.kubeconfig("lab")).ok();
+    refused.line_with("plain");
+    drop(refused);
 
     let mut log = Running::start(&computer, "pod logs lab deploy/web -n shop -f --tail 1");
     assert_eq!(log.line_with("plain"), format!("[{pod}/main] plain\ttext"));

@@ -16,6 +16,7 @@ use crate::path;
 const WATCH: Duration = Duration::from_secs(45);
 const WATCH_GRACE: Duration = Duration::from_secs(5);
 const MAX_EVENT_BYTES: usize = 8 << 20;
+const ALIKE: [&str; 4] = ["ReplicaSet", "ReplicationController", "DaemonSet", "Job"];
 
 #[derive(Clone)]
 pub struct Selector {
@@ -51,8 +52,8 @@ impl Selector {
         })
     }
 
-    /// The pods that may take this one's place under another name, even after a rollout. A StatefulSet's
-    /// pod has none: it comes back under its own name, and its siblings hold other data.
+    /// The pods that may take this one's place under another name, even after a rollout. Only some kinds
+    /// are known to have pods that are alike: a StatefulSet's or an operator's may each hold other data.
     pub async fn of_successors(connection: &Connection, pod: &Pod) -> Result<Option<Self>> {
         let namespace = &pod.metadata.namespace;
         let read = async |owner: &Owner| {
@@ -65,8 +66,11 @@ impl Selector {
             }
         };
         let owner = controller(&pod.metadata.owner_references);
-        let Some(owner) = owner.filter(|owner| owner.kind != "StatefulSet") else { return Ok(None) };
+        let Some(owner) = owner.filter(|owner| ALIKE.contains(&owner.kind.as_str())) else { return Ok(None) };
         let body = read(&owner).await?;
+        if body["spec"]["completionMode"] == "Indexed" {
+            return Ok(None);
+        }
         let mut found = labels(&body["spec"]["selector"]);
         let owners = Vec::<Owner>::deserialize(&body["metadata"]["ownerReferences"]).unwrap_or_default();
         if let Some(top) = controller(&owners).filter(|_| owner.kind == "ReplicaSet") {

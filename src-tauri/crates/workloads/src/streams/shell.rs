@@ -11,7 +11,7 @@ use tokio::time::timeout;
 
 use super::pods::{Pod, is_pod};
 use super::socket::{Socket, V4, V5};
-use super::{gist, needs};
+use super::{gist, lost, needs};
 use crate::path;
 
 const START: &str = "export TERM=xterm-256color; command -v bash >/dev/null 2>&1 && exec bash; exec sh";
@@ -94,7 +94,8 @@ impl PodShell {
                     None => match socket.receive().await? {
                         Some((STATUS, status)) => return ending(&status),
                         Some((_, bytes)) => bytes,
-                        None => return Ok(()),
+                        // A shell that exits sends its status first.
+                        None => return Err(lost()),
                     },
                 };
                 if output.send(bytes.into()).await.is_err() {

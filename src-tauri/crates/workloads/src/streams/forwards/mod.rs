@@ -14,10 +14,11 @@ use tokio::io::AsyncWriteExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Notify, watch};
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use self::target::Target;
 use super::locked;
+use super::pods::Pod;
 
 /// More wait in the listener's queue.
 pub const MAX_FORWARDED_CONNECTIONS: usize = 128;
@@ -43,7 +44,11 @@ struct Route {
     target: Target,
     state: watch::Sender<ForwardState>,
     crowded: Notify,
+    /// When the last look for a pod began, and what it found.
+    picked: tokio::sync::Mutex<Option<(Instant, Picked)>>,
 }
+
+type Picked = Result<(Arc<Pod>, u16)>;
 
 impl Forwarder {
     /// Listens on 127.0.0.1. That no pod is ready yet is a problem in its state, not an error.
@@ -62,7 +67,13 @@ impl Forwarder {
         let listener = listener.map_err(|cause| cannot_listen(wanted, &cause))?;
         let local_port = listener.local_addr().map_err(Error::internal)?.port();
         let state = watch::Sender::new(state);
-        let route = Route { connection: connection.into(), target, state, crowded: Notify::new() };
+        let route = Route {
+            connection: connection.into(),
+            target,
+            state,
+            crowded: Notify::new(),
+            picked: None.into(),
+        };
         Ok(Self { listener, local_port, route: Arc::new(route) })
     }
 
@@ -109,22 +120,43 @@ impl Route {
     }
 
     async fn carry(&self, client: &mut TcpStream) -> Result<()> {
-        let connection = locked(&self.connection).clone();
         let deadline = Instant::now() + WAIT_FOR_A_POD;
         let (pod, port) = loop {
-            let last = self.state.borrow().pod.clone();
-            match self.target.pick(&connection, last.as_deref()).await {
-                Err(error) if error.code == ErrorCode::Conflict && Instant::now() < deadline => {
-                    self.change(ForwardState { pod: None, problem: Some(error) });
-                    sleep(PAUSE).await;
-                }
+            match self.pick().await {
+                Err(error) if error.code == ErrorCode::Conflict && Instant::now() < deadline => {}
                 picked => break picked?,
             }
         };
-        if self.state.borrow().pod.as_ref() != Some(&pod.metadata.name) {
-            self.change(ForwardState { pod: Some(pod.metadata.name.clone()), problem: None });
-        }
+        let connection = locked(&self.connection).clone();
         tunnel::carry(&connection, (&pod, port), client, &self.crowded, || self.report(None)).await
+    }
+
+    /// One look serves all who asked before it began. After one that found no ready pod, the next waits.
+    async fn pick(&self) -> Picked {
+        let asked = Instant::now();
+        let mut shared = self.picked.lock().await;
+        match &*shared {
+            Some((began, picked)) if *began > asked => return picked.clone(),
+            Some((began, Err(error))) if error.code == ErrorCode::Conflict => {
+                sleep_until(*began + PAUSE).await
+            }
+            _ => {}
+        }
+        let (connection, last) = (locked(&self.connection).clone(), self.state.borrow().pod.clone());
+        let began = Instant::now();
+        let picked = self.target.pick(&connection, last.as_deref()).await;
+        match &picked {
+            Ok((pod, _)) if last.as_ref() != Some(&pod.metadata.name) => {
+                self.change(ForwardState { pod: Some(pod.metadata.name.clone()), problem: None });
+            }
+            Err(error) if error.code == ErrorCode::Conflict => {
+                self.change(ForwardState { pod: None, problem: Some(error.clone()) });
+            }
+            _ => {}
+        }
+        let picked = picked.map(|(pod, port)| (Arc::new(pod), port));
+        *shared = Some((began, picked.clone()));
+        picked
     }
 
     fn change(&self, new: ForwardState) {

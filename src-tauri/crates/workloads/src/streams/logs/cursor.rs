@@ -19,6 +19,29 @@ pub struct LogCursor {
     /// How often each text has come with the last line's time.
     texts: HashMap<u64, u32>,
     sought: Option<Mark>,
+    unstamped: Unstamped,
+}
+
+/// A node that gives no times sends its log from the start, so the lines are counted.
+#[derive(Default)]
+struct Unstamped {
+    first: u64,
+    admitted: u64,
+    /// In this reading.
+    seen: u64,
+}
+
+impl Unstamped {
+    fn admit(&mut self, text: u64) -> bool {
+        // With another first line, the count is of another log.
+        if self.seen == 0 && std::mem::replace(&mut self.first, text) != text {
+            self.admitted = 0;
+        }
+        self.seen += 1;
+        let is_new = self.seen > self.admitted;
+        self.admitted += u64::from(is_new);
+        is_new
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -33,8 +56,13 @@ struct Mark {
 impl LogCursor {
     /// Begins a new reading, and gives the time from which to ask for lines.
     pub fn resume(&mut self) -> Option<Timestamp> {
-        self.sought = self.last;
+        (self.sought, self.unstamped.seen) = (self.last, 0);
         Timestamp::from_second(self.last?.at.as_second() - 1).ok()
+    }
+
+    /// The container has restarted, and its log with it.
+    pub fn start_run(&mut self) {
+        self.unstamped = Unstamped::default();
     }
 
     /// Whether a line of this time is yet to be read.
@@ -44,10 +72,12 @@ impl LogCursor {
 
     /// Whether the line is new. If so, moves past it.
     pub fn admit(&mut self, line: &StampedLine) -> bool {
-        let Some(at) = line.at else { return self.sought.is_none() };
         let mut hasher = DefaultHasher::new();
         line.text.hash(&mut hasher);
         let text = hasher.finish();
+        let Some(at) = line.at else {
+            return if self.last.is_some() { self.sought.is_none() } else { self.unstamped.admit(text) };
+        };
         // A newer line counts even before the one sought is found: that may have been rotated away.
         if let Some(sought) = self.sought.as_mut().filter(|sought| at <= sought.newest) {
             sought.occurrence -= u32::from((sought.at, sought.text) == (at, text));

@@ -36,6 +36,7 @@ pub async fn follow(reader: Reader, outlet: &Outlet, is_lone_pod: bool) {
         let started = Instant::now();
         let longest = match follower.read().await {
             Ok(true) => {
+                follower.end_run().await;
                 let loss = follower.loss.filter(|_| is_lone_pod && follower.reader.has_read_nothing());
                 return outlet.problem(&name, loss).await;
             }
@@ -49,8 +50,10 @@ pub async fn follow(reader: Reader, outlet: &Outlet, is_lone_pod: bool) {
             follower.pause = FIRST_PAUSE;
         }
         follower.pause = follower.pause.min(longest);
-        sleep(follower.pause).await;
-        follower.pause *= 2;
+        tokio::select! {
+            () = sleep(follower.pause) => follower.pause *= 2,
+            Ok(()) = follower.reader.connection.changed() => follower.pause = FIRST_PAUSE,
+        }
     }
 }
 
@@ -59,10 +62,18 @@ pub fn not_started(run: &Run) -> Error {
 }
 
 impl Follower<'_> {
+    async fn end_run(&mut self) {
+        if let Some(line) = self.reader.last_words() {
+            self.outlet.line(line).await;
+        }
+        self.reader.cursor.start_run();
+    }
+
     /// Reads what can be read now. Gives whether that was the last.
     async fn read(&mut self) -> Result<bool> {
         let Reader { connection, namespace, pod, uid, container, .. } = &self.reader;
-        let (run, is_over) = match Pod::read(connection, namespace, pod).await {
+        let connection = connection.borrow().clone();
+        let (run, is_over) = match Pod::read(&connection, namespace, pod).await {
             Ok(pod) if pod.metadata.uid == *uid => (pod.run(container), pod.is_over(container)),
             Err(error) if error.code != ErrorCode::NotFound => return Err(error),
             _ => return Ok(true),
@@ -80,6 +91,7 @@ impl Follower<'_> {
             {
                 return Err(error);
             }
+            self.end_run().await;
             (self.restarts, self.is_drained, self.pause) = (run.restart_count, false, FIRST_PAUSE);
         }
         if run.is_running() && !is_over {

@@ -8,7 +8,7 @@ use futures::future::join_all;
 use futures::stream::FuturesUnordered;
 use keelyard_access::Connection;
 use keelyard_model::{Error, ErrorCode, LogRequest, text};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tokio::time::sleep;
 
 use super::follow::{follow, not_started};
@@ -21,8 +21,14 @@ const RETRIES: u32 = 3;
 const PAUSE: Duration = Duration::from_secs(1);
 const LONGEST_PAUSE: Duration = Duration::from_secs(15);
 
+enum News {
+    Found(Box<Reader>),
+    /// The uids of all the pods that there are.
+    Pods(HashSet<String>),
+}
+
 pub struct Gatherer {
-    pub connection: Connection,
+    pub connection: watch::Receiver<Connection>,
     pub request: LogRequest,
     pub selector: Option<Selector>,
     pub longest_line: usize,
@@ -65,27 +71,33 @@ impl Gatherer {
     async fn find_later(
         &self,
         mut known: HashSet<(String, String)>,
-        found: mpsc::UnboundedSender<Reader>,
+        found: mpsc::UnboundedSender<News>,
         outlet: &Outlet,
     ) {
         let Some(selector) = &self.selector else { return };
         let name = text::one_line(&self.request.object.name);
-        let mut pause = PAUSE;
+        let (mut pause, mut connections) = (PAUSE, self.connection.clone());
         loop {
-            match selector.list(&self.connection, None).await {
+            let connection = connections.borrow_and_update().clone();
+            match selector.list(&connection, None).await {
                 Ok(list) => {
-                    let uids: HashSet<_> = list.items.iter().map(|pod| &pod.metadata.uid).collect();
+                    let uids: HashSet<_> = list.items.iter().map(|pod| pod.metadata.uid.clone()).collect();
                     known.retain(|(uid, _)| uids.contains(uid));
+                    let _ = found.send(News::Pods(uids));
                     let mut add = |pod: Pod| {
                         for reader in self.readers(&pod).into_iter().filter(|it| known.insert(key(it))) {
-                            let _ = found.send(reader);
+                            let _ = found.send(News::Found(Box::new(reader)));
                         }
                     };
                     list.items.into_iter().for_each(&mut add);
                     outlet.problem(&name, None).await;
                     // Where watches fail or are not allowed, the lists find new pods.
-                    if selector.watch(&self.connection, &list.metadata.resource_version, add).await.is_ok() {
-                        pause = PAUSE;
+                    let version = &list.metadata.resource_version;
+                    tokio::select! {
+                        watched = selector.watch(&connection, version, add) => if watched.is_ok() {
+                            pause = PAUSE;
+                        },
+                        Ok(()) = connections.changed() => pause = PAUSE,
                     }
                 }
                 Err(error) => outlet.problem(&name, Some(error)).await,
@@ -144,7 +156,7 @@ async fn retry(reader: &mut Reader, part: Part, outlet: &Outlet) {
 
 async fn follow_all(
     mut waiting: VecDeque<Reader>,
-    mut later: mpsc::UnboundedReceiver<Reader>,
+    mut later: mpsc::UnboundedReceiver<News>,
     outlet: &Outlet,
     is_lone_pod: bool,
 ) {
@@ -172,7 +184,10 @@ async fn follow_all(
             continue;
         }
         tokio::select! {
-            Some(reader) = later.recv() => waiting.push_back(reader),
+            Some(news) = later.recv() => match news {
+                News::Found(reader) => waiting.push_back(*reader),
+                News::Pods(uids) => waiting.retain(|reader| uids.contains(&reader.uid)),
+            },
             Some(()) = following.next() => {}
             else => return,
         }

@@ -48,7 +48,7 @@ struct Search {
 }
 
 impl KeptLog {
-    pub fn start(source: LogSource, connection: Connection) -> Self {
+    pub fn start(source: LogSource, connection: watch::Receiver<Connection>) -> Self {
         let mut stream = source.stream(connection, LONGEST_LINE);
         let (sender, ring) = watch::channel(Ring::default());
         let task = tokio::spawn(async move {

@@ -15,7 +15,7 @@ use keelyard_access::Connection;
 use keelyard_model::{Error, ErrorCode, LogLine, LogRequest, Result, text};
 pub use kept::{KeptLog, MAX_KEPT_BYTES, MAX_KEPT_LINES};
 pub use lines::{LineSplitter, StampedLine};
-use tokio::sync::mpsc;
+use tokio::sync::{mpsc, watch};
 use tokio_util::task::AbortOnDropHandle;
 
 use self::gather::Gatherer;
@@ -70,8 +70,8 @@ impl LogSource {
         Ok(Self { request, selector, pods })
     }
 
-    /// Cuts lines that are longer than `longest_line` bytes.
-    pub fn stream(self, connection: Connection, longest_line: usize) -> LogStream {
+    /// Cuts lines that are longer than `longest_line` bytes. Moves to each new connection that it is sent.
+    pub fn stream(self, connection: watch::Receiver<Connection>, longest_line: usize) -> LogStream {
         let Self { request, selector, pods } = self;
         let gatherer = Gatherer { connection, request, selector, longest_line };
         let readers = pods.iter().flat_map(|pod| gatherer.readers(pod));

@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use bytes::{Buf, Bytes};
+use jiff::Timestamp;
 use keelyard_access::{Connection, Response};
 use keelyard_model::{Error, ErrorCode, LogLine, Result};
+use tokio::sync::watch;
 use tokio::time::timeout;
 
 use super::cursor::LogCursor;
@@ -30,7 +32,7 @@ pub enum Part {
 }
 
 pub struct Reader {
-    pub connection: Connection,
+    pub connection: watch::Receiver<Connection>,
     pub namespace: String,
     pub pod: String,
     pub uid: String,
@@ -41,20 +43,31 @@ pub struct Reader {
     pub tail: Option<u32>,
     path: String,
     longest: usize,
-    cursor: LogCursor,
+    pub cursor: LogCursor,
+    /// The time of the last line, when a check last had the stream opened anew. A long line is stored in
+    /// pieces, and the check sees the last one's time, which no stream ever brings.
+    checked: Option<Timestamp>,
+    /// The start of a line in which a followed stream ended.
+    unfinished: Option<StampedLine>,
 }
 
 pub struct Reading<'a> {
     reader: &'a mut Reader,
     part: Part,
     response: Response,
+    connection: watch::Receiver<Connection>,
     chunk: Bytes,
     splitter: LineSplitter,
     has_ended: bool,
 }
 
 impl Reader {
-    pub fn new(connection: &Connection, pod: &Pod, container: &str, longest: usize) -> Result<Self> {
+    pub fn new(
+        connection: &watch::Receiver<Connection>,
+        pod: &Pod,
+        container: &str,
+        longest: usize,
+    ) -> Result<Self> {
         Ok(Self {
             connection: connection.clone(),
             namespace: pod.metadata.namespace.clone(),
@@ -66,6 +79,8 @@ impl Reader {
             path: format!("{}/log?container={}&timestamps=true", pod.path()?, path::escape(container)),
             longest,
             cursor: LogCursor::default(),
+            checked: None,
+            unfinished: None,
         })
     }
 
@@ -74,7 +89,21 @@ impl Reader {
     }
 
     pub fn has_read_nothing(&self) -> bool {
-        self.cursor.is_before(jiff::Timestamp::MIN)
+        self.cursor.is_before(Timestamp::MIN)
+    }
+
+    /// Once its log cannot be read again, a line that was held back will grow no more.
+    pub fn last_words(&mut self) -> Option<LogLine> {
+        self.unfinished.take().and_then(|line| self.admit(line))
+    }
+
+    fn admit(&mut self, line: StampedLine) -> Option<LogLine> {
+        if !self.cursor.admit(&line) || self.tail == Some(0) {
+            return None;
+        }
+        self.unfinished = None;
+        let (pod, container) = (self.pod.clone(), self.container.clone());
+        Some(LogLine { number: 0, pod, container, at: line.at, text: line.text })
     }
 
     pub async fn open(&mut self, part: Part) -> Result<Reading<'_>> {
@@ -89,36 +118,44 @@ impl Reader {
             (None, Some(tail)) => format!("&tailLines={}", tail.max(1)),
             (None, None) => String::new(),
         };
-        let response = get(&self.connection, &format!("{}{which}{from}", self.path)).await?;
-        let splitter = LineSplitter::new(self.longest);
-        Ok(Reading { reader: self, part, response, chunk: Bytes::new(), splitter, has_ended: false })
+        let current = self.connection.borrow_and_update().clone();
+        let response = get(&current, &format!("{}{which}{from}", self.path)).await?;
+        let (splitter, connection) = (LineSplitter::new(self.longest), self.connection.clone());
+        Ok(Reading {
+            reader: self,
+            part,
+            response,
+            connection,
+            chunk: Bytes::new(),
+            splitter,
+            has_ended: false,
+        })
     }
 
-    /// Ends once a silent stream is known to be dead: the log has a line that it did not bring, or cannot
-    /// be reached. Asking for the last line costs the node little, unlike opening the stream anew.
-    async fn until_dead(&self) -> Error {
-        let is_behind = async || {
+    /// Ends once a silent stream seems dead: the log has a line that it did not bring, whose time is given,
+    /// or cannot be reached. Asking for the last line costs the node little, unlike opening the stream anew.
+    async fn until_dead(&self) -> Result<Timestamp> {
+        let missed = async || {
             let path = format!("{}&tailLines=1&limitBytes=64", self.path);
-            let mut response = get(&self.connection, &path).await?;
+            let connection = self.connection.borrow().clone();
+            let mut response = get(&connection, &path).await?;
             let mut start = Vec::new();
             while start.len() < 64
                 && let Some(chunk) = timeout(STALL, response.chunk()).await.map_err(|_| lost())??
             {
                 start.extend(chunk);
             }
-            Ok::<_, Error>(stamp(&start).is_some_and(|(at, _)| self.cursor.is_before(at)))
+            let last = stamp(&start).map(|(at, _)| at);
+            Ok::<_, Error>(last.filter(|at| self.cursor.is_before(*at) && last != self.checked))
         };
         let mut pause = FIRST_CHECK;
         loop {
             tokio::time::sleep(pause).await;
             pause = (pause * 2).min(RAREST_CHECK);
-            let error = match is_behind().await {
-                Ok(false) => continue,
-                Ok(true) => lost(),
-                Err(error) => error,
-            };
-            tokio::time::sleep(GRACE).await;
-            return error;
+            if let Some(outcome) = missed().await.transpose() {
+                tokio::time::sleep(GRACE).await;
+                return outcome;
+            }
         }
     }
 }
@@ -126,9 +163,8 @@ impl Reader {
 impl Reading<'_> {
     pub async fn next(&mut self) -> Result<Option<LogLine>> {
         while let Some(line) = self.next_sent().await? {
-            if self.reader.cursor.admit(&line) && self.reader.tail != Some(0) {
-                let (pod, container) = (self.reader.pod.clone(), self.reader.container.clone());
-                return Ok(Some(LogLine { number: 0, pod, container, at: line.at, text: line.text }));
+            if let Some(line) = self.reader.admit(line) {
+                return Ok(Some(line));
             }
         }
         self.reader.tail = None;
@@ -148,7 +184,12 @@ impl Reading<'_> {
                 Part::Following => tokio::select! {
                     biased;
                     chunk = self.response.chunk() => chunk,
-                    error = self.reader.until_dead() => Err(error),
+                    // Both end it without a complaint: if it cannot be opened anew, that says why.
+                    Ok(()) = self.connection.changed() => return Ok(None),
+                    missed = self.reader.until_dead() => {
+                        self.reader.checked = Some(missed?);
+                        return Ok(None);
+                    }
                 },
                 _ => timeout(STALL, self.response.chunk()).await.map_err(|_| lost())?,
             };
@@ -173,6 +214,10 @@ impl Reading<'_> {
             )),
             // The line may still be growing, and will come again.
             Some(_) if self.part == Part::Beginning => Ok(None),
+            Some(line) if self.part == Part::Following => {
+                self.reader.unfinished = Some(line);
+                Ok(None)
+            }
             rest => Ok(rest),
         }
     }

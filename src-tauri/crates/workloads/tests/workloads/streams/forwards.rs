@@ -12,14 +12,19 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::support::*;
 
-struct Forward {
-    port: u16,
-    state: watch::Receiver<ForwardState>,
+pub struct Forward {
+    pub port: u16,
+    pub state: watch::Receiver<ForwardState>,
     _task: AbortOnDropHandle<()>,
 }
 
 impl Forward {
-    fn start(connection: &Connection, object: ObjectRef, port: u16, local_port: Option<u16>) -> Result<Self> {
+    pub fn start(
+        connection: &Connection,
+        object: ObjectRef,
+        port: u16,
+        local_port: Option<u16>,
+    ) -> Result<Self> {
         let forwarder =
             run(Forwarder::bind(connection.clone(), &ForwardRequest { object, port, local_port }))?;
         let (port, state) = (forwarder.local_port(), forwarder.state());

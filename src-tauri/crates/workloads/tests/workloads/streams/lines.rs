@@ -63,6 +63,20 @@ fn any_bytes_give_short_harmless_lines_however_they_arrive() {
 }
 
 #[test]
+fn lines_without_times_are_counted_within_one_log() {
+    let read = |cursor: &mut LogCursor, log: &str| {
+        assert_eq!(cursor.resume(), None);
+        log.chars()
+            .filter(|text| cursor.admit(&StampedLine { at: None, text: text.to_string() }))
+            .collect::<String>()
+    };
+    let mut cursor = LogCursor::default();
+    assert_eq!(["aab", "a", "aabbc", "xy"].map(|log| read(&mut cursor, log)), ["aab", "", "bc", "xy"]);
+    cursor.start_run();
+    assert_eq!(read(&mut cursor, "xyz"), "xyz");
+}
+
+#[test]
 fn resuming_loses_and_doubles_nothing_even_with_equal_or_disordered_times() {
     for seed in 0..2000 {
         let mut random = fastrand::Rng::with_seed(seed);

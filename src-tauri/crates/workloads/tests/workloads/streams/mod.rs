@@ -3,6 +3,7 @@
 mod forwards;
 mod lines;
 mod logs;
+mod oddities;
 mod recovery;
 mod shells;
 mod support;

@@ -17,7 +17,7 @@ pub fn run<T>(work: impl Future<Output = T>) -> T {
     RUNTIME.block_on(async { tokio::time::timeout(Duration::from_secs(90), work).await }).unwrap()
 }
 
-fn connect(text: &str) -> Connection {
+pub fn connect(text: &str) -> Connection {
     let kubeconfig = load_text(text.as_bytes(), "test").contexts.remove(0).entry.unwrap().inline().unwrap();
     Connection::direct(&kubeconfig).unwrap()
 }
@@ -55,8 +55,14 @@ pub struct Log(KeptLog);
 impl Log {
     #[track_caller]
     pub fn open(connection: &Connection, request: LogRequest) -> Self {
-        let source = run(LogSource::find(connection, request)).unwrap();
-        Self(run(async { KeptLog::start(source, connection.clone()) }))
+        Self::open_on(watch::channel(connection.clone()).1, request)
+    }
+
+    #[track_caller]
+    pub fn open_on(connection: watch::Receiver<Connection>, request: LogRequest) -> Self {
+        let first = connection.borrow().clone();
+        let source = run(LogSource::find(&first, request)).unwrap();
+        Self(run(async { KeptLog::start(source, connection) }))
     }
 
     pub fn slice(&self, search: &str, offset: Option<usize>, after: Option<u64>) -> LogSlice {
