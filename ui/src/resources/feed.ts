@@ -11,7 +11,7 @@ import {
 import { Signal } from "../lib/signal";
 
 /** Changes are gathered for this long, so that a busy cluster costs a few redraws a second. */
-const PAUSE_MS = { loading: 100, live: 250 };
+const PAUSE_MS = 250;
 const RETRY_MS = { first: 250, most: 8000 };
 
 export type Reading = {
@@ -92,7 +92,8 @@ export class TableFeed {
         if (turn !== this.turn) return;
         this.acceptedLabels = labels;
         this.show({ slice, query, error: null, selectorError });
-        if (slice.revision !== after) await pause(isLoading(slice) ? PAUSE_MS.loading : PAUSE_MS.live);
+        // Rust paces a load, as only it knows when the last rows come.
+        if (slice.revision !== after && !isLoading(slice)) await pause(PAUSE_MS);
         after = slice.revision;
         failures = 0;
       } catch (cause) {

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use keelyard_access::Connection;
-use keelyard_model::{Error, ErrorCode, Result, text};
+use keelyard_model::{Error, ErrorCode, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde_json::value::RawValue;
 use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, timeout_at};
 
 use crate::backoff::{Backoff, FIRST_RECHECK, RARELY, pause};
+use crate::event::{self, Event, parse};
 use crate::read::{self, JSON, List, Position};
 use crate::view::{Reading, View, needs_the_user};
 
@@ -183,7 +183,7 @@ impl<S: Store> Feed<'_, S> {
         match event.kind {
             "ADDED" | "MODIFIED" => self.change(S::put, parse(object)?),
             "DELETED" => self.change(S::remove, parse(object)?),
-            "ERROR" => return parse::<Failure>(object)?.into_end().map(Some),
+            "ERROR" => return event::expiry(object).map(|()| Some(WatchEnd::Expired)),
             // A bookmark only moves the version along.
             _ => {}
         }
@@ -203,41 +203,7 @@ fn is_refusal(error: &Error) -> bool {
     matches!(error.code, ErrorCode::Forbidden | ErrorCode::NotFound)
 }
 
-fn parse<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
-    serde_json::from_slice(bytes).map_err(|_| read::unexpected("a watch event cannot be read"))
-}
-
-#[derive(Deserialize)]
-struct Event<'a> {
-    #[serde(rename = "type")]
-    kind: &'a str,
-    #[serde(borrow)]
-    object: &'a RawValue,
-}
-
 #[derive(Deserialize)]
 struct Versioned {
     metadata: Position,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Failure {
-    code: u16,
-    message: String,
-}
-
-impl Failure {
-    fn into_end(self) -> Result<WatchEnd> {
-        // 504 says that our version is newer than the server's, as after etcd is restored.
-        if matches!(self.code, 410 | 504) {
-            return Ok(WatchEnd::Expired);
-        }
-        let cause: String = self.message.chars().take(200).collect();
-        Err(Error::new(
-            ErrorCode::Unavailable,
-            format!("The API server ended a watch: {}.", text::one_line(&cause)),
-            "Check the API server's log.",
-        ))
-    }
 }

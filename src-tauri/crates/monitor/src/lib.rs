@@ -3,6 +3,7 @@
 mod backoff;
 mod cells;
 mod discovery;
+mod event;
 mod feed;
 mod gpus;
 mod health;

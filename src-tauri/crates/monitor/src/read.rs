@@ -57,7 +57,7 @@ pub fn unexpected(why: &str) -> Error {
 pub struct Position {
     pub resource_version: String,
     #[serde(rename = "continue")]
-    next_page: String,
+    pub next_page: String,
 }
 
 /// One page of a list, or of a table of one.

@@ -11,7 +11,7 @@ use keelyard_model::{
     ClusterId, Error, ErrorCode, Kinds, ObjectRef, Result, RowQuery, Table, TableId, TableSlice, TableSpec,
 };
 use keelyard_monitor::{Listing, LiveTable};
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, timeout, timeout_at};
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::sign_in::Purpose;
@@ -134,7 +134,7 @@ impl App {
         })?;
         if let Some(revision) = after {
             let change = async {
-                sleep_until(read_at + SHORTEST_GAP).await;
+                let _ = timeout_at(read_at + SHORTEST_GAP, table.load_advanced()).await;
                 table.changed_since(revision).await;
             };
             let _ = timeout(LONGEST_WAIT, change).await;

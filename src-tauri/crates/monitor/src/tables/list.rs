@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use http::{HeaderValue, header};
 use keelyard_access::{Connection, Response};
 use keelyard_model::{Error, Result, text};
-use serde::Deserialize;
 use serde::de::IgnoredAny;
 use url::{Host, Url};
 
@@ -16,7 +15,8 @@ use super::clock;
 use super::columns::{Columns, Definition};
 use super::row::{Object, Packer, Row, Sent};
 use crate::discovery::Resource;
-use crate::{namespace, read};
+use crate::namespace;
+use crate::read::{self, Position};
 
 const AS_TABLE: &str = "application/json;as=Table;v=v1;g=meta.k8s.io,\
                         application/json;as=Table;v=v1beta1;g=meta.k8s.io,application/json";
@@ -88,14 +88,6 @@ pub async fn list(
             (None, None) => return Ok((columns, page.position.resource_version)),
         };
     }
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Position {
-    pub resource_version: String,
-    #[serde(rename = "continue")]
-    next_page: String,
 }
 
 struct Page {

@@ -30,6 +30,8 @@ pub struct LiveTable {
     revision: watch::Sender<u64>,
     /// For the query that was asked last.
     index: Mutex<Option<Index>>,
+    /// Whether the last slice had rows to show, if they were still loading then.
+    loading_with_rows: Mutex<Option<bool>>,
 }
 
 impl LiveTable {
@@ -38,7 +40,13 @@ impl LiveTable {
         let revision = watch::Sender::new(0);
         let source = |(cluster, name)| Arc::new(Source::new(cluster, name, revision.clone()));
         let sources = clusters.into_iter().map(source).collect();
-        Self { sources, spans_namespaces, revision, index: Mutex::default() }
+        Self {
+            sources,
+            spans_namespaces,
+            revision,
+            index: Mutex::default(),
+            loading_with_rows: Mutex::default(),
+        }
     }
 
     pub fn sources(&self) -> &[Arc<Source>] {
@@ -47,6 +55,17 @@ impl LiveTable {
 
     pub async fn changed_since(&self, revision: u64) {
         let _ = self.revision.subscribe().wait_for(|now| *now != revision).await;
+    }
+
+    /// Resolves once the first rows, or the last, have come since the last slice. Nobody should wait for those.
+    pub async fn load_advanced(&self) {
+        let Some(had_rows) = *locked(&self.loading_with_rows) else { return std::future::pending().await };
+        let any = |holds: fn(&source::State) -> bool| self.sources.iter().any(|it| holds(&locked(&it.state)));
+        let has_advanced = |_: &u64| {
+            !any(|state| state.freshness == Freshness::Loading)
+                || any(|state| !state.rows.is_empty()) != had_rows
+        };
+        let _ = self.revision.subscribe().wait_for(has_advanced).await;
     }
 
     /// A new query sorts all rows, so call this off the async threads.
@@ -72,6 +91,9 @@ impl LiveTable {
             freshness: state.freshness.clone(),
         };
         let sources: Vec<_> = self.sources.iter().zip(states).map(describe).collect();
+
+        let is_loading = sources.iter().any(|source| source.freshness == Freshness::Loading);
+        *locked(&self.loading_with_rows) = is_loading.then_some(total > 0);
 
         let index = kept.insert(match usable {
             Some(mut index) => {

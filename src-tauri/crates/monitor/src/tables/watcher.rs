@@ -4,19 +4,18 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use keelyard_access::Response;
-use keelyard_model::{Error, ErrorCode, Result, text};
+use keelyard_model::{Error, ErrorCode, Result};
 use serde::Deserialize;
-use serde_json::value::RawValue;
 use tokio::time::{Instant, timeout_at};
 
 use super::body::MAX_VALUE_BYTES;
 use super::clock;
 use super::columns::{Columns, Definition};
-use super::list::Position;
 use super::row::{Object, Packer, Sent};
 use super::source::Source;
+use crate::event::{self, Event, parse};
 use crate::object::nullable;
-use crate::read;
+use crate::read::{self, Position};
 
 const WATCH_GRACE: Duration = Duration::from_secs(4);
 /// A watch that ends sooner is not renewed at once, so that no server can make us spin.
@@ -74,7 +73,7 @@ impl Watcher<'_> {
         let event: Event = parse(line)?;
         let object = event.object.get().as_bytes();
         if event.kind == "ERROR" {
-            return parse::<Failure>(object)?.into_end().map(Some);
+            return event::expiry(object).map(|()| Some(End::Outdated));
         }
         let Update { metadata, column_definitions, mut rows } = parse(object)?;
         // Only a watch's first event names the columns.
@@ -95,19 +94,6 @@ impl Watcher<'_> {
     }
 }
 
-/// The parser's own message could quote a Secret.
-fn parse<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> Result<T> {
-    serde_json::from_slice(bytes).map_err(|_| read::unexpected("a watch event cannot be read"))
-}
-
-#[derive(Deserialize)]
-struct Event<'a> {
-    #[serde(rename = "type")]
-    kind: &'a str,
-    #[serde(borrow)]
-    object: &'a RawValue,
-}
-
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Update<'a> {
@@ -116,24 +102,6 @@ struct Update<'a> {
     column_definitions: Vec<Definition>,
     #[serde(borrow, deserialize_with = "nullable")]
     rows: Vec<Sent<'a>>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Failure {
-    code: u16,
-    message: String,
-}
-
-impl Failure {
-    fn into_end(self) -> Result<End> {
-        if self.code == 410 {
-            return Ok(End::Outdated);
-        }
-        let cause: String = self.message.chars().take(200).collect();
-        let message = format!("The API server ended a watch: {}.", text::one_line(&cause));
-        Err(Error::new(ErrorCode::Unavailable, message, "Check the API server's log."))
-    }
 }
 
 fn silent() -> Error {
