@@ -58,6 +58,7 @@ fn connect_create_watch_restart_and_destroy() {
     for other in ["steady", "demo"] {
         assert!(window.see_in_fleet(other, "").contains("Healthy"));
     }
+    window.see(&row("Needs attention", "doomed"), "Unreachable");
     assert_eq!(window.texts(&(named("Needs attention") + "/li")).len(), 1);
 
     let local_key = admin_key(&computer, "demo");

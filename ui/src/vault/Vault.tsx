@@ -14,6 +14,8 @@ import { RestoreDialog } from "./RestoreDialog";
 export function Vault() {
   const mode = useReply("vault_status", {}).data?.mode;
   const info = useReply("app_info", {}).data;
+  // What stands below the credentials waits for them, or its buttons would move under the pointer.
+  const isLaidOut = useReply("vault_credentials", {}).isFetched;
   const [dialog, setDialog] = useState<"protect" | "backup" | null>(null);
   const close = () => setDialog(null);
   const lock = useAction(lockVault, { onError: toastError });
@@ -55,7 +57,7 @@ export function Vault() {
         <Section title="Credentials">
           <Credentials />
         </Section>
-        <Guests />
+        {isLaidOut && <Guests />}
         {info && (
           <p className="sub selectable breaks">
             Keelyard {info.version} keeps its data in {info.dataFolder}
