@@ -20,7 +20,8 @@ export function Guests({ issuer }: Props) {
   // Held here, since a row may go while its dialog is open.
   const [open, setOpen] = useState<{ task: Task; credential: GuestCredential } | null>(null);
   const credentials = (query.data ?? []).filter(({ account }) => !issuer || account === issuer.account);
-  const props = open && { credential: open.credential, onClose: () => setOpen(null) };
+  const latest = credentials.find(({ id }) => id === open?.credential.id);
+  const props = open && { credential: latest ?? open.credential, onClose: () => setOpen(null) };
   const issue = issuer && (
     <Button small icon={Plus} onClick={() => setIssuing(true)}>
       Issue a credential…
