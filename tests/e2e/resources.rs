@@ -41,6 +41,7 @@ fn resources_are_browsed_live() {
     links_lead_to_objects(&window);
     clusters_share_a_table(&window);
     an_outage_is_shown_and_outlived(&window, &plane);
+    a_silence_is_shown_and_outlived(&window, &plane);
     a_sleep_is_noticed_and_outlived(&window, &computer, &plane);
     a_confined_user_gets_their_namespace(&window, &computer, &plane);
     window.quit();
@@ -268,6 +269,16 @@ fn an_outage_is_shown_and_outlived(window: &Window, plane: &ControlPlane) {
     window.wait_until_gone(&format!("{}/..", named("Stale")));
     window.see(FOOTER, "Live");
     assert!(!window.wait_for(PAGE).contains("stale"));
+}
+
+fn a_silence_is_shown_and_outlived(window: &Window, plane: &ControlPlane) {
+    plane.silence_api_server_while(|| {
+        window.see(&format!("{PAGE}//*[@role='status']"), "The rows of east are stale");
+        window.see(FOOTER, "1 of 2 clusters live");
+        assert!(window.texts(DIALOG).is_empty());
+    });
+    window.wait_until_gone(&format!("{}/..", named("Stale")));
+    window.see(FOOTER, "Live");
 }
 
 fn a_sleep_is_noticed_and_outlived(window: &Window, computer: &Computer, plane: &ControlPlane) {

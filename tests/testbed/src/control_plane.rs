@@ -194,6 +194,15 @@ impl ControlPlane {
         *self.running() = None;
     }
 
+    /// Its connections stay open and say nothing, as behind a dropped VPN.
+    pub fn silence_api_server_while(&self, meanwhile: impl FnOnce()) {
+        let server = self.running().as_ref().expect("a running API server").0.id().to_string();
+        let signal = |name| stdout_of(Command::new("sh").args(["-c", r#"kill -s "$0" "$1""#, name, &server]));
+        signal("STOP");
+        meanwhile();
+        signal("CONT");
+    }
+
     /// Starts the API server again on the same port, and waits until it is ready.
     pub fn restart_api_server(&self) {
         self.kill_api_server();
