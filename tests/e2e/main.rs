@@ -1,7 +1,7 @@
 //! Drives the real window through WebKitWebDriver, with a real keychain and real API servers.
 //!
 //! Launches are slow, so each test is one long sitting. With `KEELYARD_SCREENSHOTS` set to a folder,
-//! each screen is saved there at the smallest, a middling and the default size.
+//! each screen is saved there, small and wide, light and dark.
 
 #![cfg(target_os = "linux")]
 #![allow(clippy::unwrap_used)]

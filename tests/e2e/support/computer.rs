@@ -11,8 +11,6 @@ use keelyard_testbed::{Display, Keychain, Scratch, tools};
 
 use super::Window;
 
-pub const DESKTOP: &str = env!("CARGO_BIN_EXE_keelyard-desktop");
-
 /// A local cluster outlives the app on purpose. Once the test ends, however it ends, this kills each
 /// process that was started for a cluster in this computer's own temporary data folder.
 const REAPER: &str = r#"
@@ -88,6 +86,13 @@ impl Computer {
         self.variables.insert(name.into(), value.into());
     }
 
+    /// The one just built, unless `KEELYARD_PROGRAMS` names a folder with another, and its command line.
+    pub fn desktop(&self) -> PathBuf {
+        let named =
+            env::var_os("KEELYARD_PROGRAMS").map(|folder| Path::new(&folder).join("keelyard-desktop"));
+        named.unwrap_or_else(|| env!("CARGO_BIN_EXE_keelyard-desktop").into())
+    }
+
     pub fn launch(&self) -> Window<'_> {
         Window::open(self)
     }
@@ -97,7 +102,7 @@ impl Computer {
         let is_link = |path: PathBuf, to: &Path| fs::read_link(path).ok() == to.canonicalize().ok();
         let runs_it = |process: &fs::DirEntry| {
             is_link(process.path().join("cwd"), self.home.path())
-                && is_link(process.path().join("exe"), DESKTOP.as_ref())
+                && is_link(process.path().join("exe"), &self.desktop())
         };
         let app = fs::read_dir("/proc").unwrap().flatten().find(runs_it).unwrap().file_name();
         let signal = |name| succeed(self.command("sh").args(["-c", r#"kill -s "$0" "$1""#, name]).arg(&app));
@@ -138,7 +143,7 @@ impl Computer {
     /// Runs the `keelyard` command line, and gives what it printed.
     #[track_caller]
     pub fn cli(&self, args: &[&str]) -> String {
-        succeed(self.command(Path::new(DESKTOP).with_file_name("keelyard")).args(args))
+        succeed(self.command(self.desktop().with_file_name("keelyard")).args(args))
     }
 
     #[track_caller]

@@ -4,6 +4,7 @@ mod clouds;
 mod computer;
 pub mod find;
 pub mod kubeconfigs;
+mod looks;
 mod steps;
 mod window;
 

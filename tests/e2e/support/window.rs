@@ -1,10 +1,10 @@
 //! The app's window, as blocking calls that wait for what they need.
 
+use std::cell::RefCell;
 use std::future::Future;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::path::Path;
+use std::thread;
 use std::time::Duration;
-use std::{env, fs, thread};
 
 use fantoccini::elements::Element;
 use fantoccini::error::CmdError;
@@ -14,11 +14,11 @@ use keelyard_testbed::{Daemon, Port, eventually};
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
-use super::computer::{Computer, DESKTOP, succeed};
+use super::computer::{Computer, succeed};
 use super::find;
+use super::looks::screenshot_folder;
 
 const DRIVER_PATIENCE: Duration = Duration::from_secs(60);
-const SIZES: [(u32, u32); 3] = [(900, 600), (1024, 700), (1200, 780)];
 
 /// The visible text of each match. WebKitWebDriver's own "element text" leaves out what is clipped.
 const TEXTS: &str = "
@@ -31,8 +31,10 @@ const TEXTS: &str = "
 pub struct Window<'a> {
     client: Client,
     runtime: Runtime,
-    computer: &'a Computer,
+    pub(super) computer: &'a Computer,
     driver: Daemon,
+    /// What axe-core has found. It fails the test at its end, so that one run lists all.
+    pub(super) barriers: RefCell<Vec<String>>,
 }
 
 impl<'a> Window<'a> {
@@ -50,7 +52,9 @@ impl<'a> Window<'a> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let mut builder = ClientBuilder::new(HttpConnector::new());
         builder.capabilities(
-            [("webkitgtk:browserOptions".into(), json!({ "binary": DESKTOP }))].into_iter().collect(),
+            [("webkitgtk:browserOptions".into(), json!({ "binary": computer.desktop() }))]
+                .into_iter()
+                .collect(),
         );
         let address = format!("http://127.0.0.1:{}", port.number());
         let session = runtime
@@ -58,7 +62,7 @@ impl<'a> Window<'a> {
         let Ok(Ok(client)) = session else {
             panic!("the app did not start: {session:?}\n{}", driver.output())
         };
-        let window = Self { client, runtime, computer, driver };
+        let window = Self { client, runtime, computer, driver, barriers: RefCell::default() };
         window.wait_for("//h1");
         window.script(
             "window.violations = [];
@@ -82,6 +86,12 @@ impl<'a> Window<'a> {
     #[track_caller]
     pub fn script(&self, script: &str, args: Vec<Value>) -> Value {
         self.run(self.client.execute(script, args)).unwrap()
+    }
+
+    /// For a script that ends by calling its last argument.
+    #[track_caller]
+    pub fn script_until_done(&self, script: &str, args: Vec<Value>) -> Value {
+        self.run(self.client.execute_async(script, args)).unwrap()
     }
 
     /// The text, or the value, of each match that is on screen now.
@@ -193,7 +203,7 @@ impl<'a> Window<'a> {
         });
     }
 
-    fn window_named(&self, title: &str) -> String {
+    pub(super) fn window_named(&self, title: &str) -> String {
         eventually(&format!("a window named {title}"), || self.find_window(title))
     }
 
@@ -207,32 +217,8 @@ impl<'a> Window<'a> {
         String::from_utf8_lossy(&search.stdout).lines().next().map(String::from)
     }
 
-    fn xdotool(&self, args: &[&str]) {
+    pub(super) fn xdotool(&self, args: &[&str]) {
         succeed(self.computer.command("xdotool").args(args));
-    }
-
-    /// Does nothing unless `KEELYARD_SCREENSHOTS` names a folder.
-    pub fn screenshot(&self, name: &str) {
-        let Some(folder) = screenshot_folder() else { return };
-        let dark = self.script("return matchMedia('(prefers-color-scheme: dark)').matches", Vec::new());
-        let theme = if dark == json!(true) { "dark" } else { "light" };
-        let window = self.window_named("^Keelyard$");
-        for (width, height) in SIZES {
-            self.xdotool(&["windowsize", &window, &width.to_string(), &height.to_string()]);
-            eventually("the new size", || {
-                (self.script("return innerWidth", Vec::new()) == json!(width)).then_some(())
-            });
-            let painted = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))";
-            self.run(self.client.execute_async(painted, Vec::new())).unwrap();
-            self.capture(&window, &folder.join(format!("{name}.{theme}.{width}.png")));
-        }
-    }
-
-    /// WebKitWebDriver's own screenshot never returns without compositing.
-    fn capture(&self, window: &str, file: &Path) {
-        let mut import = Command::new("import");
-        import.envs(self.computer.display().env());
-        succeed(import.args(["-silent", "-window", window]).arg(file));
     }
 }
 
@@ -240,6 +226,8 @@ impl Drop for Window<'_> {
     /// A failed test says what was on screen.
     fn drop(&mut self) {
         if !thread::panicking() {
+            let barriers = self.barriers.take();
+            assert!(barriers.is_empty(), "axe-core found:\n{}", barriers.join("\n"));
             return;
         }
         let shown = self.run(self.client.execute("return document.body.innerText", Vec::new()));
@@ -250,10 +238,4 @@ impl Drop for Window<'_> {
             self.capture("root", &folder.join(format!("failed-{test}.png")));
         }
     }
-}
-
-fn screenshot_folder() -> Option<PathBuf> {
-    let folder = PathBuf::from(env::var_os("KEELYARD_SCREENSHOTS")?);
-    fs::create_dir_all(&folder).unwrap();
-    Some(folder)
 }
