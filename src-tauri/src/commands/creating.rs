@@ -30,10 +30,6 @@ impl CreationCommands for Shell {
         self.app().await?.apply_reviewed(&spec, &removes).await
     }
 
-    async fn cluster_actions(&self, id: ClusterId) -> Result<Vec<ClusterAction>> {
-        self.app().await?.actions(&id).await
-    }
-
     async fn cluster_inventory(&self, id: ClusterId) -> Result<Inventory> {
         self.app().await?.inventory(&id).await
     }

@@ -44,15 +44,15 @@ export function RotateDialog({ credential, onClose }: GuestProps) {
 /** A created cluster is given its new token by an operation. */
 function ClusterRotation({ user: { id, name }, onClose }: { user: CredentialUser; onClose: () => void }) {
   const cluster = useReply("cluster_get", { id });
-  const actions = useReply("cluster_actions", { id }, { fresh: true });
-  const action = actions.data?.find((each) => each.id === ROTATE_ACTION);
+  const inventory = useReply("cluster_inventory", { id }, { fresh: true });
+  const action = inventory.data?.actions.find((each) => each.id === ROTATE_ACTION);
   if (cluster.data && action)
     return <ActionDialog cluster={cluster.data} action={action} onClose={onClose} />;
   return (
     <Dialog wide title={`Rotate the credential of ${name}`} onClose={onClose}>
       <Loaded query={cluster}>
         {() => (
-          <Loaded query={actions} waiting="Asking the cluster…">
+          <Loaded query={inventory} waiting="Asking the cluster…">
             {() => (
               <Notice tone="warn" title="It cannot be rotated now.">
                 Open {name}, and finish or mend what is pending there.

@@ -1520,8 +1520,6 @@ export type Commands = {
   spec_review: { args: { spec: ClusterSpec }; reply: Review };
   /** Creates or changes the cluster of that name; also "Edit and retry". Null if there is nothing to do. Refused if it would remove more than `removes`, which the review showed. */
   spec_apply: { args: { spec: ClusterSpec; removes: Array<Resource> }; reply: OperationId | null };
-  /** Empty for a connected cluster. */
-  cluster_actions: { args: { id: ClusterId }; reply: Array<ClusterAction> };
   /** Asks the machines, so it may take some seconds. Empty for a connected cluster. */
   cluster_inventory: { args: { id: ClusterId }; reply: Inventory };
   /** A created cluster's spec, to edit, review and apply. */

@@ -118,7 +118,8 @@ function UploadDialog({ cluster, path, onClose }: DialogProps & { path: string }
   const [key, setKey] = useState("");
   const upload = useAction(async () => {
     const name = await call("snapshot_upload", { id: cluster.id, key });
-    return actionsOn(await call("cluster_actions", { id: cluster.id }), { kind: "snapshot", name })[0];
+    const { actions } = await call("cluster_inventory", { id: cluster.id });
+    return actionsOn(actions, { kind: "snapshot", name })[0];
   });
   if (upload.data) return <ActionDialog cluster={cluster} action={upload.data} onClose={onClose} />;
   return (

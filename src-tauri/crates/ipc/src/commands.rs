@@ -213,8 +213,6 @@ crate::declare::commands! {
         /// Creates or changes the cluster of that name; also "Edit and retry". Null if there is nothing to do.
         /// Refused if it would remove more than `removes`, which the review showed.
         spec_apply(spec: ClusterSpec, removes: Vec<Resource>) -> Option<OperationId>;
-        /// Empty for a connected cluster.
-        cluster_actions(id: ClusterId) -> Vec<ClusterAction>;
         /// Asks the machines, so it may take some seconds. Empty for a connected cluster.
         cluster_inventory(id: ClusterId) -> Inventory;
         /// A created cluster's spec, to edit, review and apply.
