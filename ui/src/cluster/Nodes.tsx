@@ -1,4 +1,4 @@
-import { CircleCheck, CircleX, Lock, Server, TriangleAlert } from "lucide-react";
+import { CircleCheck, CircleX, Lock, SearchX, Server, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { showObject } from "../app/navigation";
 import { type Look, State } from "../components/Badges";
@@ -48,6 +48,12 @@ export function Nodes({ cluster, status }: { cluster: Cluster; status: ClusterSt
               </div>
             );
           const shown = nodes.filter(({ name }) => name.includes(text.trim().toLowerCase()));
+          if (shown.length === 0)
+            return (
+              <div className="card">
+                <Empty icon={SearchX} title="No node matches" />
+              </div>
+            );
           return (
             <div className="bounded">
               <Table
@@ -84,10 +90,8 @@ function NoNodes({ known, status }: { known: boolean; status: ClusterStatus }) {
     );
   }
   return (
-    <Empty icon={Server} title="Unknown">
-      {isAnswering(status)
-        ? "The nodes have not been read yet."
-        : "Nodes are listed while the cluster answers."}
+    <Empty icon={Server} title="The nodes are unknown">
+      {isAnswering(status) ? "They have not been read yet." : "They are listed while the cluster answers."}
     </Empty>
   );
 }

@@ -1,4 +1,4 @@
-import { Inbox, Lock } from "lucide-react";
+import { Inbox, Lock, SearchX } from "lucide-react";
 import { showObject } from "../app/navigation";
 import { LinkButton } from "../components/Button";
 import { Empty, Loaded, Notice } from "../components/Notice";
@@ -33,7 +33,10 @@ export function ObjectTable({ label, query, filter = "" }: Props) {
         if (rows.length === 0) {
           return (
             <div className="card">
-              <Empty icon={Inbox} title={filter ? "Nothing matches" : `No ${label.toLowerCase()}`} />
+              <Empty
+                icon={filter ? SearchX : Inbox}
+                title={filter ? "Nothing matches" : `No ${label.toLowerCase()}`}
+              />
             </div>
           );
         }

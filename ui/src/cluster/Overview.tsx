@@ -11,6 +11,7 @@ import type { Cluster, ClusterStatus } from "../ipc";
 import { isAdopted } from "../lib/origin";
 import { gapOf, isAnswering } from "../lib/status";
 import { CredentialKind, Expiry } from "../vault/Credential";
+import { reportedFacts } from "./facts";
 import { Nodes } from "./Nodes";
 import { ObjectTable, useObjects } from "./ObjectTable";
 import { UsageCards } from "./UsageCards";
@@ -122,7 +123,7 @@ function Details({ cluster, status }: Props) {
         </Fact>
         {endpoint?.namespace && <Fact title="Namespace">{endpoint.namespace}</Fact>}
         {source && <Fact title="Source file">{source.path}</Fact>}
-        {Object.entries(cluster.facts).map(([title, text]) => (
+        {reportedFacts(cluster.facts, endpoint?.server).map(([title, text]) => (
           <Fact key={title} title={title}>
             <MaybeLink text={text} />
           </Fact>

@@ -1,6 +1,7 @@
 import { ConcernRow } from "../attention/ConcernRow";
 import { follow, foremost } from "../attention/concerns";
 import { LinkButton } from "../components/Button";
+import { Loaded } from "../components/Notice";
 import { Section } from "../components/Page";
 import { useReply } from "../ipc";
 import { formatNumber } from "../lib/format";
@@ -8,7 +9,15 @@ import { formatNumber } from "../lib/format";
 const SHOWN = 3;
 
 export function Attention() {
-  const { concerns = [], mutes = [] } = useReply("attention_list", {}).data ?? {};
+  const query = useReply("attention_list", {});
+  const { concerns = [], mutes = [] } = query.data ?? {};
+  // Showing nothing would say that all is well.
+  if (query.isError)
+    return (
+      <Section title="Needs attention">
+        <Loaded query={query}>{() => null}</Loaded>
+      </Section>
+    );
   if (concerns.length === 0) return null;
   const more = concerns.length > SHOWN ? ` ${formatNumber(concerns.length)}` : "";
   return (

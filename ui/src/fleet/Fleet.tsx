@@ -107,7 +107,13 @@ export function Fleet({ total }: { total: number }) {
 
 function Chip({ text, onRemove }: { text: string; onRemove: () => void }) {
   return (
-    <button type="button" className="chip" aria-label={`Remove the filter ${text}`} onClick={onRemove}>
+    <button
+      type="button"
+      className="chip"
+      title={text}
+      aria-label={`Remove the filter ${text}`}
+      onClick={onRemove}
+    >
       <span className="clip">{text}</span>
       <X />
     </button>

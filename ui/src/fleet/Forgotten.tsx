@@ -2,6 +2,7 @@ import { Undo2 } from "lucide-react";
 import { outdateCloud } from "../cloud/queries";
 import { Ago } from "../components/Badges";
 import { Button } from "../components/Button";
+import { Loaded } from "../components/Notice";
 import { Section } from "../components/Page";
 import { Price } from "../components/Price";
 import { toast, toastError } from "../components/Toasts";
@@ -11,8 +12,16 @@ import { displayName } from "../lib/format";
 import { CostAge } from "./Cost";
 
 export function Forgotten() {
-  const clusters = useReply("cluster_forgotten", {}).data;
+  const query = useReply("cluster_forgotten", {});
+  const clusters = query.data;
   const isUnbilled = useUnbilled();
+  // Showing nothing would say that nothing is billed.
+  if (query.isError)
+    return (
+      <Section title="Forgotten">
+        <Loaded query={query}>{() => null}</Loaded>
+      </Section>
+    );
   if (!clusters?.length) return null;
   const title = clusters.every(({ cloud }) => isUnbilled(cloud?.account))
     ? "Forgotten"

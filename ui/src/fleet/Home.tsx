@@ -1,4 +1,5 @@
 import { Loaded } from "../components/Notice";
+import { Page } from "../components/Page";
 import { ALL_CLUSTERS, useReply } from "../ipc";
 import { FirstStart } from "../start/FirstStart";
 import { Fleet } from "./Fleet";
@@ -9,8 +10,11 @@ export function Home() {
   if (any.isPending) return null;
   if (any.isSuccess) return any.data.total > 0 ? <Fleet total={any.data.total} /> : <FirstStart />;
   return (
-    <div className="page-body">
-      <Loaded query={any}>{() => null}</Loaded>
-    </div>
+    <Page title="Fleet">
+      {" "}
+      <div className="page-body">
+        <Loaded query={any}>{() => null}</Loaded>
+      </div>
+    </Page>
   );
 }

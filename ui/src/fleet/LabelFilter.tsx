@@ -6,13 +6,14 @@ import { PickList } from "../components/PickList";
 import { useReply } from "../ipc";
 
 const SHOWN = 100;
+const NO_LABELS = "No cluster has labels yet. Add them in a cluster's settings.";
 
 type Props = { chosen: string[]; onChange: (chosen: string[]) => void };
 
 export function LabelFilter({ chosen, onChange }: Props) {
   const [open, setOpen] = useState(false);
   const [text, setText] = useState("");
-  const inUse = useReply("cluster_labels", {}, { enabled: open }).data ?? [];
+  const { data: inUse = [], error, isPending } = useReply("cluster_labels", {}, { enabled: open });
   const typed = text.trim();
   const matching = inUse.filter((term) => term.toLowerCase().includes(typed.toLowerCase())).slice(0, SHOWN);
   const terms = typed && !matching.includes(typed) ? [...matching, typed] : matching;
@@ -28,7 +29,9 @@ export function LabelFilter({ chosen, onChange }: Props) {
     run: () => toggle(term),
     content: (
       <>
-        <span className="grow clip">{inUse.includes(term) ? term : `Filter by “${term}”`}</span>
+        <span className="grow clip" title={term}>
+          {inUse.includes(term) ? term : `Filter by “${term}”`}
+        </span>
         {chosen.includes(term) && <Check />}
       </>
     ),
@@ -45,7 +48,7 @@ export function LabelFilter({ chosen, onChange }: Props) {
             text={text}
             onText={setText}
             picks={picks}
-            empty="No cluster has labels yet. Add them in a cluster's settings."
+            empty={error?.message ?? (isPending ? "Reading the labels…" : NO_LABELS)}
           />
         </Popover.Content>
       </Popover.Portal>

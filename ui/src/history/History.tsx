@@ -35,7 +35,7 @@ export function History({ cluster }: { cluster: Cluster }) {
         </div>
       }
     >
-      <div className="card">
+      <div className="card history-card">
         <Loaded query={query}>
           {(samples) =>
             samples.length > 0 ? (

@@ -62,6 +62,7 @@ export function Editing({ draft, onEnd }: { draft: Draft; onEnd: () => void }) {
 
   // The user may have typed on while the server was asked. A review of the older text must not be saved.
   const outcome = shown?.of === draft.text ? shown.preview : undefined;
+  const error = unlessCancelled(work.error);
   return (
     <>
       <YamlText text={draft.text} onChange={onType} hidden={outcome !== undefined}>
@@ -76,7 +77,12 @@ export function Editing({ draft, onEnd }: { draft: Draft; onEnd: () => void }) {
         />
       )}
       <footer className="object-footer">
-        <ErrorNotice error={unlessCancelled(work.error)} />
+        {error && (
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what has the focus
+          <section className="object-refusal" aria-label="Refusal" tabIndex={0}>
+            <ErrorNotice error={error} />
+          </section>
+        )}
         <div className="row end">
           {outcome ? (
             <Button disabled={work.isPending} onClick={back}>

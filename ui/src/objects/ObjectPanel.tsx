@@ -155,7 +155,7 @@ function Shown({ object, view, onView, onClose }: Props & { view: View; onView: 
         )}
       </header>
       <Tabs.Root className="step" value={tab} onValueChange={showTab}>
-        <Tabs.List className="tabs" aria-label="Object's views">
+        <Tabs.List className="tabs" aria-label="Views of the object">
           <Tabs.Trigger value="details">Details</Tabs.Trigger>
           <Tabs.Trigger ref={yamlTab} value="yaml">
             YAML {draft === "changed" && <Tag tone="warn">Unsaved</Tag>}

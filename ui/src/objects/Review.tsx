@@ -89,7 +89,8 @@ function Stage({ label, children }: { label: string; children: ReactNode }) {
   const box = useRef<HTMLElement>(null);
   useEffect(() => box.current?.focus(), []);
   return (
-    <section ref={box} className="object-details object-stage" aria-label={label} tabIndex={-1}>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what has the focus
+    <section ref={box} className="object-details object-stage" aria-label={label} tabIndex={0}>
       {children}
     </section>
   );

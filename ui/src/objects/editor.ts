@@ -48,7 +48,7 @@ export function openEditor(parent: HTMLElement, doc: string, onChange?: (text: s
       search({ top: true }),
       keymap.of([...searchKeymap, ...defaultKeymap]),
       EditorState.phrases.of(PHRASES),
-      EditorView.contentAttributes.of({ "aria-label": "YAML" }),
+      EditorView.contentAttributes.of({ "aria-label": "YAML", tabindex: "0" }),
       onChange ? editing : EditorState.readOnly.of(true),
     ],
   });

@@ -167,7 +167,8 @@ function LogsOf({ details, isGone }: Props) {
 function Problems({ problems }: Pick<LogSlice, "problems">) {
   if (problems.length === 0) return null;
   return (
-    <ul className="log-problems selectable" aria-label="Problems">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what has the focus
+    <ul className="log-problems selectable" aria-label="Problems" tabIndex={0}>
       {problems.map(([source, { message, action }]) => (
         <li key={source}>
           <span className="strong">{source}</span> {message} <span className="muted">{action}</span>

@@ -52,7 +52,8 @@ export function Grid({ ref, label, table, selection, sort, onSort, onRange, onEn
   const count = slice?.matching ?? 0;
   const columns = slice?.columns ?? [];
   const occasion = JSON.stringify([query?.text, query?.labels, query?.sort, slice && isLoading(slice)]);
-  const { template, width } = useColumns(slice, occasion, box.width - EDGES);
+  const hasPanel = selection.opened !== null;
+  const { template, width, omitted } = useColumns(slice, occasion, box.width - EDGES, hasPanel);
 
   useLayoutEffect(() => {
     const grid = ref.current;
@@ -128,7 +129,13 @@ export function Grid({ ref, label, table, selection, sort, onSort, onRange, onEn
       {columns.length > 0 && (
         <div role="row" className="grid-head" style={{ height: HEADER_HEIGHT }}>
           {[...columns.entries()].map(([column, title]) => (
-            <Header key={column} title={title} sort={sort} onSort={onSort} />
+            <Header
+              key={column}
+              title={title}
+              hidden={omitted.includes(column)}
+              sort={sort}
+              onSort={onSort}
+            />
           ))}
         </div>
       )}
@@ -144,6 +151,7 @@ export function Grid({ ref, label, table, selection, sort, onSort, onRange, onEn
               row={row}
               index={index}
               columns={columns}
+              omitted={omitted}
               selected={selected}
               onOpen={selection.open}
             />
@@ -154,10 +162,12 @@ export function Grid({ ref, label, table, selection, sort, onSort, onRange, onEn
   );
 }
 
-function Header({ title, sort, onSort }: { title: string } & Pick<Props, "sort" | "onSort">) {
+type HeaderProps = { title: string; hidden: boolean } & Pick<Props, "sort" | "onSort">;
+
+function Header({ title, hidden, sort, onSort }: HeaderProps) {
   const order = sort?.column !== title ? "none" : sort.descending ? "descending" : "ascending";
   return (
-    <div role="columnheader" aria-sort={order}>
+    <div role="columnheader" aria-sort={order} hidden={hidden}>
       <button type="button" onClick={() => onSort({ column: title, descending: order === "ascending" })}>
         <span className="clip">{title}</span>
         {order === "ascending" && <ArrowUp />}

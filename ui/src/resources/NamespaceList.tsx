@@ -27,7 +27,9 @@ export function NamespaceList({ clusters, chosen, home, onPick }: Props) {
     run: () => onPick(namespace),
     content: (
       <>
-        <span className="grow clip">{title}</span>
+        <span className="grow clip" title={title}>
+          {title}
+        </span>
         {namespace === chosen && <Check />}
       </>
     ),
@@ -50,6 +52,11 @@ export function NamespaceList({ clusters, chosen, home, onPick }: Props) {
         empty={null}
       />
       {others.length > SHOWN && <p className="picker-note">Type to find the others.</p>}
+      {pending && names.length === 0 && (
+        <p className="picker-note" role="status">
+          Reading the namespaces…
+        </p>
+      )}
       {error && (
         <p className="picker-note" role="status">
           {error.code === "forbidden" ? "This user may not list namespaces." : error.message} Type the name of

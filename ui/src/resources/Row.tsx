@@ -17,11 +17,12 @@ type Props = {
   row: TableRow;
   index: number;
   columns: string[];
+  omitted: number[];
   selected: boolean;
   onOpen: (object: ObjectRef) => void;
 };
 
-const same = (a: string[], b: string[]) => a.length === b.length && a.every((text, at) => text === b[at]);
+const same = <T,>(a: T[], b: T[]) => a.length === b.length && a.every((each, at) => each === b[at]);
 
 /** Each answer brings new objects, of which few say anything new. */
 const isUnchanged = (a: Props, b: Props) =>
@@ -30,9 +31,10 @@ const isUnchanged = (a: Props, b: Props) =>
   a.row.stale === b.row.stale &&
   a.row.object.uid === b.row.object.uid &&
   same(a.row.cells, b.row.cells) &&
-  same(a.columns, b.columns);
+  same(a.columns, b.columns) &&
+  same(a.omitted, b.omitted);
 
-export const Row = memo(function Row({ id, row, index, columns, selected, onOpen }: Props) {
+export const Row = memo(function Row({ id, row, index, columns, omitted, selected, onOpen }: Props) {
   const look = lookOf(columns, row.cells);
   const state = stateColumn(columns);
   const name = columns.indexOf("NAME");
@@ -51,6 +53,7 @@ export const Row = memo(function Row({ id, row, index, columns, selected, onOpen
           key={column}
           role="gridcell"
           title={text}
+          hidden={omitted.includes(column)}
           className={column === name ? "strong" : ABSENT.has(text) ? "faint" : undefined}
         >
           {row.stale && column === Math.max(0, name) && <History role="img" aria-label="Stale" />}

@@ -68,7 +68,7 @@ export function Troubles({ table }: { table: LiveTable }) {
     >
       {unfolded && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what has the focus
-        <ul className="trouble-list" tabIndex={0}>
+        <ul className="trouble-list" aria-label="Stale or missing" tabIndex={0}>
           {troubles.map(({ cluster, title, error }) => (
             <li key={cluster}>
               <span className="strong">{title}.</span> {causeOf(error)}
@@ -108,19 +108,19 @@ export function NoRows({ table, title, namespace, onClear }: NoRowsProps) {
     );
   }
   if (!slice && !busy) return <Empty icon={Inbox} title="Choose one or more clusters" />;
-  if (!slice || isLoading(slice)) return <Waiting />;
+  if (!slice || isLoading(slice)) return <Waiting>Listing {title}…</Waiting>;
   if (slice.total > 0) {
     return (
       <Empty
         icon={SearchX}
         title="Nothing matches"
-        actions={<Button onClick={onClear}>Clear the filters</Button>}
+        actions={<Button onClick={onClear}>Clear filters</Button>}
       />
     );
   }
   if (liveCount(slice) === 0) {
     return (
-      <Empty icon={TriangleAlert} title="Unknown">
+      <Empty icon={TriangleAlert} title="No rows could be read yet">
         Rows show here as soon as they can be listed.
       </Empty>
     );

@@ -1,13 +1,11 @@
 import { useRef } from "react";
 import type { TableSlice } from "../ipc";
+import { narrowLayout, wholeLayout } from "./layout";
 import { stateColumn } from "./looks";
 
 const PADDING = 18;
 const ICON = 21;
 const WIDEST = 1000;
-/** Names, and columns from this width on, share what room is left: rows further down may need it. */
-const SPARE_FROM = 180;
-const MOST_SPARE = 200;
 /** What these cells may come to hold, so that they have the room before they need it. */
 const EXPECTED: Record<string, string> = {
   STATUS: "CrashLoopBackOff",
@@ -43,20 +41,22 @@ function widened(known: Widths, { columns, rows }: TableSlice): Widths {
 }
 
 /**
- * The columns as a CSS grid, and the least width of a row.
+ * The columns as a CSS grid, the least width of a row, and the columns that are left out.
  * They are measured once for each `occasion`, so neither scrolling nor a changed row moves them.
  */
-export function useColumns(slice: TableSlice | null, occasion: string, room: number) {
+export function useColumns(slice: TableSlice | null, occasion: string, room: number, isNarrow: boolean) {
   const fitted = useRef({ occasion: "", widths: new Map() as Widths });
-  const columns = slice?.columns ?? [];
-  const now = JSON.stringify([occasion, columns, slice?.rows.length === 0]);
+  const titles = slice?.columns ?? [];
+  const now = JSON.stringify([occasion, titles, slice?.rows.length === 0]);
   if (slice && fitted.current.occasion !== now) {
     fitted.current = { occasion: now, widths: widened(fitted.current.widths, slice) };
   }
-  const needed = columns.map((title) => fitted.current.widths.get(title) ?? 0);
-  const width = needed.reduce((sum, each) => sum + each, 0);
-  const shares = columns.map((title, at) => title === "NAME" || (needed[at] ?? 0) >= SPARE_FROM);
-  const spare = Math.floor(Math.max(0, room - width) / Math.max(1, shares.filter(Boolean).length));
-  const tracks = needed.map((each, at) => `${each + (shares[at] ? Math.min(spare, MOST_SPARE) : 0)}px`);
-  return { template: tracks.join(" "), width };
+  const columns = titles.map((title) => ({ title, needed: fitted.current.widths.get(title) ?? 0 }));
+  const layout = (isNarrow ? narrowLayout : wholeLayout)(columns, room);
+  const widths = layout.filter((each) => each !== null);
+  return {
+    template: widths.map((each) => `${each}px`).join(" "),
+    width: widths.reduce((sum, each) => sum + each, 0),
+    omitted: layout.flatMap((each, column) => (each === null ? [column] : [])),
+  };
 }
