@@ -12,5 +12,5 @@ export default defineConfig({
     // The bundle is read from the program itself, never from a network.
     chunkSizeWarningLimit: 1000,
   },
-  test: { environment: "jsdom", testTimeout: 30_000 },
+  test: { environment: "jsdom", testTimeout: 30_000, css: { include: [/\.css\?raw/] } },
 });

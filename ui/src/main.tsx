@@ -1,12 +1,5 @@
 import "@fontsource-variable/inter/wght.css";
-import "./styles/theme.css";
-import "./styles/base.css";
-import "./styles/controls.css";
-import "./styles/choices.css";
-import "./styles/badges.css";
-import "./styles/layout.css";
-import "./styles/notices.css";
-import "./styles/overlays.css";
+import "./styles/index.css";
 
 import { QueryClientProvider } from "@tanstack/react-query";
 import { createRoot } from "react-dom/client";

@@ -39,7 +39,8 @@ export function Output({ lines }: { lines: string[] }) {
   if (lines.length === 0) return null;
   return (
     <div className="code output">
-      <pre ref={box} role="log">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what has the focus */}
+      <pre ref={box} role="log" tabIndex={0}>
         {lines.join("\n")}
       </pre>
       <CopyButton text={lines.join("\n")} label="Copy the output" />

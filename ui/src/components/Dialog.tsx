@@ -1,6 +1,7 @@
 import { X } from "lucide-react";
 import { Dialog as Radix } from "radix-ui";
 import { type ReactNode, useState } from "react";
+import { scrollsByKeyboard } from "../lib/focus";
 import { Button } from "./Button";
 import { Form } from "./Field";
 
@@ -57,7 +58,9 @@ export function Dialog({ title, wide, onClose, onSubmit, dismiss = "Cancel", act
     <Modal className={wide ? "dialog wide" : "dialog"} onClose={onClose}>
       <Form onSubmit={() => onSubmit?.()}>
         <Radix.Title>{title}</Radix.Title>
-        <div className="dialog-body stack">{children}</div>
+        <div ref={scrollsByKeyboard} className="dialog-body stack">
+          {children}
+        </div>
         <footer>
           <Button onClick={onClose}>{dismiss}</Button>
           {actions}

@@ -1,5 +1,6 @@
-import { type ComponentProps, type ReactNode, useId } from "react";
+import { type ComponentProps, type ReactNode, useId, useRef } from "react";
 import type { AppError } from "../ipc";
+import { followRefusals } from "../lib/focus";
 import { splitList } from "../lib/listed";
 
 /** Keeps an error for the field that it names. One with a list is too long to stand there. */
@@ -10,18 +11,24 @@ export const errorAt = (error: AppError | null | undefined, field: string): AppE
 export const errorBeyond = (error: AppError | null | undefined, fields: string[]): AppError | null =>
   error && !fields.some((field) => errorAt(error, field)) ? error : null;
 
+/** If what it sent is refused, the first field at fault takes the focus, unless the user has moved on. */
 export function Form({
   onSubmit,
   ...rest
 }: Omit<ComponentProps<"form">, "onSubmit"> & { onSubmit: () => void }) {
+  const stopFollowing = useRef(() => {});
   return (
     <form
       noValidate
       {...rest}
+      onKeyDownCapture={() => stopFollowing.current()}
+      onPointerDownCapture={() => stopFollowing.current()}
       onSubmit={(event) => {
         event.preventDefault();
         // React lets events rise out of a dialog into a form that opened it.
         event.stopPropagation();
+        stopFollowing.current();
+        stopFollowing.current = followRefusals(event.currentTarget);
         onSubmit();
       }}
     />

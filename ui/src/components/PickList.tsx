@@ -48,9 +48,9 @@ export function PickList({ label, text, onText, picks, pending = false, empty }:
         <TextInput
           role="combobox"
           aria-label={label}
-          aria-expanded
+          aria-expanded={picks.length > 0}
           aria-controls={id}
-          aria-activedescendant={`${id}-${active}`}
+          aria-activedescendant={active < 0 ? undefined : `${id}-${active}`}
           placeholder={label}
           value={text}
           onKeyDown={onKeyDown}
@@ -60,7 +60,7 @@ export function PickList({ label, text, onText, picks, pending = false, empty }:
           }}
         />
       </div>
-      <div id={id} role="listbox" aria-label={label}>
+      <div id={id} role="listbox" aria-label={label} hidden={picks.length === 0}>
         {picks.map((pick, index) => (
           <button
             key={pick.key}
@@ -75,8 +75,12 @@ export function PickList({ label, text, onText, picks, pending = false, empty }:
             {pick.content}
           </button>
         ))}
-        {picks.length === 0 && <p className="muted">{empty}</p>}
       </div>
+      {picks.length === 0 && (
+        <p className="muted" role="status">
+          {empty}
+        </p>
+      )}
     </div>
   );
 }

@@ -56,7 +56,7 @@ export function TableHead({ columns }: { columns: Column[] }) {
       <tr>
         {columns.map(({ title, width, numeric }) => (
           <th key={title} scope="col" className={numeric ? "numeric" : undefined} style={{ width }}>
-            {title}
+            {title || <span className="unseen">Actions</span>}
           </th>
         ))}
       </tr>
@@ -65,7 +65,7 @@ export function TableHead({ columns }: { columns: Column[] }) {
 }
 
 function Gap({ height }: { height: number }) {
-  return height > 0 && <tr style={{ height }} />;
+  return height > 0 && <tr style={{ height }} aria-hidden />;
 }
 
 function moveBetweenRows(event: KeyboardEvent) {

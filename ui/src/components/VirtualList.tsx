@@ -1,5 +1,6 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { type ReactNode, useCallback, useRef } from "react";
+import { type ReactNode, useCallback, useEffect, useRef } from "react";
+import { scrollsByKeyboard } from "../lib/focus";
 
 type Props<Item> = {
   label: string;
@@ -7,11 +8,13 @@ type Props<Item> = {
   /** Must be the same function at every render. */
   keyOf: (item: Item) => string | number;
   usualHeight: number;
+  /** Brought into view whenever it is a new object. */
+  reveal?: { index: number };
   children: (item: Item) => ReactNode;
 };
 
 /** A long list whose rows differ in height. */
-export function VirtualList<Item>({ label, items, keyOf, usualHeight, children }: Props<Item>) {
+export function VirtualList<Item>({ label, items, keyOf, usualHeight, reveal, children }: Props<Item>) {
   const scroller = useRef<HTMLDivElement>(null);
   const virtualizer = useVirtualizer({
     count: items.length,
@@ -20,6 +23,10 @@ export function VirtualList<Item>({ label, items, keyOf, usualHeight, children }
     estimateSize: () => usualHeight,
     overscan: 8,
   });
+  useEffect(() => scrollsByKeyboard(scroller.current), []);
+  useEffect(() => {
+    if (reveal) virtualizer.scrollToIndex(reveal.index, { align: "center" });
+  }, [reveal, virtualizer]);
   const drawn = virtualizer.getVirtualItems();
   const paddingTop = drawn[0]?.start ?? 0;
   const paddingBottom = virtualizer.getTotalSize() - (drawn.at(-1)?.end ?? 0);

@@ -5,6 +5,7 @@ import { outdateCloud } from "../cloud/queries";
 import { Button } from "../components/Button";
 import { errorAt, errorBeyond, Form, TextField } from "../components/Field";
 import { ErrorNotice } from "../components/Notice";
+import { StepBody } from "../components/StepBody";
 import { toast } from "../components/Toasts";
 import { type AppError, asAppError, type Cluster, call, type FoundCluster, useAction } from "../ipc";
 import { count } from "../lib/format";
@@ -51,7 +52,7 @@ export function CloudNames({ account, chosen, shown, onBack }: Props) {
   if (!shown) return null;
   return (
     <Form className="step" onSubmit={() => left.length > 0 && !connect.isPending && connect.mutate()}>
-      <div className="page-body">
+      <StepBody>
         <div className="narrow stack loose">
           <p className="muted">
             A name is for Keelyard only, in lower-case letters, digits and hyphens. The account {account}{" "}
@@ -70,19 +71,13 @@ export function CloudNames({ account, chosen, shown, onBack }: Props) {
             </div>
           ))}
         </div>
-      </div>
+      </StepBody>
       <footer className="page-footer">
         <Button onClick={onBack}>Back</Button>
         <span className="grow field-error" role="status">
           {errors.size > 0 && `${count(errors.size, "cluster")} could not be connected.`}
         </span>
-        <Button
-          type="submit"
-          variant="primary"
-          autoFocus
-          disabled={left.length === 0}
-          busy={connect.isPending}
-        >
+        <Button type="submit" variant="primary" disabled={left.length === 0} busy={connect.isPending}>
           Connect {count(left.length, "cluster")}
         </Button>
       </footer>

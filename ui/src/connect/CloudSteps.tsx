@@ -5,8 +5,10 @@ import { describeFound, standing, useSurvey } from "../accounts/survey";
 import { AskAgain } from "../cloud/AskAgain";
 import { Button } from "../components/Button";
 import { Checkbox, toggled } from "../components/Choices";
+import { Form } from "../components/Field";
 import { Empty, Loaded } from "../components/Notice";
 import { Section } from "../components/Page";
+import { StepBody } from "../components/StepBody";
 import { VirtualList } from "../components/VirtualList";
 import type { FoundCluster } from "../ipc";
 import { count } from "../lib/format";
@@ -45,8 +47,8 @@ export function CloudSteps({ account, initial, naming, onNaming, onBack }: Props
 
   return (
     <>
-      <div className="step" hidden={naming}>
-        <div className="page-body fill">
+      <Form className="step" hidden={naming} onSubmit={() => onNaming(true)}>
+        <StepBody className="fill" ready={!naming && !query.isPending}>
           <Section title="Clusters" note={`in ${account}`} actions={<AskAgain queries={[query]} />}>
             <Loaded query={query} waiting="Asking the cloud…">
               {({ clusters }) =>
@@ -77,15 +79,15 @@ export function CloudSteps({ account, initial, naming, onNaming, onBack }: Props
               }
             </Loaded>
           </Section>
-        </div>
+        </StepBody>
         <footer className="page-footer">
           <Button onClick={onBack}>Back</Button>
           <span className="muted grow clip">Connecting changes nothing in the account.</span>
-          <Button variant="primary" disabled={chosen.length === 0} onClick={() => onNaming(true)}>
+          <Button type="submit" variant="primary" disabled={chosen.length === 0}>
             Continue
           </Button>
         </footer>
-      </div>
+      </Form>
       <CloudNames account={account} chosen={chosen} shown={naming} onBack={() => onNaming(false)} />
     </>
   );

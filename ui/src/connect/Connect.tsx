@@ -1,8 +1,10 @@
 import { useEffect, useState } from "react";
 import { navigate, navigateLater, type Route } from "../app/navigation";
 import { Button } from "../components/Button";
+import { Form } from "../components/Field";
 import { ErrorNotice } from "../components/Notice";
 import { Page, Stepper } from "../components/Page";
+import { StepBody } from "../components/StepBody";
 import { toast } from "../components/Toasts";
 import { type CredentialUser, useAction } from "../ipc";
 import { CloudSteps } from "./CloudSteps";
@@ -35,6 +37,7 @@ export function Connect({ imported, source, replace, cloud }: Extract<Route, { s
       {/* Steps with input stay mounted while hidden, so that Back loses nothing. */}
       <div className="step" hidden={hasSource}>
         <Sources
+          shown={!hasSource}
           initial={cloud ? "account" : source}
           onAccount={replace ? undefined : setAccount}
           onImport={(read, pretick) => open(read, { replace: replace?.id, pretick })}
@@ -77,36 +80,31 @@ function Contexts({ session, replace, onBack, onNext }: ContextsProps) {
   });
 
   return (
-    <>
-      <div className="page-body fill">
+    <Form className="step" onSubmit={() => (replace ? swap.mutate(replace) : onNext())}>
+      <StepBody className="fill">
         {session.rows.length > 0 ? (
           <ContextList session={session} />
         ) : (
           <Problems problems={session.problems} />
         )}
         <ErrorNotice error={swap.error} />
-      </div>
+      </StepBody>
       <footer className="page-footer">
         <Button onClick={onBack}>Back</Button>
         <Readiness session={session} />
         {replace ? (
           <>
             <Button onClick={() => navigate({ screen: "cluster", id: replace.id })}>Keep the old one</Button>
-            <Button
-              variant="primary"
-              disabled={!session.canSave()}
-              busy={swap.isPending}
-              onClick={() => swap.mutate(replace)}
-            >
+            <Button type="submit" variant="primary" disabled={!session.canSave()} busy={swap.isPending}>
               Replace kubeconfig
             </Button>
           </>
         ) : (
-          <Button variant="primary" disabled={!session.canSave()} onClick={onNext}>
+          <Button type="submit" variant="primary" disabled={!session.canSave()}>
             Continue
           </Button>
         )}
       </footer>
-    </>
+    </Form>
   );
 }

@@ -1,10 +1,11 @@
-import { useMemo, useState } from "react";
+import { useMemo, useRef, useState } from "react";
 import { Button } from "../components/Button";
 import { Checkbox, SearchInput } from "../components/Choices";
 import { Dialog } from "../components/Dialog";
 import { ErrorNotice } from "../components/Notice";
 import { VirtualList } from "../components/VirtualList";
 import type { AppError } from "../ipc";
+import { focusFirstField, scrollsByKeyboard } from "../lib/focus";
 import { count, formatNumber } from "../lib/format";
 import { ConsentDetails } from "./Consent";
 import { ContextRow } from "./ContextRow";
@@ -16,6 +17,7 @@ const SEARCH_FROM = 8;
 export function ContextList({ session }: { session: ImportSession }) {
   useSessionUpdates(session);
   const [text, setText] = useState("");
+  const list = useRef<HTMLDivElement>(null);
   const [reviewed, setReviewed] = useState<Row[] | null>(null);
   const shown = useMemo(() => {
     const wanted = text.trim().toLowerCase();
@@ -31,11 +33,12 @@ export function ContextList({ session }: { session: ImportSession }) {
   const tickable = shown.filter((row) => session.canTick(row));
   const ticked = tickable.filter((row) => row.ticked).length;
   const asking = session.rows.filter((row) => row.ticked && needsConsent(row));
-  const total = count(shown.length, "context");
+  const share = shown.length < session.rows.length ? `${formatNumber(shown.length)} of ` : "";
+  const total = share + count(session.rows.length, "context");
   return (
     <>
       <Problems problems={session.problems} />
-      <div className="card list">
+      <div ref={list} className="card list">
         <header className="row">
           {session.replace ? (
             <span className="strong">Choose one context</span>
@@ -65,11 +68,16 @@ export function ContextList({ session }: { session: ImportSession }) {
         <VirtualList label="Contexts" items={shown} keyOf={keyOfRow} usualHeight={53}>
           {(row) => <ContextRow session={session} row={row} showOrigin={origins.length > 1} />}
         </VirtualList>
+        {shown.length === 0 && <p className="list-row muted">No context matches.</p>}
       </div>
       {reviewed && (
         <ReviewAll
           rows={reviewed}
-          onAgree={() => session.agree(reviewed)}
+          onAgree={() => {
+            session.agree(reviewed);
+            // The button that opened the dialog goes with it.
+            setTimeout(() => focusFirstField(list.current));
+          }}
           onClose={() => setReviewed(null)}
         />
       )}
@@ -116,7 +124,7 @@ function ReviewAll({ rows, onAgree, onClose }: { rows: Row[]; onAgree: () => voi
 export function Problems({ problems }: { problems: AppError[] }) {
   if (problems.length === 0) return null;
   return (
-    <div className="problems stack">
+    <div ref={scrollsByKeyboard} className="problems stack">
       {problems.map((problem) => (
         <ErrorNotice key={problem.message} error={problem} />
       ))}

@@ -6,16 +6,24 @@ import {
   ShieldQuestionMark,
   TriangleAlert,
 } from "lucide-react";
+import type { MouseEvent } from "react";
 import { type Look, Name, State, Tag } from "../components/Badges";
 import { Button } from "../components/Button";
 import { Checkbox } from "../components/Choices";
 import { Output } from "../components/Code";
 import { FieldError } from "../components/Field";
+import { focusFirstField } from "../lib/focus";
 import { CREDENTIAL_KINDS } from "../lib/format";
 import { ConsentDetails, READS_FILES, RUNS_A_PROGRAM } from "./Consent";
 import { type ImportSession, needsConsent, type Row } from "./session";
 
 type Props = { session: ImportSession; row: Row };
+
+/** For a button that goes once it is pressed: the row's box takes over the focus. */
+const stayingInRow = (act: () => void) => (event: MouseEvent) => {
+  focusFirstField(event.currentTarget.closest(".list-row"));
+  act();
+};
 
 export function ContextRow({ session, row, showOrigin }: Props & { showOrigin: boolean }) {
   const { candidate, test, ticked } = row;
@@ -72,7 +80,7 @@ export function ContextRow({ session, row, showOrigin }: Props & { showOrigin: b
             </p>
             <ConsentDetails exec={candidate.exec} files={candidate.files} />
             <div>
-              <Button variant="primary" small onClick={() => session.agree([row])}>
+              <Button variant="primary" small onClick={stayingInRow(() => session.agree([row]))}>
                 {session.skipsTests ? "Allow" : "Allow and test"}
               </Button>
             </div>
@@ -114,12 +122,12 @@ function Outcome({ session, row }: Props) {
       )}
       <State look={LOOKS[test.state]} />
       {test.state === "running" && (
-        <Button small onClick={() => session.cancel(row)}>
+        <Button small onClick={stayingInRow(() => session.cancel(row))}>
           Cancel
         </Button>
       )}
       {row.ticked && (test.state === "failed" || test.state === "untested") && (
-        <Button small onClick={() => session.retest(row)}>
+        <Button small onClick={stayingInRow(() => session.retest(row))}>
           {test.state === "failed" ? "Test again" : "Test"}
         </Button>
       )}

@@ -3,6 +3,7 @@ import { navigateLater } from "../app/navigation";
 import { Button, LinkButton } from "../components/Button";
 import { errorAt, errorBeyond, FieldError, Form, LabelsField, TextInput } from "../components/Field";
 import { ErrorNotice } from "../components/Notice";
+import { StepBody } from "../components/StepBody";
 import { VirtualList } from "../components/VirtualList";
 import { type AppError, asAppError, useAction } from "../ipc";
 import { count } from "../lib/format";
@@ -19,6 +20,7 @@ export function Names({ session, shown, onBack }: Props) {
   const [drafts, setDrafts] = useState(new Map<number, Draft>());
   const [errors, setErrors] = useState(new Map<number, AppError>());
   const [shared, setShared] = useState("");
+  const [firstRefused, setFirstRefused] = useState<{ index: number }>();
   const draftFor = (row: Row) => drafts.get(keyOfRow(row)) ?? draftOf(row.candidate);
 
   const save = useAction(async () => {
@@ -38,13 +40,14 @@ export function Names({ session, shown, onBack }: Props) {
     announceSaved(outcomes);
     setErrors(faults);
     if (faults.size === 0) go({ screen: "fleet" });
+    else setFirstRefused({ index: session.ready().findIndex((row) => faults.has(keyOfRow(row))) });
   });
 
   if (!shown) return null;
   const rows = session.ready();
   return (
     <Form className="step" onSubmit={() => save.mutate()}>
-      <div className="page-body fill">
+      <StepBody className="fill">
         {(rows.length > 1 || shared) && (
           <div className="narrow">
             <LabelsField
@@ -61,7 +64,13 @@ export function Names({ session, shown, onBack }: Props) {
             <span>Alias</span>
             <span>Labels</span>
           </header>
-          <VirtualList label="Names and labels" items={rows} keyOf={keyOfRow} usualHeight={70}>
+          <VirtualList
+            label="Names and labels"
+            items={rows}
+            keyOf={keyOfRow}
+            usualHeight={70}
+            reveal={firstRefused}
+          >
             {(row) => (
               <NameRow
                 row={row}
@@ -75,13 +84,13 @@ export function Names({ session, shown, onBack }: Props) {
           </VirtualList>
         </div>
         <ErrorNotice error={errorBeyond(save.error, ["labels"])} />
-      </div>
+      </StepBody>
       <footer className="page-footer">
         <Button onClick={onBack}>Back</Button>
         <span className="grow field-error" role="status">
           {errors.size > 0 && `${count(errors.size, "context")} could not be saved.`}
         </span>
-        <Button type="submit" variant="primary" autoFocus busy={save.isPending}>
+        <Button type="submit" variant="primary" busy={save.isPending}>
           Save {count(rows.length, "cluster")}
         </Button>
       </footer>

@@ -4,6 +4,7 @@ import { Button } from "../components/Button";
 import { type Option, Radios } from "../components/Choices";
 import { Field, Form, VERBATIM } from "../components/Field";
 import { ErrorNotice } from "../components/Notice";
+import { StepBody } from "../components/StepBody";
 import { type AppError, call, type Import, useAction } from "../ipc";
 import { FromAccount } from "./FromAccount";
 import { FromCluster } from "./FromCluster";
@@ -32,12 +33,13 @@ export type Loader = { load: (read: Load) => void; busy: boolean };
 
 type Props = {
   initial?: Source;
+  shown: boolean;
   onImport: (imported: Import, pretick: boolean) => void;
   /** Without it, cloud accounts are not offered. */
   onAccount?: (name: string) => void;
 };
 
-export function Sources({ initial = "found", onImport, onAccount }: Props) {
+export function Sources({ initial = "found", shown, onImport, onAccount }: Props) {
   const [source, setSource] = useState(initial);
   const [text, setText] = useState("");
   const reading = useAction(async (read: Load) => {
@@ -48,73 +50,77 @@ export function Sources({ initial = "found", onImport, onAccount }: Props) {
     throw imported.problems[0] ?? NO_CONTEXTS;
   });
   const loader = { load: reading.mutate, busy: reading.isPending };
-  const pick = () => loader.load(() => call("import_pick", {}));
+  function submit() {
+    if (loader.busy) return;
+    if (source === "found") loader.load(() => call("import_found", {}));
+    if (source === "file") loader.load(() => call("import_pick", {}));
+    if (source === "paste" && text.trim()) loader.load(() => call("import_text", { text }));
+  }
 
   return (
-    <div className="page-body sources">
-      <Radios
-        label="Source"
-        look="cards"
-        options={SOURCES.filter(({ value }) => value !== "account" || onAccount)}
-        value={source}
-        onChange={(next) => {
-          reading.reset();
-          setSource(next);
-        }}
-      />
-      {source === "found" && (
-        <div className="card padded stack">
-          <p>
-            Lists the contexts in <code>KUBECONFIG</code>, or else in <code>~/.kube/config</code>. Those files
-            are only read, and no cluster is contacted until you tick it.
-          </p>
-          <div>
-            <Button
-              variant="primary"
-              busy={loader.busy}
-              onClick={() => loader.load(() => call("import_found", {}))}
-            >
-              Find contexts
+    <StepBody className="sources" ready={shown}>
+      <Form className="stack source-form" onSubmit={submit}>
+        <Radios
+          label="Source"
+          look="cards"
+          options={SOURCES.filter(({ value }) => value !== "account" || onAccount)}
+          value={source}
+          onChange={(next) => {
+            reading.reset();
+            setSource(next);
+          }}
+        />
+        {source === "found" && (
+          <div className="card padded stack">
+            <p>
+              Lists the contexts in <code>KUBECONFIG</code>, or else in <code>~/.kube/config</code>. Those
+              files are only read, and no cluster is contacted until you tick it.
+            </p>
+            <div>
+              <Button type="submit" variant="primary" busy={loader.busy}>
+                Find contexts
+              </Button>
+            </div>
+          </div>
+        )}
+        {source === "file" && (
+          <div className="drop-hint">
+            <FileDown />
+            <p className="muted">Drop a kubeconfig anywhere on this window, or</p>
+            <Button type="submit" variant="primary" icon={FolderOpen} busy={loader.busy}>
+              Choose a file…
             </Button>
           </div>
-        </div>
-      )}
-      {source === "file" && (
-        <div className="drop-hint">
-          <FileDown />
-          <p className="muted">Drop a kubeconfig anywhere on this window, or</p>
-          <Button variant="primary" icon={FolderOpen} busy={loader.busy} onClick={pick}>
-            Choose a file…
-          </Button>
-        </div>
-      )}
-      {source === "paste" && (
-        <Form className="stack" onSubmit={() => loader.load(() => call("import_text", { text }))}>
-          <Field label="Kubeconfig" help="Nothing is saved until you have seen the result of its test.">
-            {(control) => (
-              <textarea
-                {...control}
-                {...VERBATIM}
-                className="input paste"
-                placeholder={"apiVersion: v1\nkind: Config\nclusters:\n  …"}
-                wrap="off"
-                // biome-ignore lint/a11y/noAutofocus: only where the user came here in order to paste
-                autoFocus={initial === "paste"}
-                value={text}
-                onChange={(event) => setText(event.target.value)}
-              />
-            )}
-          </Field>
-          <div>
-            <Button type="submit" variant="primary" disabled={!text.trim()} busy={loader.busy}>
-              Read contexts
-            </Button>
+        )}
+        {source === "paste" && (
+          <div className="stack">
+            <Field label="Kubeconfig" help="Nothing is saved until you have seen the result of its test.">
+              {(control) => (
+                <textarea
+                  {...control}
+                  {...VERBATIM}
+                  className="input paste"
+                  placeholder={"apiVersion: v1\nkind: Config\nclusters:\n  …"}
+                  wrap="off"
+                  // biome-ignore lint/a11y/noAutofocus: only where the user came here in order to paste
+                  autoFocus={initial === "paste"}
+                  value={text}
+                  onChange={(event) => setText(event.target.value)}
+                  onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit()}
+                />
+              )}
+            </Field>
+            <div>
+              <Button type="submit" variant="primary" disabled={!text.trim()} busy={loader.busy}>
+                Read contexts
+              </Button>
+            </div>
           </div>
-        </Form>
-      )}
+        )}
+      </Form>
       {source === "cluster" && <FromCluster {...loader} />}
       {source === "account" && onAccount && <FromAccount onChoose={onAccount} />}
       <ErrorNotice error={reading.error} />
-    </div>
+    </StepBody>
   );
 }

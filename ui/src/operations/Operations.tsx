@@ -5,6 +5,7 @@ import { Button } from "../components/Button";
 import { Empty, Loaded } from "../components/Notice";
 import { Page } from "../components/Page";
 import { type Operation, type OperationId, useReply } from "../ipc";
+import { scrollsByKeyboard } from "../lib/focus";
 import { OperationDetail } from "./OperationDetail";
 import { isOpen, operationLook } from "./states";
 
@@ -80,7 +81,7 @@ function Group({
 
 function Chosen({ id }: { id: OperationId }) {
   return (
-    <div className="page-body">
+    <div ref={scrollsByKeyboard} className="page-body">
       <Loaded query={useReply("operation_get", { id })}>
         {(operation) => <OperationDetail operation={operation} />}
       </Loaded>

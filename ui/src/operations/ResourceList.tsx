@@ -2,6 +2,7 @@ import { Tag } from "../components/Badges";
 import { Notice } from "../components/Notice";
 import { Section } from "../components/Page";
 import type { CloudResource, Resource } from "../ipc";
+import { scrollsByKeyboard } from "../lib/focus";
 import { capitalised } from "../lib/format";
 import { formatMoney, formatTotal, NO_PRICE } from "../lib/money";
 
@@ -21,7 +22,7 @@ export function ResourceList({ title, resources, prices, isUnbilled }: Props) {
   const note = [share, cost].filter(Boolean).join(", ");
   return (
     <Section title={title} note={!isUnbilled && capitalised(note)}>
-      <ul className="card divided rows resource-list" aria-label={title}>
+      <ul ref={scrollsByKeyboard} className="card divided rows resource-list" aria-label={title}>
         {[...billed, ...resources.filter((resource) => !resource.billed)].map((resource) => {
           const { kind, id, name } = resource;
           const price = priceOf(resource);
