@@ -13,6 +13,16 @@ export function Bar({ share, warnWhenHigh = true }: { share: number; warnWhenHig
   );
 }
 
+/** In full where the meter has room. */
+function Requested() {
+  return (
+    <>
+      <span className="meter-long">requested</span>
+      <span className="meter-short">req.</span>
+    </>
+  );
+}
+
 type Props = { resource: ResourceKey; usage: Usage; notAllowed: string[] };
 
 /** How full a resource is, for a table's cell. */
@@ -24,7 +34,8 @@ export function Meter({ resource, usage, notAllowed }: Props) {
   return (
     <div className="meter" title={`${format(load.amount)} of ${whole}`}>
       <div className="clip">
-        {formatShare(load.share)} <span className="faint">{load.basis === "used" ? "used" : "req."}</span>
+        {formatShare(load.share)}{" "}
+        <span className="faint">{load.basis === "used" ? "used" : <Requested />}</span>
       </div>
       <Bar share={load.share} />
     </div>

@@ -4,6 +4,7 @@ import { Button } from "../components/Button";
 import { Loaded } from "../components/Notice";
 import { Page } from "../components/Page";
 import { type ClusterSpec, type OperationId, useAction, useReply } from "../ipc";
+import { scrollsByKeyboard } from "../lib/focus";
 import { OperationDetail } from "../operations/OperationDetail";
 import { ProviderStep } from "./ProviderStep";
 import { useProviders } from "./providers";
@@ -75,7 +76,7 @@ function Progress({ id }: { id: OperationId }) {
       title={operation?.kind === "change" ? "Change a cluster" : "Create a cluster"}
       actions={<Steps at="progress" />}
     >
-      <div className="page-body">
+      <div ref={scrollsByKeyboard} className="page-body">
         <div className="medium">
           <Loaded query={query}>{(loaded) => <OperationDetail operation={loaded} />}</Loaded>
         </div>

@@ -1,8 +1,10 @@
 import { Plus, Trash2 } from "lucide-react";
-import { useState } from "react";
+import { useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import { Button } from "../components/Button";
 import { FieldError } from "../components/Field";
 import type { AppError, Field as FieldInfo, Pool } from "../ipc";
+import { focusFirstField } from "../lib/focus";
 import { HostPool } from "./HostPool";
 import { MachinePool } from "./MachinePool";
 import { firstPools, newMachinePool, newPool, poolKeys } from "./pools";
@@ -21,6 +23,8 @@ type Props = {
 export function PoolsField({ field, value, faults, isPlain, onChange }: Props) {
   // The cards hold text as typed, so they start afresh when one is removed and the others move up.
   const [removals, setRemovals] = useState(0);
+  const list = useRef<HTMLFieldSetElement>(null);
+  const adder = useRef<HTMLButtonElement>(null);
   const { control } = field;
   const pools = value ?? firstPools(control);
   const isOfPool = (fault: AppError, index: number) => isWithin(fault.field, `${field.key}.${index}`);
@@ -62,6 +66,7 @@ export function PoolsField({ field, value, faults, isPlain, onChange }: Props) {
               onClick={() => {
                 setRemovals(removals + 1);
                 onChange(pools.filter((other) => other !== pool));
+                adder.current?.focus();
               }}
             />
           </div>
@@ -71,15 +76,20 @@ export function PoolsField({ field, value, faults, isPlain, onChange }: Props) {
   }
 
   const another = control.kind === "machine-pools" ? newMachinePool(pools, control) : newPool(pools);
+  function add() {
+    flushSync(() => onChange([...pools, another]));
+    focusFirstField(list.current?.querySelector(".pool:last-of-type") ?? null);
+  }
+
   return (
-    <fieldset className="pools stack" aria-label={field.label}>
+    <fieldset ref={list} className="pools stack" aria-label={field.label}>
       {field.help && <p className="muted">{field.help}</p>}
       {pools.map(card)}
       {general.map((fault) => (
         <FieldError key={fault.message} error={fault} />
       ))}
       <div className="row">
-        <Button icon={Plus} onClick={() => onChange([...pools, another])}>
+        <Button ref={adder} icon={Plus} onClick={add}>
           Add a pool
         </Button>
       </div>

@@ -3,6 +3,7 @@ import { Radios } from "../components/Choices";
 import { Form } from "../components/Field";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { Page, Section } from "../components/Page";
+import { StepBody } from "../components/StepBody";
 import type { AppError, ProviderInfo } from "../ipc";
 import { Steps } from "./Steps";
 
@@ -20,7 +21,7 @@ export function ProviderStep({ providers, chosen, busy, error, onChoose, onNext 
   return (
     <Page title="Create a cluster" actions={<Steps at="provider" />}>
       <Form className="step" onSubmit={onNext}>
-        <div className="page-body">
+        <StepBody ready={chosen !== undefined}>
           <div className="medium stack loose providers">
             <Section title="Where should it run?">
               <Radios
@@ -34,7 +35,7 @@ export function ProviderStep({ providers, chosen, busy, error, onChoose, onNext 
             {chosen && <Caveats provider={chosen} />}
             <ErrorNotice error={error} />
           </div>
-        </div>
+        </StepBody>
         <footer className="page-footer">
           <span className="grow" />
           <Button type="submit" variant="primary" disabled={!chosen} busy={busy}>

@@ -56,7 +56,13 @@ export function RunningPrice({ spec, brief }: { spec: ClusterSpec; brief: boolea
         </Button>
       </Popover.Trigger>
       <Popover.Portal>
-        <Popover.Content className="popover price-popover stack" side="top" align="end" sideOffset={8}>
+        <Popover.Content
+          className="popover price-popover stack"
+          aria-label="What the price is made of"
+          side="top"
+          align="end"
+          sideOffset={8}
+        >
           {query.data && (
             <>
               <PriceItems items={query.data.items} />

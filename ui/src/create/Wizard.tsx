@@ -5,6 +5,7 @@ import { Button } from "../components/Button";
 import { Form } from "../components/Field";
 import { ErrorNotice } from "../components/Notice";
 import { Page } from "../components/Page";
+import { StepBody } from "../components/StepBody";
 import { toast } from "../components/Toasts";
 import {
   type AppError,
@@ -107,7 +108,7 @@ export function Wizard({ provider, initial, purpose, startAt, shown, onLeave }: 
       actions={<Steps pages={pages} at={reviewed ? "review" : page} />}
     >
       <Form className="step" onSubmit={() => next.mutate()}>
-        <div key={reviewed ? "review" : page} className="page-body">
+        <StepBody key={reviewed ? "review" : page}>
           {reviewed ? (
             <ReviewStep
               provider={provider}
@@ -118,7 +119,7 @@ export function Wizard({ provider, initial, purpose, startAt, shown, onLeave }: 
           ) : (
             <Fields provider={provider} draft={draft} page={page} isNew={isNew} />
           )}
-        </div>
+        </StepBody>
         {next.error && (
           <div className="above-footer">
             <ErrorNotice error={next.error} />
