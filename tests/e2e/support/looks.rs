@@ -1,6 +1,6 @@
 //! How a screen looks: what axe-core says of it, and screenshots, in both themes.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
@@ -14,82 +14,89 @@ const AXE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/ui/node_modules/axe-core
 /// A small laptop, and a wide screen.
 const SIZES: [(u32, u32); 2] = [(1024, 700), (1440, 860)];
 
-/// GTK reads its theme only as it starts, so this switches the style sheets' own dark rules on or off.
-const THEME: &str = "
-    const [theme, done] = arguments;
-    window.darkRules ??= [...document.styleSheets].flatMap((sheet) => [...sheet.cssRules])
-        .filter((rule) => rule.media?.mediaText.includes('prefers-color-scheme'));
-    const media = { light: 'not all', dark: 'all' }[theme] ?? '(prefers-color-scheme: dark)';
-    for (const rule of darkRules) rule.media.mediaText = media;
-    document.documentElement.style.colorScheme = theme;
-    for (const animation of document.getAnimations()) {
-        if (animation.effect.getComputedTiming().endTime < 500) animation.finish();
-    }
-    done();
-";
-
-/// Only contrast depends on the theme.
-const AUDIT: &str = "
-    const [theme, done] = arguments;
-    const only = theme === 'dark' ? { runOnly: ['color-contrast'] } : {};
-    axe.run(document, { resultTypes: ['violations'], preload: false, ...only }).then(
-        ({ violations }) => done(violations
-            .filter(({ impact }) => impact === 'serious' || impact === 'critical')
-            .flatMap(({ id, nodes }) => nodes.slice(0, 5).map((node) =>
-                `${id}: ${node.html.slice(0, 160)} ${node.failureSummary.replaceAll('\\n', ' ').slice(0, 300)}`))),
-        (error) => done([`axe-core failed: ${error}`]));
-";
-
 impl Window<'_> {
-    /// Audits the screen, and saves it if `KEELYARD_SCREENSHOTS` names a folder.
+    /// Audits the screen, and saves it if `KEELYARD_SCREENSHOTS` names a folder. Leaves it as it was.
     pub fn screenshot(&self, name: &str) {
-        if let Some(folder) = screenshot_folder() {
-            self.save_sizes(&folder, name);
+        let found = self.audit();
+        self.barriers.borrow_mut().extend(found.iter().map(|text| format!("{name}, {text}")));
+        if screenshot_folder().is_none() {
+            return;
         }
-        if self.script("return typeof axe", Vec::new()) == json!("undefined") {
-            self.script(&fs::read_to_string(AXE).expect("run `npm ci` in ui"), Vec::new());
-        }
-        self.in_both_themes(|theme| {
-            let found: Vec<String> =
-                serde_json::from_value(self.script_until_done(AUDIT, vec![json!(theme)])).unwrap();
-            self.barriers.borrow_mut().extend(found.iter().map(|text| format!("{name}, {theme}: {text}")));
-        });
-    }
-
-    fn in_both_themes(&self, look: impl Fn(&str)) {
-        for theme in ["light", "dark"] {
-            self.script_until_done(THEME, vec![json!(theme)]);
-            look(theme);
-        }
-        self.script_until_done(THEME, vec![json!("")]);
-    }
-
-    fn save_sizes(&self, folder: &Path, name: &str) {
-        let window = self.window_named("^Keelyard$");
+        let before = self.size();
         for (width, height) in SIZES {
-            self.xdotool(&["windowmove", &window, "0", "0"]);
-            self.xdotool(&["windowsize", &window, &width.to_string(), &height.to_string()]);
-            eventually("the new size", || {
-                (self.script("return innerWidth", Vec::new()) == json!(width)).then_some(())
-            });
-            self.in_both_themes(|theme| {
-                let painted = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))";
-                self.script_until_done(painted, Vec::new());
-                self.capture(&window, &folder.join(format!("{name}.{theme}.{width}.png")));
-            });
+            self.resize(width, height);
+            for theme in ["light", "dark"] {
+                self.set_theme(theme);
+                self.save_picture(&format!("{name}.{theme}.{width}"));
+            }
         }
+        self.set_theme("");
+        self.resize(before.0, before.1);
+    }
+
+    /// What axe-core calls serious or critical, each as "THEME: RULE: details".
+    pub fn audit(&self) -> Vec<String> {
+        if self.script("return typeof looks", Vec::new()) == json!("undefined") {
+            self.script(&fs::read_to_string(AXE).expect("run `npm ci` in ui"), Vec::new());
+            self.script(include_str!("looks.js"), Vec::new());
+        }
+        let audit = "looks.audit().catch((error) => [`axe-core failed: ${error}`]).then(arguments[0])";
+        serde_json::from_value(self.script_until_done(audit, Vec::new())).unwrap()
+    }
+
+    fn set_theme(&self, theme: &str) {
+        self.script("looks.setTheme(arguments[0])", vec![json!(theme)]);
+    }
+
+    /// The window's size, which is more than the page's where there is a menu bar.
+    fn size(&self) -> (u32, u32) {
+        let window = self.window_named("^Keelyard$");
+        let geometry =
+            succeed(self.computer.command("xdotool").args(["getwindowgeometry", "--shell", &window]));
+        let read = |key| geometry.lines().find_map(|line| line.strip_prefix(key)?.parse().ok()).unwrap();
+        (read("WIDTH="), read("HEIGHT="))
+    }
+
+    pub fn resize(&self, width: u32, height: u32) {
+        let window = self.window_named("^Keelyard$");
+        let size = [width, height].map(|side| side.to_string());
+        self.xdotool(&["windowmove", &window, "0", "0", "windowsize", &window, &size[0], &size[1]]);
+        eventually("the new size", || {
+            (self.script("return innerWidth", Vec::new()) == json!(width)).then_some(())
+        });
+        self.await_paint();
+    }
+
+    /// Saves the window as it is, if `KEELYARD_SCREENSHOTS` names a folder.
+    pub fn save_picture(&self, name: &str) {
+        if screenshot_folder().is_some() {
+            self.await_paint();
+            self.capture(&self.window_named("^Keelyard$"), name);
+        }
+    }
+
+    fn await_paint(&self) {
+        self.script_until_done(
+            "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))",
+            Vec::new(),
+        );
     }
 
     /// WebKitWebDriver's own screenshot never returns without compositing.
-    pub(super) fn capture(&self, window: &str, file: &Path) {
+    pub(super) fn capture(&self, window: &str, name: &str) {
+        let Some(folder) = screenshot_folder() else { return };
         let mut import = Command::new("import");
         import.envs(self.computer.display().env());
         // The quickest compression.
-        succeed(import.args(["-silent", "-quality", "10", "-window", window]).arg(file));
+        succeed(
+            import
+                .args(["-silent", "-quality", "10", "-window", window])
+                .arg(folder.join(format!("{name}.png"))),
+        );
     }
 }
 
-pub(super) fn screenshot_folder() -> Option<PathBuf> {
+fn screenshot_folder() -> Option<PathBuf> {
     let folder = PathBuf::from(env::var_os("KEELYARD_SCREENSHOTS")?);
     fs::create_dir_all(&folder).unwrap();
     Some(folder)

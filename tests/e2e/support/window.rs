@@ -16,7 +16,6 @@ use tokio::runtime::Runtime;
 
 use super::computer::{Computer, succeed};
 use super::find;
-use super::looks::screenshot_folder;
 
 const DRIVER_PATIENCE: Duration = Duration::from_secs(60);
 
@@ -52,9 +51,7 @@ impl<'a> Window<'a> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         let mut builder = ClientBuilder::new(HttpConnector::new());
         builder.capabilities(
-            [("webkitgtk:browserOptions".into(), json!({ "binary": computer.desktop() }))]
-                .into_iter()
-                .collect(),
+            [("webkitgtk:browserOptions".into(), computer.browser_options())].into_iter().collect(),
         );
         let address = format!("http://127.0.0.1:{}", port.number());
         let session = runtime
@@ -173,10 +170,15 @@ impl<'a> Window<'a> {
         self.xdotool(&[&["key"], keys].concat());
     }
 
-    /// Types on whatever has the focus, and presses Return.
-    pub fn type_line(&self, line: &str) {
+    /// Types on whatever has the focus.
+    pub fn type_text(&self, text: &str) {
         self.xdotool(&["windowfocus", "--sync", &self.window_named("^Keelyard$")]);
-        self.xdotool(&["type", line]);
+        self.xdotool(&["type", "--", text]);
+    }
+
+    /// Types, and presses Return.
+    pub fn type_line(&self, line: &str) {
+        self.type_text(line);
         self.xdotool(&["key", "Return"]);
     }
 
@@ -233,9 +235,10 @@ impl Drop for Window<'_> {
         let shown = self.run(self.client.execute("return document.body.innerText", Vec::new()));
         let shown = shown.map(|text| text.as_str().unwrap_or_default().replace('\n', " | "));
         eprintln!("The window shows: {shown:?}\nThe app printed: {}", self.driver.output());
-        if let Some(folder) = screenshot_folder() {
-            let test = thread::current().name().unwrap_or_default().replace("::", "-");
-            self.capture("root", &folder.join(format!("failed-{test}.png")));
+        for barrier in self.barriers.take() {
+            eprintln!("axe-core found: {barrier}");
         }
+        let test = thread::current().name().unwrap_or_default().replace("::", "-");
+        self.capture("root", &format!("failed-{test}"));
     }
 }
