@@ -1,5 +1,8 @@
 //! Finding, reading and editing the clusters of a mixed fleet.
 
+mod crowd;
+mod picture;
+
 use std::fs;
 
 use keelyard_testbed::{ControlPlane, eventually};
@@ -46,14 +49,26 @@ fn a_fleet_is_searched_read_and_edited() {
     computer.cli(&["forget", "sandbox"]);
     window.wait_for(&exactly("span", "1 cluster"));
 
+    plane.silence_api_server_while(|| {
+        window.open_cluster("Shop Europe", "Resources");
+        window.see(PAGE, "Listing Pods…");
+        window.screenshot("resources-loading");
+        window.press("Overview");
+    });
     plane.kill_api_server();
-    window.open_cluster("Shop Europe", "Overview");
     window.see(PAGE, "The figures below are not live");
     assert_eq!(window.wait_for(&(named("CPU") + &fact("Capacity"))), "52");
     window.screenshot("cluster-unreachable");
+    window.press("Namespaces");
+    window.wait_for(&format!("{PAGE}//*[@role='alert']{}", button("Try again")));
+    window.screenshot("namespaces-unreachable");
+    window.press("Resources");
+    window.see(PAGE, "Pods cannot be listed");
+    window.screenshot("resources-unreachable");
     window.go("Fleet");
     window.see_in_fleet("Shop Europe", "Last read");
     window.screenshot("fleet-unreachable");
+    crowd::two_hundred_clusters_stay_usable(&window, &computer, quiet);
     window.quit();
 }
 

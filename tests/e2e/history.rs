@@ -131,7 +131,7 @@ fn marks_guard_a_namespace(window: &Window, plane: &ControlPlane) {
         window.press("Settings");
         let switch = named(mark) + "[@role='switch']";
         window.click(&switch);
-        window.see(&switch, state);
+        window.see(&format!("{switch}[@aria-checked='{}']/..", state == "On"), state);
     };
     let create = || {
         window.press("Namespaces");

@@ -65,7 +65,10 @@ fn open(window: &Window, name: &str) {
 fn details_lead_to_the_owner(window: &Window) {
     open(window, "web-1");
     let header = window.see(&format!("{PANEL}/header"), "Delete");
-    assert!(["Pod", "shop ", "shop-eu"].iter().all(|words| header.contains(words)), "{header}");
+    assert!(
+        ["Pod", "Namespace shop", "Cluster shop-eu"].iter().all(|words| header.contains(words)),
+        "{header}"
+    );
     window.see(&row("Containers", "main"), "3 restarts");
     window.see(&row("Conditions", "Ready"), "True");
     window.see(&row("Conditions", "example.com/Warm"), &format!("CacheEmpty: {MARKUP}"));

@@ -1,5 +1,7 @@
 //! Browsing the resources of one cluster and of several.
 
+mod long_texts;
+
 use keelyard_testbed::{ControlPlane, eventually};
 use serde_json::{Value, json};
 
@@ -44,6 +46,8 @@ fn resources_are_browsed_live() {
     a_silence_is_shown_and_outlived(&window, &plane);
     a_sleep_is_noticed_and_outlived(&window, &computer, &plane);
     a_confined_user_gets_their_namespace(&window, &computer, &plane);
+    long_texts::names_leave_room_for_the_state(&window, &plane);
+    long_texts::events_are_read_newest_first(&window, &plane);
     window.quit();
     other.kubectl(&["-n", "browsed", "delete", "pod", "web-far", "--force"]);
 }
@@ -133,7 +137,7 @@ fn rows_are_filtered_and_sorted(window: &Window) {
     window.keys(&["x"]);
     window.see(PAGE, "Nothing matches");
     window.screenshot("resources-no-match");
-    window.press("Clear the filters");
+    window.press("Clear filters");
 
     window.fill("Label selector", "app in (db, cart)");
     see_column(window, "NAME", &["ledger", "cart"]);

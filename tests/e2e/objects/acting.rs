@@ -160,7 +160,7 @@ fn refusal(window: &Window, title: &str) -> String {
 fn toggle_mark(window: &Window, mark: &str, to: &str) {
     window.open_cluster("shop-eu", "Settings");
     window.press(mark);
-    window.see(&format!("//*[@role='switch'][@aria-label='{mark}']"), to);
+    window.see(&format!("//*[@role='switch'][@aria-label='{mark}'][@aria-checked='{}']/..", to == "On"), to);
 }
 
 fn confirm_production(window: &Window) {

@@ -74,7 +74,7 @@ function Concerns({ concerns, mutes, unheard }: Attention) {
           {count(concerns.length, "concern")}
         </span>
       </div>
-      <div className="card concerns">
+      <div className="card list">
         {shown.length === 0 ? (
           <Empty
             icon={SearchX}

@@ -46,7 +46,7 @@ export function Banners({ cluster, status }: { cluster: Cluster; status: Cluster
         <p className="row tight muted">
           <History />
           <span>
-            The figures below are not live. They were read <Ago at={stale} />.
+            The figures below are not live. They are from the last answer, <Ago at={stale} />.
           </span>
         </p>
       )}

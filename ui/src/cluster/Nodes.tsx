@@ -111,7 +111,7 @@ function NodeRow({ cluster, node, notAllowed }: { cluster: ClusterId; node: Node
   const below = [node.controlPlane ? "Control plane" : "Worker", node.address, gpus && count(gpus, "GPU")]
     .filter(Boolean)
     .join(" · ");
-  const problems = node.problems.join(", ");
+  const problems = node.problems.join(", ").replace(/^Not ready(: |, |$)/, "");
   return (
     <tr className="selectable">
       <td>

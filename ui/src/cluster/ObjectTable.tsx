@@ -1,9 +1,11 @@
 import { Inbox, Lock, SearchX } from "lucide-react";
 import { showObject } from "../app/navigation";
+import { State } from "../components/Badges";
 import { LinkButton } from "../components/Button";
 import { Empty, Loaded, Notice } from "../components/Notice";
 import { type Column, Table } from "../components/Table";
 import { type ClusterId, type Table as Objects, useReply } from "../ipc";
+import { lookOf, stateColumn } from "../resources/looks";
 
 const POLL_MS = 5000;
 
@@ -41,25 +43,33 @@ export function ObjectTable({ label, query, filter = "" }: Props) {
           );
         }
         const row = (index: number) => (
-          <tr className="selectable">
-            {objects.columns.map((title, column) => (
-              <td key={title} className={column === 0 ? "strong" : undefined} title={rows[index]?.[column]}>
-                {column === 0 ? (
-                  <LinkButton onClick={() => query.show(rows[index]?.[0] ?? "")}>
-                    {rows[index]?.[0]}
-                  </LinkButton>
-                ) : (
-                  rows[index]?.[column]
-                )}
-              </td>
-            ))}
-          </tr>
+          <Row columns={objects.columns} cells={rows[index] ?? []} onShow={query.show} />
         );
         return (
           <Table label={label} columns={columnsOf(objects)} count={rows.length} rowHeight={34} row={row} />
         );
       }}
     </Loaded>
+  );
+}
+
+type RowProps = { columns: string[]; cells: string[]; onShow: (name: string) => void };
+
+function Row({ columns, cells, onShow }: RowProps) {
+  const [name = ""] = cells;
+  const look = lookOf(columns, cells);
+  const state = stateColumn(columns);
+  return (
+    <tr className="selectable">
+      <td className="strong" title={name}>
+        <LinkButton onClick={() => onShow(name)}>{name}</LinkButton>
+      </td>
+      {[...columns.entries()].slice(1).map(([column, title]) => (
+        <td key={title} title={cells[column]}>
+          {look && column === state ? <State look={look} /> : cells[column]}
+        </td>
+      ))}
+    </tr>
   );
 }
 

@@ -76,7 +76,7 @@ function Details({ cluster, status }: Props) {
     names.length > 0 ? names.map((name) => <Tag key={name}>{name}</Tag>) : missing("None");
   return (
     <Section title="Details">
-      <dl className="card facts">
+      <dl className="card facts cluster-facts">
         <Fact title="Name">{cluster.name}</Fact>
         <Fact title="Provider">{useProviderTitle(cluster)}</Fact>
         {cloud && (

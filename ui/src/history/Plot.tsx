@@ -9,6 +9,9 @@ const HEIGHT = 132;
 const DECIMAL_STEPS = [0, 1, 2, 3, 4, 5, 6, 7, 8].flatMap((power) => [1, 2, 5].map((n) => n * 10 ** power));
 const BINARY_STEPS = Array.from({ length: 60 }, (_, power) => 2 ** power);
 
+/** The top of a chart of zeros. */
+const EMPTY_SCALE: Record<Charted, number> = { cpuMillis: 1000, memoryBytes: 2 ** 30, pods: 1 };
+
 const darkness = () => matchMedia("(prefers-color-scheme: dark)");
 function onThemeChange(listener: () => void) {
   const query = darkness();
@@ -83,7 +86,7 @@ function options(element: HTMLElement, resource: Charted, onPoint: Props["onPoin
       bind: { dblclick: () => null },
       sync: { key: "history" },
     },
-    scales: { y: { range: (_plot, _least, most) => [0, Math.max(most ?? 0, 1) * 1.15] } },
+    scales: { y: { range: (_plot, _least, most) => [0, (most || EMPTY_SCALE[resource]) * 1.15] } },
     axes: [
       {
         ...axis,

@@ -13,17 +13,20 @@ export function MarkSettings({ cluster: { id, marks } }: { cluster: Cluster }) {
     { onError: toastError },
   );
   const toggle = (mark: keyof Marks, label: string) => (
-    <button
-      type="button"
-      role="switch"
-      className="switch"
-      aria-label={label}
-      aria-checked={marks[mark]}
-      aria-disabled={save.isPending || undefined}
-      onClick={() => !save.isPending && save.mutate({ ...marks, [mark]: !marks[mark] })}
-    >
-      {marks[mark] ? "On" : "Off"}
-    </button>
+    <>
+      <span className="muted" aria-hidden>
+        {marks[mark] ? "On" : "Off"}
+      </span>
+      <button
+        type="button"
+        role="switch"
+        className="switch"
+        aria-label={label}
+        aria-checked={marks[mark]}
+        aria-disabled={save.isPending || undefined}
+        onClick={() => !save.isPending && save.mutate({ ...marks, [mark]: !marks[mark] })}
+      />
+    </>
   );
   return (
     <Section title="Marks" note="They hold in Keelyard, not in kubectl or an exported kubeconfig.">

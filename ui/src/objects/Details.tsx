@@ -61,7 +61,7 @@ export function Details({ details }: { details: ObjectDetails }) {
       <List title="Events" items={details.events}>
         {(event) => <Event event={event} />}
       </List>
-      {details.events.length === 0 && (
+      {details.events.length === 0 && details.kind !== "Event" && (
         <Section title="Events">
           {eventsError && eventsError.code !== "forbidden" ? (
             <ErrorNotice error={eventsError} />

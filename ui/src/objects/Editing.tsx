@@ -4,6 +4,7 @@ import { Dialog } from "../components/Dialog";
 import { ErrorNotice } from "../components/Notice";
 import { toast } from "../components/Toasts";
 import { asAppError, confirmOnce, type EditPreview, useAction } from "../ipc";
+import { scrollsByKeyboard } from "../lib/focus";
 import { type Draft, dropDraft, keepDraft } from "./drafts";
 import { Conflict, Review } from "./Review";
 import { nameOf, unlessCancelled } from "./subject";
@@ -78,10 +79,9 @@ export function Editing({ draft, onEnd }: { draft: Draft; onEnd: () => void }) {
       )}
       <footer className="object-footer">
         {error && (
-          // biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what has the focus
-          <section className="object-refusal" aria-label="Refusal" tabIndex={0}>
+          <div className="object-refusal" ref={scrollsByKeyboard}>
             <ErrorNotice error={error} />
-          </section>
+          </div>
         )}
         <div className="row end">
           {outcome ? (

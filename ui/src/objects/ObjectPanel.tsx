@@ -7,6 +7,7 @@ import { CopyButton } from "../components/Code";
 import { Empty, ErrorNotice, Notice, Waiting } from "../components/Notice";
 import { toastError } from "../components/Toasts";
 import { call, type ObjectDetails, type ObjectRef, type ObjectVerb, useAction, useReply } from "../ipc";
+import { scrollsByKeyboard } from "../lib/focus";
 import { displayName } from "../lib/format";
 import { MarkTags } from "../marks/MarkTags";
 import { Logs } from "../pods/Logs";
@@ -115,7 +116,7 @@ function Shown({ object, view, onView, onClose }: Props & { view: View; onView: 
       <header className="object-header">
         <div className="row tight">
           <Tag>{kind}</Tag>
-          <h2 className="clip selectable" title={object.name}>
+          <h2 className="breaks selectable" title={object.name}>
             {object.name}
           </h2>
           <CopyButton text={object.name} label="Copy the name" />
@@ -130,10 +131,10 @@ function Shown({ object, view, onView, onClose }: Props & { view: View; onView: 
             <Button variant="ghost" small icon={X} aria-label="Close the panel" onClick={onClose} />
           </div>
         </div>
-        <div className="row tight sub">
+        <div className="row wrap sub object-places">
           {object.namespace && (
             <span className="clip" title={object.namespace}>
-              Namespace <span className="object-place">{object.namespace}</span> ·
+              Namespace <span className="object-place">{object.namespace}</span>
             </span>
           )}
           {cluster && (
@@ -162,7 +163,7 @@ function Shown({ object, view, onView, onClose }: Props & { view: View; onView: 
           </Tabs.Trigger>
           {hasLogs && <Tabs.Trigger value="logs">Logs</Tabs.Trigger>}
         </Tabs.List>
-        <div className="object-notices">
+        <div className="object-notices" ref={scrollsByKeyboard}>
           {isGone && (
             <Notice tone="warn" title={`${object.name} is gone`}>
               The cluster no longer has it.

@@ -36,6 +36,9 @@ export function dropUntouchedDraft(object: ObjectRef): void {
 export const unsavedObjects = (): ObjectRef[] =>
   [...drafts.values()].filter(({ base, text }) => text !== base).map(({ object }) => object);
 
+export const useUnsavedCount = (): number =>
+  useSyncExternalStore(changed.subscribe, () => unsavedObjects().length);
+
 export function useDraft(object: ObjectRef): Draft | undefined {
   return useSyncExternalStore(changed.subscribe, () => drafts.get(placeOf(object)));
 }

@@ -5,6 +5,7 @@ import { Checkbox, SearchInput, Select } from "../components/Choices";
 import { ErrorNotice, Notice, Waiting } from "../components/Notice";
 import { toast, toastError } from "../components/Toasts";
 import { type LogLine, type LogSlice, type ObjectDetails, useCommand } from "../ipc";
+import { scrollsByKeyboard } from "../lib/focus";
 import { count, formatNumber } from "../lib/format";
 import { useDebounced } from "../lib/hooks";
 import { LogText } from "./LogText";
@@ -167,8 +168,7 @@ function LogsOf({ details, isGone }: Props) {
 function Problems({ problems }: Pick<LogSlice, "problems">) {
   if (problems.length === 0) return null;
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what has the focus
-    <ul className="log-problems selectable" aria-label="Problems" tabIndex={0}>
+    <ul className="log-problems selectable" aria-label="Problems" ref={scrollsByKeyboard}>
       {problems.map(([source, { message, action }]) => (
         <li key={source}>
           <span className="strong">{source}</span> {message} <span className="muted">{action}</span>

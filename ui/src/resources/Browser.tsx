@@ -3,6 +3,7 @@ import { memo, useCallback, useEffect, useMemo, useRef, useState } from "react";
 import type { ResourceView } from "../app/navigation";
 import { lazily } from "../components/lazily";
 import type { ClusterId } from "../ipc";
+import { scrollsByKeyboard } from "../lib/focus";
 import { useKinds } from "./catalogue";
 import { centre, Grid, rangeAround } from "./Grid";
 import { COMMON_KINDS, kindNamed } from "./kinds";
@@ -150,7 +151,7 @@ export function Browser({ clusters, asked, home, choice }: Props) {
             onEnterDetails={toPanel}
           />
           {!slice?.matching && (
-            <div className="no-rows">
+            <div className="no-rows" ref={scrollsByKeyboard}>
               <NoRows
                 table={table}
                 title={kind.title}

@@ -1,6 +1,6 @@
 import { ChevronDown, type LucideIcon } from "lucide-react";
 import { Popover } from "radix-ui";
-import { type ReactNode, useId } from "react";
+import type { ReactNode } from "react";
 import { Button } from "../components/Button";
 
 export type Opening = {
@@ -20,14 +20,11 @@ type Props = Opening & {
 
 /** A button that shows a choice, and opens the list that changes it. */
 export function Picker({ label, icon, value, disabled, open, onOpen, onDone, children }: Props) {
-  const valueId = useId();
   return (
     <Popover.Root open={open} onOpenChange={onOpen}>
       <Popover.Trigger asChild>
-        <Button icon={icon} aria-label={label} aria-describedby={valueId} title={value} disabled={disabled}>
-          <span id={valueId} className="clip">
-            {value}
-          </span>
+        <Button icon={icon} title={value} disabled={disabled}>
+          <span className="unseen">{label}</span> <span className="clip">{value}</span>
           <ChevronDown />
         </Button>
       </Popover.Trigger>

@@ -5,6 +5,7 @@ import { type Look, State } from "../components/Badges";
 import { Button, Spinner } from "../components/Button";
 import { Empty, Notice, Waiting } from "../components/Notice";
 import { type AppError, type ClusterId, type TableSlice, type TableSource, useReply } from "../ipc";
+import { scrollsByKeyboard } from "../lib/focus";
 import { count, formatMoment, formatNumber, formatRelative } from "../lib/format";
 import { isLoading } from "./feed";
 import type { LiveTable } from "./useTable";
@@ -67,8 +68,7 @@ export function Troubles({ table }: { table: LiveTable }) {
       actions={fold}
     >
       {unfolded && (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: WebKit scrolls by keyboard only what has the focus
-        <ul className="trouble-list" aria-label="Stale or missing" tabIndex={0}>
+        <ul className="trouble-list" aria-label="Stale or missing" ref={scrollsByKeyboard}>
           {troubles.map(({ cluster, title, error }) => (
             <li key={cluster}>
               <span className="strong">{title}.</span> {causeOf(error)}
