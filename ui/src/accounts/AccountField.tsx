@@ -28,7 +28,7 @@ export function AccountField({ provider, value, error, fixed, onChange }: Props)
     <>
       <Field
         label="Account"
-        help="How Keelyard signs in. It is kept in the vault."
+        help={fixed ? "A cluster stays in its account." : "How Keelyard signs in. It is kept in the vault."}
         error={error ?? query.error}
       >
         {(control) => (

@@ -44,7 +44,7 @@ export function AccountSurvey({ account, isManaged }: { account: string; isManag
         <Loaded query={query} waiting="Asking the cloud…">
           {({ clusters }) =>
             clusters.length === 0 ? (
-              <p className="card padded muted">Nothing in it carries the mark of a cluster.</p>
+              <p className="card padded muted">No cluster was found in this account.</p>
             ) : (
               <div className="card table accounts">
                 <table aria-label="Clusters found">

@@ -8,6 +8,7 @@ import { Loaded, Notice } from "../components/Notice";
 import { Section } from "../components/Page";
 import { useIsUnbilled } from "../create/providers";
 import type { CloudLink, Cluster, ClusterSpec } from "../ipc";
+import { scrollsByKeyboard } from "../lib/focus";
 import { isAttached } from "../lib/origin";
 import { useOpenOperation } from "../operations/states";
 import { ApplyDialog } from "./ApplyDialog";
@@ -65,7 +66,7 @@ export function CloudTab({ cluster, link, spec }: Props) {
             )
           }
         >
-          <ul className="bullets short-list" aria-label="Drift">
+          <ul ref={scrollsByKeyboard} className="bullets short-list" aria-label="Drift">
             {drift.map((sentence) => (
               <li key={sentence}>{sentence}</li>
             ))}

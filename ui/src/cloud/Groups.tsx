@@ -67,6 +67,9 @@ export function Groups({ groups, groupActions, ...rest }: Props) {
             unasked.
           </p>
         )}
+        {instances.length === 0 && group.summary && (
+          <p className="sub">No machines are listed here. The cluster's Overview shows its nodes.</p>
+        )}
         {instances.length > 0 && (
           <div className="table">
             <table aria-label={`Machines of ${name}`}>

@@ -1,12 +1,13 @@
 import { useState } from "react";
 import { navigate } from "../app/navigation";
+import { isOnlyNoted } from "../cloud/leftovers";
 import { useCloudView } from "../cloud/queries";
 import { Button } from "../components/Button";
 import { Checkbox } from "../components/Choices";
 import { Dialog } from "../components/Dialog";
 import { ErrorNotice, Loaded, Notice } from "../components/Notice";
 import { TypedName } from "../components/TypedName";
-import { useIsUnbilled } from "../create/providers";
+import { useIsUnbilled, useProvider } from "../create/providers";
 import { type CloudResource, type Cluster, type Plan, useCommand, useReply } from "../ipc";
 import { isAdopted } from "../lib/origin";
 import { PlanNotes, ResourceList } from "../operations/ResourceList";
@@ -30,6 +31,10 @@ export function DestroyDialog({ cluster, dismiss, onClose }: Props) {
   const destroy = useCommand("cluster_destroy", {
     onSuccess: (operation) => navigate({ screen: "operations", id: operation }),
   });
+  const isManaged = useProvider(cluster)?.isManaged;
+  // Ticking the box changes the plan, but not what the box means.
+  const [dropsNote, setDropsNote] = useState(false);
+  if (!dropsNote && !deleteVolumes && isManaged && plan.data && isOnlyNoted(plan.data)) setDropsNote(true);
   // Only the plan that is on screen may be carried out.
   const allowed = typed.trim() === name && plan.isSuccess && !plan.isPlaceholderData;
 
@@ -57,9 +62,9 @@ export function DestroyDialog({ cluster, dismiss, onClose }: Props) {
       <Loaded query={plan} waiting="Asking the provider what exists…">
         {(loaded) => <Losses plan={loaded} prices={prices} isUnbilled={isUnbilled} />}
       </Loaded>
-      {(deleteVolumes || plan.data?.keeps.some(({ holdsData }) => holdsData)) && (
+      {(deleteVolumes || dropsNote || plan.data?.keeps.some(({ holdsData }) => holdsData)) && (
         <Checkbox checked={deleteVolumes} onChange={setDeleteVolumes}>
-          Also delete the data volumes
+          {dropsNote ? "I have deleted what was kept, so stop listing it" : "Also delete the data volumes"}
         </Checkbox>
       )}
       <TypedName name={name} value={typed} onChange={setTyped} />

@@ -2,7 +2,8 @@ import { useEffect, useRef } from "react";
 import { AccountField } from "../accounts/AccountField";
 import { LabelsField, TextField } from "../components/Field";
 import { ErrorNotice, Loaded } from "../components/Notice";
-import type { Field, ProviderInfo } from "../ipc";
+import type { ClusterSpec, Field, ProviderInfo } from "../ipc";
+import { isFixed } from "./fixed";
 import { PoolsField } from "./PoolsField";
 import { SpecField } from "./SpecField";
 import { isWithin, pageOfFault, valueAt } from "./spec";
@@ -10,10 +11,17 @@ import type { useDraft } from "./useDraft";
 
 const isPools = ({ control }: Field) => control.kind === "host-pools" || control.kind === "machine-pools";
 
-type Props = { provider: ProviderInfo; draft: ReturnType<typeof useDraft>; page: number; isNew: boolean };
+type Props = {
+  provider: ProviderInfo;
+  draft: ReturnType<typeof useDraft>;
+  page: number;
+  isNew: boolean;
+  /** The spec of the cluster that is being changed, if one exists. */
+  existing?: ClusterSpec;
+};
 
 /** One page of the wizard. */
-export function Fields({ provider, draft, page, isNew }: Props) {
+export function Fields({ provider, draft, page, isNew, existing }: Props) {
   const form = useRef<HTMLDivElement>(null);
   const fields = draft.pages[page]?.fields ?? [];
   const title = draft.pages[page]?.title;
@@ -24,6 +32,12 @@ export function Fields({ provider, draft, page, isNew }: Props) {
       ? { ...field, help: "Choose an account first." }
       : field;
   const faultAt = (key: string) => draft.faults.find(({ field }) => isWithin(field, key)) ?? null;
+  // One that is at fault stays open until it is mended, or there would be no way on.
+  const isLocked = (field: Field) =>
+    existing !== undefined &&
+    isFixed(field) &&
+    !faultAt(field.key) &&
+    valueAt(draft.spec, field.key) === valueAt(existing, field.key);
   const keys = ["name", "labels", "account", ...fields.map(({ key }) => key)];
   const unplaced = draft.faults.filter(
     (fault) => pageOfFault(fault, draft.pages) === page && !keys.some((key) => isWithin(fault.field, key)),
@@ -40,7 +54,9 @@ export function Fields({ provider, draft, page, isNew }: Props) {
         <>
           <TextField
             label="Name"
-            help="Lower-case letters, digits and hyphens."
+            help={
+              isNew ? "Lower-case letters, digits and hyphens." : "To rename it, use the cluster's Settings."
+            }
             autoFocus={isNew}
             disabled={!isNew}
             value={draft.spec.name}
@@ -80,6 +96,7 @@ export function Fields({ provider, draft, page, isNew }: Props) {
               <SpecField
                 key={field.key}
                 field={explained(field)}
+                disabled={isLocked(field)}
                 value={valueAt(draft.spec, field.key)}
                 error={faultAt(field.key)}
                 onChange={(value) => draft.set(field.key, value)}

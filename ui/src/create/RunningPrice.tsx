@@ -21,7 +21,8 @@ function useEstimate(spec: ClusterSpec) {
   const query = useQuery({
     queryKey: ["spec_estimate", part],
     queryFn: () => call("spec_estimate", { spec: settled }),
-    enabled: settled.account !== undefined,
+    // Until the suggested pools have come, it would be the price of nothing.
+    enabled: settled.account !== undefined && settled.pools !== undefined,
     placeholderData: keepPreviousData,
     staleTime: CATALOGUE_FRESH_MS,
   });
@@ -43,6 +44,7 @@ export function RunningSize({ spec }: { spec: ClusterSpec }) {
 export function RunningPrice({ spec, brief }: { spec: ClusterSpec; brief: boolean }) {
   const { query, isBehind } = useEstimate(spec);
   if (!spec.account) return <span className="faint">The price shows once an account is chosen.</span>;
+  if (query.isPending && !spec.pools) return null;
   if (query.isPending) return <span className="faint">Asking for prices…</span>;
   return (
     <Popover.Root>
@@ -51,7 +53,9 @@ export function RunningPrice({ spec, brief }: { spec: ClusterSpec; brief: boolea
           <span className="running-price" role="status" aria-label="Price" aria-busy={isBehind}>
             <Price money={query.data?.monthly ?? null} perMonth />
           </span>
-          {!brief && query.data?.aside && <span className="muted price-aside clip">{query.data.aside}</span>}
+          {!brief && query.data?.aside && (
+            <span className="muted price-aside clip">· {query.data.aside}</span>
+          )}
           <ChevronUp />
         </Button>
       </Popover.Trigger>

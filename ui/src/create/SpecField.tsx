@@ -5,10 +5,16 @@ import type { AppError, Field as FieldInfo } from "../ipc";
 import { words } from "./pools";
 import { numberOrText } from "./spec";
 
-type Props = { field: FieldInfo; value: unknown; error: AppError | null; onChange: (value: unknown) => void };
+type Props = {
+  field: FieldInfo;
+  value: unknown;
+  error: AppError | null;
+  disabled?: boolean;
+  onChange: (value: unknown) => void;
+};
 
 /** One field as its provider describes it. */
-export function SpecField({ field, value, error, onChange }: Props) {
+export function SpecField({ field, value, error, disabled, onChange }: Props) {
   const { control, label } = field;
   const help = field.help ?? (field.required || field.default !== null ? null : "Optional.");
   const effective = value ?? field.default;
@@ -16,7 +22,7 @@ export function SpecField({ field, value, error, onChange }: Props) {
   if (control.kind === "toggle") {
     return (
       <div className="field">
-        <Checkbox checked={effective === true} onChange={onChange}>
+        <Checkbox checked={effective === true} disabled={disabled} onChange={onChange}>
           {label}
         </Checkbox>
         {error ? <FieldError error={error} /> : field.help && <p className="help">{field.help}</p>}
@@ -39,7 +45,7 @@ export function SpecField({ field, value, error, onChange }: Props) {
           <Select
             {...props}
             options={options}
-            disabled={options.length === 0}
+            disabled={disabled || options.length === 0}
             value={(chosen ?? held[0] ?? unset[0])?.value ?? null}
             onChange={(next) => onChange(next || undefined)}
           />
@@ -48,7 +54,7 @@ export function SpecField({ field, value, error, onChange }: Props) {
     );
   }
   const placeholder = ("placeholder" in control ? control.placeholder : null) ?? field.default;
-  const shared = { label, help, error, placeholder: placeholder?.toString() };
+  const shared = { label, help, error, disabled, placeholder: placeholder?.toString() };
   if (control.kind === "list") return <ListField {...shared} value={value} onChange={onChange} />;
   if (control.kind === "lines") {
     return (

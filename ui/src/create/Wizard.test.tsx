@@ -33,8 +33,9 @@ function form({ location = "north" }: ClusterSpec): FormPage[] {
   const choices = ["north", "south"].map((value) => ({ value, label: value, detail: null }));
   const suggested = [{ name: "all", role: "worker" as const, count: 3, machineType: `${location}-small` }];
   const fields = [field("settings.userData", "User data", { kind: "lines", placeholder: null })];
+  const place = field("location", "Location", { kind: "choice", choices }, "north");
   return [
-    { title: "Place", fields: [field("location", "Location", { kind: "choice", choices }, "north")] },
+    { title: "Place", fields: [{ ...place, help: "It cannot be changed later." }] },
     {
       title: "Pools",
       fields: [
@@ -110,7 +111,7 @@ test("typing a name asks no cloud, and a burst of digits asks for one price", as
   rust.requests = [];
   type("Name", "shop");
   await pause();
-  expect(rust.requests).toEqual([]);
+  expect(rust.requests.map(({ command }) => command)).toEqual(["create_draft_save"]);
   await press("Continue");
   for (const count of ["1", "12", "120"]) type("Machines", count);
   await pause();
@@ -134,4 +135,29 @@ test("a fault that only planning finds opens its field, and nothing typed is los
   expect(document.activeElement).toBe(screen.getByRole("textbox", { name: "User data" }));
   await press("Continue");
   expect(screen.getByLabelText<HTMLInputElement>("Ranges").value).toBe("10.0.0.0/8, 192.0.2.0/24");
+});
+
+test("a fixed field is locked only for a cluster that exists, and opens when it is at fault", async () => {
+  const isLocked = () => screen.getByLabelText<HTMLSelectElement>("Location").disabled;
+  expect(isLocked()).toBe(false);
+  cleanup();
+  const initial = { name: "demo", provider: "cloud", account: "main", location: "north" };
+  render(
+    <QueryClientProvider client={queryClient}>
+      <Wizard provider={PROVIDER} initial={initial} purpose="edit" shown onLeave={() => {}} />
+    </QueryClientProvider>,
+  );
+  await pause();
+  expect(isLocked()).toBe(true);
+
+  const usual = rust.answer;
+  rust.answer = (request) =>
+    request.command === "spec_faults"
+      ? [invalid("location", "It is in the south.", "Say so.")]
+      : usual(request);
+  await press("Continue");
+  expect(isLocked()).toBe(false);
+  type("Location", "south");
+  await pause();
+  expect(isLocked()).toBe(false);
 });

@@ -1,4 +1,4 @@
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { navigateLater } from "../app/navigation";
 import { outdateCloud } from "../cloud/queries";
 import { Button } from "../components/Button";
@@ -35,11 +35,13 @@ type Props = {
   /** The key of the field whose page it opens on. */
   startAt?: string;
   shown: boolean;
+  /** Stands above every page. */
+  notice?: ReactNode;
   onLeave: () => void;
 };
 
 /** The pages after the choice of a provider. It keeps its draft while it is not shown. */
-export function Wizard({ provider, initial, purpose, startAt, shown, onLeave }: Props) {
+export function Wizard({ provider, initial, purpose, startAt, shown, notice, onLeave }: Props) {
   const isNew = purpose === "create";
   const draft = useDraft(initial, isNew);
   const { pages } = draft;
@@ -105,10 +107,11 @@ export function Wizard({ provider, initial, purpose, startAt, shown, onLeave }: 
   return (
     <Page
       title={isNew ? "Create a cluster" : `Edit ${initial.name}${purpose === "retry" ? " and retry" : ""}`}
-      actions={<Steps pages={pages} at={reviewed ? "review" : page} />}
+      actions={<Steps pages={pages} isEdit={!isNew} at={reviewed ? "review" : page} />}
     >
       <Form className="step" onSubmit={() => next.mutate()}>
         <StepBody key={reviewed ? "review" : page}>
+          {notice}
           {reviewed ? (
             <ReviewStep
               provider={provider}
@@ -117,7 +120,13 @@ export function Wizard({ provider, initial, purpose, startAt, shown, onLeave }: 
               isChange={purpose === "edit"}
             />
           ) : (
-            <Fields provider={provider} draft={draft} page={page} isNew={isNew} />
+            <Fields
+              provider={provider}
+              draft={draft}
+              page={page}
+              isNew={isNew}
+              existing={purpose === "edit" ? initial : undefined}
+            />
           )}
         </StepBody>
         {next.error && (

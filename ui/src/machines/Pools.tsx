@@ -22,10 +22,12 @@ import {
   type Machine,
   useReply,
 } from "../ipc";
+import { scrollsByKeyboard } from "../lib/focus";
 import { count } from "../lib/format";
+import { useOpenOperation } from "../operations/states";
 import { LogDialog } from "./LogDialog";
 import { ScaleDialog } from "./ScaleDialog";
-import { Snapshots } from "./Snapshots";
+import { Snapshots, takesSnapshots } from "./Snapshots";
 import { TerminalDialog } from "./TerminalDialog";
 
 const isFirstOfItsId = ({ id }: ClusterAction, index: number, all: ClusterAction[]) =>
@@ -39,9 +41,11 @@ export function Pools({ cluster, spec }: { cluster: Cluster; spec: ClusterSpec }
   const nodes = useReply("cluster_nodes", { id }).data;
   const [dialog, setDialog] = useState<ReactNode>(null);
   const close = () => setDialog(null);
-  const machines = inventory.data?.machines;
+  // Machines that are still coming up, or on their way out, are no problem.
+  const isChanging = useOpenOperation(id)?.state === "running";
+  const machines = inventory.data?.machines.map((each) => (isChanging ? { ...each, problem: null } : each));
   const provider = useProvider(cluster);
-  // A managed service gives no way into its machines, and keeps etcd to itself.
+  // A managed service gives no way into its machines.
   const ownsMachines = provider?.isManaged === false;
 
   const itemsFor = (target: ActionTarget): MenuItem[] =>
@@ -111,8 +115,7 @@ export function Pools({ cluster, spec }: { cluster: Cluster; spec: ClusterSpec }
           )}
         </Loaded>
       </Section>
-      {/* Snapshots are of etcd, which a lone master does not run. */}
-      {ownsMachines && provider.highAvailability && inventory.data && (
+      {inventory.data && takesSnapshots(inventory.data) && (
         <Snapshots cluster={cluster} inventory={inventory.data} />
       )}
       {dialog}
@@ -125,7 +128,7 @@ function Problems({ machines }: { machines: Machine[] }) {
   if (unwell.length === 0) return null;
   return (
     <Notice tone="warn" title={`${count(unwell.length, "machine")} with a problem`}>
-      <ul className="short-list">
+      <ul ref={scrollsByKeyboard} className="short-list">
         {unwell.map(({ name, problem }) => (
           <li key={name}>
             <span className="strong">{name}</span>: {problem}

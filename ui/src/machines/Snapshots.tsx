@@ -19,6 +19,9 @@ const COLUMNS: Column[] = [
 ];
 const TAKE = "snapshot";
 
+export const takesSnapshots = ({ snapshots, actions }: Inventory) =>
+  Array.isArray(snapshots) || actions.some(({ id }) => id === TAKE);
+
 export function Snapshots({
   cluster,
   inventory: { snapshots, actions },

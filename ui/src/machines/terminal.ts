@@ -11,6 +11,21 @@ type Session = {
   closed: AbortSignal;
 };
 
+/** xterm.js's own colours are too dark to read on this ground. */
+const THEME = {
+  background: "#111317",
+  foreground: "#e6e9ee",
+  red: "#f5837f",
+  blue: "#6aabf7",
+  magenta: "#d59bf0",
+  green: "#58c58a",
+  cyan: "#5cc8d0",
+  brightBlack: "#8a93a1",
+  brightRed: "#ffa19d",
+  brightBlue: "#93c3fa",
+  brightMagenta: "#e3b8f7",
+};
+
 /** xterm.js asks the real document for its scrollbar's style element, whatever the override. */
 function withStylesBy(override: Document, work: () => void): void {
   const create = document.createElement.bind(document);
@@ -31,7 +46,7 @@ export async function runTerminal({ screen, open, onOpen, closed }: Session): Pr
     documentOverride,
     fontFamily: getComputedStyle(screen).fontFamily,
     fontSize: 13,
-    theme: { background: "#111317", foreground: "#e6e9ee" },
+    theme: THEME,
     // A link that the other side prints stays text.
     linkHandler: { activate: () => undefined },
   });
