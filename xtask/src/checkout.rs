@@ -2,12 +2,13 @@
 
 use std::env::{self, consts::EXE_SUFFIX};
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result};
+use serde_json::Value;
 
-use crate::shell::{answer, check, command};
+use crate::shell::{answer, check, command, output_of};
 
 pub const CLI: &str = "keelyard";
 pub const DESKTOP: &str = "keelyard-desktop";
@@ -27,6 +28,25 @@ impl Checkout {
         let mut binaries = env::current_exe().context("could not find xtask's own path")?;
         binaries.pop();
         Ok(Self { root, binaries })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn debug_folder(&self) -> &Path {
+        &self.binaries
+    }
+
+    pub fn release_folder(&self) -> Result<PathBuf> {
+        let metadata = self.metadata()?;
+        let target = metadata["target_directory"].as_str().context("cargo named no target folder")?;
+        Ok(Path::new(target).join("release"))
+    }
+
+    pub fn metadata(&self) -> Result<Value> {
+        let metadata = output_of(self.cargo().args(["metadata", "--locked", "--format-version", "1"]))?;
+        serde_json::from_str(&metadata).context("cargo's metadata is not JSON")
     }
 
     pub fn binary(&self, name: &str) -> PathBuf {
@@ -55,6 +75,13 @@ impl Checkout {
     pub fn build(&self, binaries: &[&str]) -> Command {
         let mut cargo = self.cargo();
         cargo.args(["build", "--workspace"]).args(binaries.iter().flat_map(|name| ["--bin", name]));
+        cargo
+    }
+
+    /// By package, so that no feature that only the tests need gets into the product.
+    pub fn build_release(&self, packages: &[&str]) -> Command {
+        let mut cargo = self.cargo();
+        cargo.args(["build", "--release"]).args(packages.iter().flat_map(|name| ["--package", name]));
         cargo
     }
 

@@ -1,12 +1,14 @@
 //! The Kubernetes programs, kept in a cache that all checkouts share.
 
-use std::env::{self, consts::EXE_SUFFIX};
-use std::fs::{self, File};
+use std::env::consts::EXE_SUFFIX;
+use std::fs;
 use std::path::{self, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::shell::{answer, check_aside, command, say};
+use crate::cache::{self, Cache, variable};
+use crate::files::clear;
+use crate::shell::{check_aside, command, say};
 
 pub const TOOLS: &str = "KEELYARD_TOOLS";
 const VERSION: &str = "1.34";
@@ -20,15 +22,9 @@ pub fn programs(cli: &Path) -> Result<PathBuf> {
     }
 }
 
-fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
-}
-
 fn cached(cli: &Path) -> Result<PathBuf> {
-    let home = || Some(variable("HOME")?.join(".cache"));
-    let cache = variable("XDG_CACHE_HOME").or_else(home).or_else(|| variable("LOCALAPPDATA"));
-    let cache = cache.context("HOME is not set")?.join("keelyard-dev");
-    let prefix = cache.join(format!("kubernetes-{VERSION}"));
+    let cache = Cache::open()?;
+    let prefix = cache.folder.join(format!("kubernetes-{VERSION}"));
     let (folder, done) = (prefix.join("bin"), prefix.join(".complete"));
     let has_all = || {
         ["etcd", "kube-apiserver", "kubectl"]
@@ -36,9 +32,6 @@ fn cached(cli: &Path) -> Result<PathBuf> {
             .all(|name| folder.join(format!("{name}{EXE_SUFFIX}")).exists())
     };
 
-    fs::create_dir_all(&cache).with_context(|| format!("could not create {}", cache.display()))?;
-    let lock = File::create(cache.join("lock"))?;
-    lock.lock()?;
     if done.exists() && has_all() {
         if cfg!(target_os = "linux") && !folder.join("kubelet").exists() {
             complete(&prefix)?;
@@ -57,12 +50,10 @@ fn cached(cli: &Path) -> Result<PathBuf> {
 
 /// Preferred, as it has kube-controller-manager too. False if micromamba is missing or fails.
 fn from_conda_forge(prefix: &Path) -> Result<bool> {
-    if cfg!(windows) || answer("micromamba", &["--version"]).is_none() {
+    if !cache::has_micromamba() {
         return Ok(false);
     }
-    clear(prefix)?;
-    let mut create = command("micromamba");
-    create.args(["create", "--yes", "--quiet", "--override-channels", "-c", "conda-forge", "-p"]).arg(prefix);
+    let mut create = cache::from_conda_forge(prefix)?;
     let parts = ["server", "client"].into_iter().chain(cfg!(target_os = "linux").then_some("node"));
     create.args(parts.map(|part| format!("kubernetes-{part}={VERSION}"))).arg("etcd");
     Ok(check_aside(&mut create).inspect_err(|error| say(format_args!("{error:#}"))).is_ok())
@@ -79,12 +70,4 @@ fn complete(prefix: &Path) -> Result<()> {
         }
     }
     clear(&fetched)
-}
-
-/// Removes what an interrupted fetch has left.
-fn clear(prefix: &Path) -> Result<()> {
-    if prefix.exists() {
-        fs::remove_dir_all(prefix).with_context(|| format!("could not remove {}", prefix.display()))?;
-    }
-    Ok(())
 }

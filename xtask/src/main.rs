@@ -1,10 +1,14 @@
 //! `cargo xtask`: sets up, runs and tests Keelyard.
 
 mod bench;
+mod cache;
 mod checkout;
 #[cfg(unix)]
 mod demo;
+mod files;
 mod kubernetes;
+mod linters;
+mod package;
 mod shell;
 mod suite;
 mod system;
@@ -16,6 +20,7 @@ use std::{env, thread};
 use anyhow::{Context, Result, ensure};
 
 use checkout::{CLI, Checkout, DESKTOP, TESTBED};
+use package::Compression;
 use shell::{check, say};
 use suite::Suite;
 use system::Need;
@@ -27,6 +32,10 @@ Usage: cargo xtask TASK
   run --demo   the same on simulated clouds, in a scratch data folder; needs Linux, and root or sudo
   cli ARGS...  build and run the command line; needs no display and no Node
   test         install what is missing, then run every check and test
+  package      build the release programs, and this system's installers: on Linux a .deb and an .rpm
+    --check      then install the .deb in a private view of the system and use it; needs root or sudo
+    --from DIR   take the programs that are in DIR, and build none
+    --quick      compress quickly, not well
   bench        measure a release build beside k9s; needs Linux and micromamba
   ipc          write ui/src/ipc/generated.ts from the Rust types";
 
@@ -39,6 +48,9 @@ fn main() -> ExitCode {
         (Some("run"), false) if rest == ["--demo"] => demo(&checkout),
         (Some("cli"), _) => cli(&checkout, &rest),
         (Some("test"), true) => test(&checkout).map(|()| ExitCode::SUCCESS),
+        (Some("package"), _) if let Some(options) = package::Options::parse(&rest) => {
+            package::run(&checkout, options).map(|()| ExitCode::SUCCESS)
+        }
         (Some("bench"), _) => bench(&checkout, &rest),
         (Some("ipc"), true) => ipc(&checkout).map(|()| ExitCode::SUCCESS),
         (Some("help" | "--help" | "-h"), _) => {
@@ -103,11 +115,14 @@ fn test(checkout: &Checkout) -> Result<()> {
     checkout.install_ui_packages()?;
     check(checkout.cargo().args(["fmt", "--all", "--check"]))?;
     check(checkout.pyflakes().arg("tests"))?;
+    linters::run(checkout)?;
     for script in ["lint", "typecheck", "test", "build"] {
         check(checkout.npm().args(["run", script]))?;
     }
     // With the tests, so that the dependencies are built once, with one set of features.
     check(checkout.build(&[CLI, DESKTOP, TESTBED]).arg("--tests"))?;
+    // A release build would take as long again, so the tests install these programs.
+    package::for_linux(checkout, checkout.debug_folder(), Compression::Quickest)?;
     let tools = kubernetes::programs(&checkout.binary(CLI))?;
     let suite = Suite::build(checkout)?;
     let mut clippy = checkout.cargo_when_idle();

@@ -33,9 +33,7 @@ pub struct Suite {
 
 impl Suite {
     pub fn build(checkout: &Checkout) -> Result<Self> {
-        let mut cargo = checkout.cargo();
-        cargo.args(["test", "--workspace", "--no-run", "--message-format=json-render-diagnostics"]);
-        let mut binaries: Vec<_> = output_of(&mut cargo)?.lines().filter_map(test_binary).collect();
+        let mut binaries = build_binaries(checkout, &[])?;
         ensure!(!binaries.is_empty(), "cargo built no tests");
         binaries
             .sort_by_key(|binary| SLOWEST.iter().position(|name| *name == binary.name).unwrap_or(usize::MAX));
@@ -86,6 +84,17 @@ impl Suite {
         ensure!(status.success(), "{name} failed ({status})");
         Ok(())
     }
+}
+
+pub fn build_one(checkout: &Checkout, name: &str) -> Result<PathBuf> {
+    let built = build_binaries(checkout, &["--test", name])?.pop();
+    Ok(built.with_context(|| format!("cargo built no test named {name}"))?.path)
+}
+
+fn build_binaries(checkout: &Checkout, selection: &[&str]) -> Result<Vec<Binary>> {
+    let mut cargo = checkout.cargo();
+    cargo.args(["test", "--workspace", "--no-run", "--message-format=json-render-diagnostics"]);
+    Ok(output_of(cargo.args(selection))?.lines().filter_map(test_binary).collect())
 }
 
 /// From one of cargo's messages.

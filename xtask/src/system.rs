@@ -7,25 +7,38 @@ use anyhow::{Context, Result, ensure};
 
 use crate::shell::{answer, check_aside, command, say};
 
-/// Each need includes those before it.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Need {
     CommandLine,
     Window,
     Machines,
+    Packages,
     Tests,
 }
 
-const DEBIAN_PACKAGES: [(Need, &str); 7] = [
+impl Need {
+    fn includes(self, other: Self) -> bool {
+        match self {
+            Self::CommandLine => other == self,
+            Self::Window => other == self || Self::CommandLine.includes(other),
+            Self::Machines | Self::Packages => other == self || Self::Window.includes(other),
+            Self::Tests => true,
+        }
+    }
+}
+
+const DEBIAN_PACKAGES: [(Need, &str); 8] = [
     (Need::CommandLine, "build-essential cmake pkg-config ca-certificates"),
     (Need::Window, "libwebkit2gtk-4.1-dev"),
     (Need::Machines, "openssh-server openssh-client sudo iproute2 util-linux mount procps curl openssl"),
     (Need::Machines, "nftables python3 python3-yaml"),
+    (Need::Packages, "dpkg-dev binutils rpm desktop-file-utils appstream"),
     (
         Need::Tests,
         "xvfb xauth webkit2gtk-driver dbus gnome-keyring libsecret-tools imagemagick xdotool fonts-inter",
     ),
-    (Need::Tests, "shellcheck pyflakes3 python3-venv putty-tools tcsh fish"),
+    (Need::Tests, "shellcheck pyflakes3 python3-venv putty-tools tcsh fish zsh libglib2.0-bin"),
+    (Need::Tests, "openbox wmctrl"),
     (Need::Tests, "containerd runc busybox-static"),
 ];
 
@@ -41,8 +54,8 @@ pub fn provide(need: Need) -> Result<()> {
     if cfg!(target_os = "linux") {
         return provide_on_linux(need);
     }
-    ensure!(need < Need::Tests, "the tests need Linux: they use Xvfb, D-Bus and WebKitWebDriver");
-    ensure!(need < Need::Machines, "the demo needs Linux: its machines are namespaces");
+    ensure!(need != Need::Tests, "the tests need Linux: they use Xvfb, D-Bus and WebKitWebDriver");
+    ensure!(need != Need::Machines, "the demo needs Linux: its machines are namespaces");
     say(if cfg!(windows) {
         "building needs the Visual Studio C++ Build Tools, CMake and NASM; the window needs the WebView2 runtime"
     } else {
@@ -52,7 +65,7 @@ pub fn provide(need: Need) -> Result<()> {
 }
 
 fn provide_on_linux(need: Need) -> Result<()> {
-    let lists = DEBIAN_PACKAGES.iter().filter(|(level, _)| *level <= need);
+    let lists = DEBIAN_PACKAGES.iter().filter(|(level, _)| need.includes(*level));
     let wanted: Vec<_> = lists.flat_map(|(_, names)| names.split(' ')).collect();
     let query = [&["--show", "--showformat=${Package} ${db:Status-Status}\n"], &wanted[..]].concat();
     let Some(known) = answer("apt-get", &["--version"]).and_then(|_| answer("dpkg-query", &query)) else {

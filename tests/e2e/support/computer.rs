@@ -8,6 +8,7 @@ use std::process::{Child, Command, Stdio};
 use std::{env, fs};
 
 use keelyard_testbed::{Display, Keychain, Scratch, tools};
+use serde_json::{Value, json};
 
 use super::Window;
 
@@ -26,6 +27,9 @@ pub struct Computer {
     keychain: Option<Keychain>,
     display: Display,
     home: Scratch,
+    data: PathBuf,
+    /// The desktop entry that starts the app, where that is installed.
+    entry: Option<&'static str>,
 }
 
 impl Computer {
@@ -35,6 +39,16 @@ impl Computer {
 
     pub fn without_keychain() -> Self {
         Self::new(None)
+    }
+
+    /// For a user who exists only for the test: the installed app keeps its data at `usual` in the real home folder.
+    pub fn installed(entry: &'static str, usual: &str) -> Self {
+        let (mut computer, home) = (Self::with_keychain(), env::var_os("HOME").unwrap());
+        computer.data = Path::new(&home).join(usual);
+        computer.entry = Some(entry);
+        computer.variables.remove("KEELYARD_HOME");
+        computer.variables.insert("HOME".into(), home);
+        computer
     }
 
     fn new(keychain: Option<Keychain>) -> Self {
@@ -67,7 +81,8 @@ impl Computer {
 
         let mut reaper = Command::new("sh");
         reaper.args(["-c", REAPER]).env("DATA", within("data")).stdin(Stdio::piped()).process_group(0);
-        Self { reaper: reaper.spawn().unwrap(), variables, keychain, display, home }
+        let data = home.path().join("data");
+        Self { reaper: reaper.spawn().unwrap(), variables, keychain, display, home, data, entry: None }
     }
 
     /// Leaves the app with no etcd and no kube-apiserver.
@@ -86,11 +101,23 @@ impl Computer {
         self.variables.insert(name.into(), value.into());
     }
 
-    /// The one just built, unless `KEELYARD_PROGRAMS` names a folder with another, and its command line.
+    /// The folder with the programs just built, unless `KEELYARD_PROGRAMS` names another.
+    pub fn programs() -> PathBuf {
+        let built = || Path::new(env!("CARGO_BIN_EXE_keelyard-desktop")).parent().unwrap().into();
+        env::var_os("KEELYARD_PROGRAMS").map_or_else(built, PathBuf::from)
+    }
+
     pub fn desktop(&self) -> PathBuf {
-        let named =
-            env::var_os("KEELYARD_PROGRAMS").map(|folder| Path::new(&folder).join("keelyard-desktop"));
-        named.unwrap_or_else(|| env!("CARGO_BIN_EXE_keelyard-desktop").into())
+        self.entry.map_or_else(Self::programs, |_| "/usr/bin".into()).join("keelyard-desktop")
+    }
+
+    /// How WebKitWebDriver starts the app.
+    pub(super) fn browser_options(&self) -> Value {
+        match self.entry {
+            // The driver gives up once its child has ended, as gio does at once. `cat` lasts as long as the app.
+            Some(entry) => json!({ "binary": "/bin/sh", "args": ["-c", r#"gio launch "$0" | cat"#, entry] }),
+            None => json!({ "binary": self.desktop() }),
+        }
     }
 
     pub fn launch(&self) -> Window<'_> {
@@ -125,7 +152,7 @@ impl Computer {
     }
 
     pub fn data(&self) -> PathBuf {
-        self.path("data")
+        self.data.clone()
     }
 
     pub fn write(&self, name: &str, content: &str) -> PathBuf {
@@ -163,8 +190,7 @@ impl Computer {
 
     /// The names in the registry, sorted.
     pub fn cluster_names(&self) -> Vec<String> {
-        let listed: Vec<serde_json::Value> =
-            serde_json::from_str(&self.cli(&["list", "-o", "json"])).unwrap();
+        let listed: Vec<Value> = serde_json::from_str(&self.cli(&["list", "-o", "json"])).unwrap();
         let mut names: Vec<_> =
             listed.iter().map(|cluster| cluster["name"].as_str().unwrap().to_owned()).collect();
         names.sort();

@@ -3,6 +3,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod demo;
+mod linters;
+mod package;
 
 use std::fs;
 use std::os::unix::fs::symlink;
@@ -10,7 +12,9 @@ use std::process::Command;
 
 use keelyard_testbed::Scratch;
 
-const STUBS: &str = "apt-get busybox cargo containerd dpkg-query env first-test id keelyard keelyard-desktop keelyard-testbed micromamba nice node npm pyflakes3 runc second-test sudo systemctl";
+const STUBS: &str = "actionlint appstreamcli apt-get busybox cargo cargo-deny chmod containerd desktop-file-validate \
+    dpkg dpkg-deb dpkg-query dpkg-shlibdeps env first-test id keelyard keelyard-desktop keelyard-testbed micromamba \
+    nice node npm pyflakes3 rpmbuild runc second-test strip sudo systemctl";
 
 struct Machine(Scratch);
 
@@ -33,7 +37,14 @@ impl Machine {
             Command::new("cp").arg(env!("CARGO_BIN_EXE_xtask")).arg(home.path()).status().unwrap().success()
         );
         fs::create_dir(home.path().join("ui")).unwrap();
-        home.write("ui/package-lock.json", "first");
+        home.write("ui/package-lock.json", "{}");
+        for name in [".github", "icons", "packaging", "LICENSE"] {
+            symlink(format!("{}/../{name}", env!("CARGO_MANIFEST_DIR")), home.path().join(name)).unwrap();
+        }
+        for name in ["linked", "also-linked"] {
+            fs::create_dir_all(home.path().join("crates").join(name)).unwrap();
+            home.write(&format!("crates/{name}/LICENSE-MIT"), "The crates' terms");
+        }
         Self(home)
     }
 
@@ -185,11 +196,10 @@ fn any_failing_check_fails_the_tests() {
     let machine = Machine::without(&[]);
     assert_eq!(machine.xtask(&["test"], &[]).code, 0);
     let npm = ["npm run lint", "npm run typecheck", "npm run test", "npm run build"];
-    for check in
-        ["cargo fmt --all*", "pyflakes3 tests", "cargo clippy*-D warnings", "cargo build*", "cargo test*"]
-            .iter()
-            .chain(&npm)
-    {
+    let cargo = ["cargo fmt --all*", "cargo clippy*-D warnings", "cargo build*", "cargo test*"];
+    let others =
+        ["pyflakes3 tests", "cargo-deny*licenses bans sources", "actionlint*release.yml", "dpkg-deb*"];
+    for check in [npm, cargo, others].concat() {
         assert_eq!(machine.xtask(&["test"], &[("STUB_FAILS", check)]).code, 1, "{check}");
     }
 }

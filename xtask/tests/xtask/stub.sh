@@ -23,12 +23,16 @@ case "$name $*" in
         folder=$2/bin
         /bin/mkdir -p "$folder"
         for program in etcdctl kube-controller-manager kube-scheduler; do : >"$folder/$program"; done
-        case "$*" in *kubernetes-node=*) : >"$folder/kubelet" ;; esac
+        case "$*" in
+            *kubernetes-node=*) : >"$folder/kubelet" ;;
+            *actionlint=* | *cargo-deny=*) /bin/ln -s "$0" "$folder/${3%=*}" ;;
+        esac
         ;;
     "keelyard tools install"*) folder=$4 ;;
     *"keelyard-testbed up "*)
         for cloud; do :; done
         echo "  mirror: http://mirror.invalid" >"$cloud/cluster.yaml"
+        printf '  - {hosts: [%s]}\n' first.invalid second.invalid >>"$cloud/cluster.yaml"
         echo ready
         read -r _
         echo "the testbed ended" >>"$HOME/calls"
@@ -45,6 +49,36 @@ case "$name $*" in
                 "${built%:*}" "${built#*:}" "$HOME/${built%:*}" "$HOME/ui/Cargo.toml"
         done
         ;;
+    "cargo build --release"*)
+        /bin/mkdir -p target/release
+        /bin/cp -P keelyard keelyard-desktop target/release
+        ;;
+    "cargo tree"*) printf '%s\n' "keelyard v0.1.0 ($HOME)" "linked v1.0.0" "also-linked v1.0.0 (*)" ;;
+    "cargo metadata"*)
+        printf '{"target_directory":"%s","packages":[{"name":"keelyard","version":"0.1.0"}' "$HOME/target"
+        for crate in linked also-linked for-tests; do
+            printf ',{"name":"%s","version":"1.0.0","source":"registry","license":"MIT","manifest_path":"%s"}' \
+                "$crate" "$HOME/crates/$crate/Cargo.toml"
+        done
+        echo "]}"
+        ;;
+    strip*) /bin/cp "$3" "$2" ;;
+    "dpkg --print-architecture") echo amd64 ;;
+    dpkg-shlibdeps*) echo "shlibs:Depends=libfound (>= 1)" ;;
+    dpkg-deb*)
+        while [ "$1" != --build ]; do shift; done
+        /bin/cp -RT "$2" "$HOME/packed"
+        : >"$3"
+        ;;
+    rpmbuild*)
+        for argument; do
+            case $argument in
+                "_rpmdir "*) out=${argument#* } ;;
+                "_rpmfilename "*) /bin/mkdir -p "$out" && : >"$out/${argument#* }" ;;
+            esac
+        done
+        ;;
+    *" installed:: "*) echo "running ${STUB_FOUND:-2} tests" ;;
     keelyard* | *-test\ *) echo "$name ran with tools=$KEELYARD_TOOLS" ;;
 esac
 if [ "$name" = keelyard-desktop ] && [ -n "$KEELYARD_NOTICE" ]; then
