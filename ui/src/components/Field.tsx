@@ -1,4 +1,4 @@
-import { type ComponentProps, type ReactNode, useId, useRef } from "react";
+import { type ComponentProps, type KeyboardEvent, type ReactNode, useId, useRef } from "react";
 import type { AppError } from "../ipc";
 import { followRefusals } from "../lib/focus";
 import { splitList } from "../lib/listed";
@@ -11,6 +11,17 @@ export const errorAt = (error: AppError | null | undefined, field: string): AppE
 export const errorBeyond = (error: AppError | null | undefined, fields: string[]): AppError | null =>
   error && !fields.some((field) => errorAt(error, field)) ? error : null;
 
+/** Enter submits from a drop-down list as from any field, and Ctrl+Enter from several lines of text. */
+function submitByEnter(event: KeyboardEvent<HTMLFormElement>) {
+  const { key, target, currentTarget: form } = event;
+  const submits =
+    target instanceof HTMLSelectElement ||
+    (target instanceof HTMLTextAreaElement && (event.ctrlKey || event.metaKey));
+  if (key !== "Enter" || !submits || target.form !== form) return;
+  event.preventDefault();
+  form.querySelector<HTMLElement>("[type=submit]")?.click();
+}
+
 /** If what it sent is refused, the first field at fault takes the focus, unless the user has moved on. */
 export function Form({
   onSubmit,
@@ -22,6 +33,7 @@ export function Form({
       noValidate
       {...rest}
       onKeyDownCapture={() => stopFollowing.current()}
+      onKeyDown={submitByEnter}
       onPointerDownCapture={() => stopFollowing.current()}
       onSubmit={(event) => {
         event.preventDefault();

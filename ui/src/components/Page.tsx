@@ -85,7 +85,7 @@ export function Stepper({ steps, current }: { steps: string[]; current: number }
   return (
     <ol className="stepper" aria-label="Steps">
       {steps.map((step, index) => (
-        <li key={step} aria-current={index === current ? "step" : undefined} data-done={index < current}>
+        <li key={step} aria-current={index === current ? "step" : undefined}>
           <span className="stepper-mark">{index < current ? <Check /> : index + 1}</span>
           <span className="stepper-title">{step}</span>
         </li>

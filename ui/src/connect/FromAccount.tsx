@@ -45,7 +45,7 @@ export function FromAccount({ onChoose }: { onChoose: (name: string) => void }) 
                     key={name}
                     title={name}
                     actions={
-                      <Button aria-label={`List the clusters of ${name}`} onClick={() => onChoose(name)}>
+                      <Button aria-label={`List clusters of ${name}`} onClick={() => onChoose(name)}>
                         List clusters
                       </Button>
                     }

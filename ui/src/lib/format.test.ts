@@ -24,5 +24,7 @@ test("a long name's last part is told from its start", () => {
     "shop",
   ]);
   expect(splitName("gke_project-1_europe-west1_prod-eu")[1]).toBe("prod-eu");
+  const long = "payments-settlement-and-reconciliation-production-blue";
+  expect(splitName(`arn:aws:eks:eu-west-1:123456789012:cluster/${long}`)[1]).toBe(long);
   expect(splitName("team/shop")).toEqual(["", "team/shop"]);
 });

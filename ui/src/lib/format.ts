@@ -77,6 +77,6 @@ export const CREDENTIAL_KINDS: Record<CredentialKind, string> = {
 
 /** Names such as ARNs differ only in their last part, which is given apart. */
 export function splitName(name: string): [start: string, end: string] {
-  const [, start, end] = /^(.{12,}[/_:])([^/_:]{1,40})$/u.exec(name) ?? [];
+  const [, start, end] = /^(.{12,}[/_:])([^/_:]+)$/u.exec(name) ?? [];
   return start && end ? [start, end] : ["", name];
 }

@@ -6,6 +6,7 @@ import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { useProvider } from "../create/providers";
+import { DiagnosticsButton } from "../desktop/Help";
 import { call, type Operation, useAction, useCommand } from "../ipc";
 import { formatDuration } from "../lib/format";
 import { BackupOffer } from "../vault/BackupOffer";
@@ -15,20 +16,25 @@ import { Timeline } from "./Timeline";
 import "./operations.css";
 
 export function OperationDetail({ operation }: { operation: Operation }) {
-  const { id, state, kind, startedAt, finishedAt, canRetry, leftovers } = operation;
+  const { id, state, kind, startedAt, finishedAt, canRetry, leftovers, steps } = operation;
   const [rollingBack, setRollingBack] = useState(false);
   const steer = useAction((command: "operation_retry" | "operation_cancel") => call(command, { id }));
   const isUnbilled = useProvider(operation.spec)?.isUnbilled === true;
   const swept = state === "rolled-back" || (state === "succeeded" && kind === "destroy");
+  const done = steps.filter((step) => step.state === "done").length;
+  const showsProgress = steps.length > 1 && (state === "running" || canRetry);
 
   return (
     <article className="stack loose" aria-label={operation.title}>
       <header className="row">
         <div className="grow">
-          <h2 className="operation-title clip">{operation.title}</h2>
+          <h2 className="operation-title clip" title={operation.title}>
+            {operation.title}
+          </h2>
           <p className="muted">
             Started <Ago at={startedAt} />
             {finishedAt && ` · took ${formatDuration(startedAt, finishedAt)}`}
+            {showsProgress && ` · ${done} of ${steps.length} steps done`}
           </p>
         </div>
         <span role="status">
@@ -68,6 +74,7 @@ export function OperationDetail({ operation }: { operation: Operation }) {
               Roll back…
             </Button>
           )}
+          {state === "failed" && <DiagnosticsButton />}
         </div>
       )}
       <ErrorNotice error={steer.error} />

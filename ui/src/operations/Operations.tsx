@@ -68,7 +68,9 @@ function Group({
         >
           <State look={operationLook(operation)} iconOnly />
           <span className="grow">
-            <span className="clip">{operation.title}</span>
+            <span className="clip" title={operation.title}>
+              {operation.title}
+            </span>
             <span className="sub clip">
               {operationLook(operation).word} · <Ago at={operation.startedAt} />
             </span>

@@ -43,5 +43,14 @@ export function ResourceList({ title, resources, prices, isUnbilled }: Props) {
 }
 
 export function PlanNotes({ notes }: { notes: string[] }) {
-  return notes.map((note) => <Notice key={note} tone="warn" title={note} />);
+  if (notes.length < 2) return notes.map((note) => <Notice key={note} tone="warn" title={note} />);
+  return (
+    <Notice tone="warn" title="Before you go on">
+      <ul className="bullets plan-notes">
+        {notes.map((note) => (
+          <li key={note}>{note}</li>
+        ))}
+      </ul>
+    </Notice>
+  );
 }

@@ -120,7 +120,7 @@ function Found({ session }: { session: ImportSession }) {
   return (
     <>
       <ContextList session={session} />
-      <div className="row">
+      <div className="row found-actions">
         <Readiness session={session} />
         <Button
           variant="primary"

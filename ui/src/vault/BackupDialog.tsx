@@ -1,4 +1,5 @@
 import { useState } from "react";
+import { Name } from "../components/Badges";
 import { Button } from "../components/Button";
 import { Checkbox, type Option, Radios, SearchInput, toggled } from "../components/Choices";
 import { Dialog } from "../components/Dialog";
@@ -89,11 +90,14 @@ function ClusterPicker({
               checked={chosen.has(cluster.id)}
               onChange={(next) => onChange(toggled(chosen, cluster.id, next))}
             >
-              <span className="clip">{displayName(cluster)}</span>
+              <Name text={displayName(cluster)} />
             </Checkbox>
           </div>
         )}
       </VirtualList>
+      {clusters.data?.total === 0 && (
+        <p className="list-row muted">{text ? "No cluster matches." : "There are no clusters yet."}</p>
+      )}
     </div>
   );
 }

@@ -3,6 +3,7 @@ import { KeyRound } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
 import { navigate } from "../app/navigation";
 import { replaceKubeconfig } from "../cluster/Remedies";
+import { Name } from "../components/Badges";
 import { Button, LinkButton } from "../components/Button";
 import { Empty, Loaded } from "../components/Notice";
 import { type Column, Table } from "../components/Table";
@@ -62,7 +63,7 @@ function Row({ credential }: { credential: StoredCredential }) {
       <td>
         {first ? (
           <LinkButton title={first.name} onClick={() => navigate({ screen: "cluster", id: first.id })}>
-            {first.name}
+            <Name text={first.name} />
           </LinkButton>
         ) : (
           <span className="faint">No cluster</span>
@@ -108,8 +109,8 @@ function Replace({ users }: { users: CredentialUser[] }) {
         <DropdownMenu.Content className="popover menu" align="end" sideOffset={4}>
           <DropdownMenu.Label className="group-title">For which cluster?</DropdownMenu.Label>
           {users.map((user) => (
-            <DropdownMenu.Item key={user.id} className="clip" onSelect={() => replaceKubeconfig(user)}>
-              {user.name}
+            <DropdownMenu.Item key={user.id} textValue={user.name} onSelect={() => replaceKubeconfig(user)}>
+              <Name text={user.name} />
             </DropdownMenu.Item>
           ))}
         </DropdownMenu.Content>
