@@ -10,7 +10,7 @@ export function AccountFacts({ account }: { account: string }) {
   const query = useFacts(account);
   if (!query.data?.length && !query.isError) return null;
   return (
-    <Section title="Standing" note={`of ${account}`} actions={<AskAgain queries={[query]} />}>
+    <Section title="Details" note={`of ${account}`} actions={<AskAgain queries={[query]} />}>
       <div className="stack">
         <ErrorNotice error={query.error} />
         {query.isSuccess && <Facts facts={query.data} />}

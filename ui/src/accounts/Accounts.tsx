@@ -1,5 +1,5 @@
 import { Cloud, Plus } from "lucide-react";
-import { Fragment, useState } from "react";
+import { Fragment, useEffect, useRef, useState } from "react";
 import { navigate, type Route } from "../app/navigation";
 import { Button, LinkButton } from "../components/Button";
 import { Empty, Loaded } from "../components/Notice";
@@ -31,6 +31,12 @@ export function Accounts({ name, found }: Extract<Route, { screen: "accounts" }>
   const clouds = (query.data ?? []).filter((account) => providerOf(account)?.isCloud);
   const chosen = clouds.find((account) => account.name === name) ?? clouds[0];
   const terms = chosen && providerOf(chosen)?.guests;
+  // Below a long list, choosing an account would seem to do nothing.
+  const list = useRef<HTMLDivElement>(null);
+  const isAskedFor = name !== undefined && chosen?.name === name;
+  useEffect(() => {
+    if (name && isAskedFor) list.current?.nextElementSibling?.scrollIntoView({ block: "nearest" });
+  }, [name, isAskedFor]);
   if (name && found) return <FoundPage account={name} id={found} />;
 
   const add = (
@@ -49,7 +55,7 @@ export function Accounts({ name, found }: Extract<Route, { screen: "accounts" }>
                 billed.
               </Empty>
             ) : (
-              <div className="card table accounts">
+              <div ref={list} className="card table accounts">
                 <table aria-label="Accounts">
                   <TableHead columns={COLUMNS} />
                   <tbody>
@@ -95,7 +101,7 @@ function Row({ account, provider, isChosen }: RowProps) {
     <tr aria-current={isChosen}>
       <td>
         <div className="strong clip" title={name}>
-          {provider?.isCloud && !isChosen ? (
+          {provider?.isCloud ? (
             <LinkButton title={`Look into ${name}`} onClick={() => navigate({ screen: "accounts", name })}>
               {name}
             </LinkButton>

@@ -50,8 +50,8 @@ export function AttachDialog({ account, found, onClose }: Props) {
       }
     >
       <p>
-        A connected cluster gets this one's {!isUnbilled && "cost, "}machines and cloud resources. Nothing in
-        the account changes.
+        This links {found.name} to its entry on the fleet, which then shows its {!isUnbilled && "cost, "}
+        machines and cloud resources. Nothing in the account changes.
       </p>
       <Loaded query={query}>
         {() =>
