@@ -2,6 +2,7 @@
 
 use std::sync::{Mutex, PoisonError};
 
+use keelyard_ipc::DesktopEvent;
 use keelyard_model::text::{one_line, without_quote};
 use keelyard_model::{AppEvent, Error, Result};
 use serde_json::Value;
@@ -40,7 +41,9 @@ pub async fn subscribe(
     shell: State<'_, Shell>,
     subscription: State<'_, Subscription>,
     channel: Channel<AppEvent>,
+    desktop: Channel<DesktopEvent>,
 ) -> Result<()> {
+    shell.page.connect(desktop);
     let app = shell.app().await?;
     let mut events = app.subscribe();
     shell.go_live_soon(app.clone());

@@ -1,9 +1,9 @@
-//! The system's file dialogs. Paths come from here and from drops, never from the web view.
+//! The system's own dialogs. Paths come from here and from drops, never from the web view.
 
 use std::path::PathBuf;
 
 use tauri::{AppHandle, Manager, Wry};
-use tauri_plugin_dialog::{DialogExt, FileDialogBuilder};
+use tauri_plugin_dialog::{DialogExt, FileDialogBuilder, MessageDialogButtons, MessageDialogKind};
 use tokio::sync::oneshot;
 
 fn dialog(handle: &AppHandle, title: &str) -> FileDialogBuilder<Wry> {
@@ -11,7 +11,7 @@ fn dialog(handle: &AppHandle, title: &str) -> FileDialogBuilder<Wry> {
     if let Ok(home) = handle.path().home_dir() {
         dialog = dialog.set_directory(home);
     }
-    match handle.get_webview_window("main") {
+    match crate::window::get(handle) {
         Some(window) => dialog.set_parent(&window),
         None => dialog,
     }
@@ -34,4 +34,14 @@ pub async fn save_file(handle: &AppHandle, title: &str, name: &str) -> Option<Pa
     let (sender, receiver) = oneshot::channel();
     dialog(handle, title).set_file_name(name).save_file(|path| drop(sender.send(path)));
     receiver.await.ok()??.into_path().ok()
+}
+
+/// For when the page cannot ask.
+pub async fn confirm(handle: &AppHandle, title: &str, text: &str, yes: &str, no: &str) -> bool {
+    let (sender, receiver) = oneshot::channel();
+    let dialog = handle.dialog().message(text).title(title).kind(MessageDialogKind::Warning);
+    dialog.buttons(MessageDialogButtons::OkCancelCustom(yes.into(), no.into())).show(|is_agreed| {
+        let _ = sender.send(is_agreed);
+    });
+    receiver.await.unwrap_or(false)
 }

@@ -6,16 +6,18 @@ use std::sync::Once;
 use std::time::Duration;
 
 use keelyard_app::{App, Settings};
-use keelyard_model::{Error, Result};
+use keelyard_model::{Error, ErrorCode, Result};
 use tauri::{AppHandle, Manager};
 use tokio::sync::{Mutex, OnceCell};
 
+use crate::page::Page;
 use crate::{dialogs, notifications, tray};
 
 const FIRST_PAINT: Duration = Duration::from_millis(250);
 
 pub struct Shell {
     pub handle: AppHandle,
+    pub page: Page,
     settings: Result<Settings>,
     app: OnceCell<App>,
     live: Once,
@@ -25,7 +27,14 @@ pub struct Shell {
 
 impl Shell {
     pub fn new(handle: AppHandle, settings: Result<Settings>) -> Self {
-        Self { handle, settings, app: OnceCell::new(), live: Once::new(), picked: Mutex::default() }
+        Self {
+            handle,
+            page: Page::default(),
+            settings,
+            app: OnceCell::new(),
+            live: Once::new(),
+            picked: Mutex::default(),
+        }
     }
 
     /// Starts on first use, so that a failure reaches the window and can be tried again from there.
@@ -56,6 +65,23 @@ impl Shell {
             tauri::async_runtime::spawn(tray::keep(handle, app));
         };
         self.live.call_once(|| drop(tauri::async_runtime::spawn(go_live)));
+    }
+
+    pub fn settings(&self) -> Option<&Settings> {
+        self.settings.as_ref().ok()
+    }
+
+    pub fn open_logs(&self) -> Result<()> {
+        let folder = keelyard_app::log_folder(&self.settings.as_ref().map_err(Error::clone)?.folder);
+        let doing = format!("open {}", folder.display());
+        let folder = folder
+            .metadata()
+            .and_then(|_| std::path::absolute(&folder))
+            .map_err(|cause| Error::io(doing, &cause))?;
+        open::that_detached(&folder).map_err(|_| {
+            let action = format!("The logs are in {}.", folder.display());
+            Error::new(ErrorCode::NotFound, "No file manager could be started.", action)
+        })
     }
 
     pub fn started(&self) -> Option<App> {

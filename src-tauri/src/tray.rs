@@ -11,7 +11,7 @@ use tauri::tray::{MouseButton, MouseButtonState, TrayIcon, TrayIconBuilder, Tray
 use tauri::{AppHandle, Wry};
 
 use crate::notifications::{as_text, digest, line};
-use crate::window;
+use crate::{quit, window};
 
 const ID: &str = "keelyard";
 /// It is drawn on the window's thread, which has the fleet to paint first.
@@ -89,7 +89,7 @@ fn choose(handle: &AppHandle, app: &App, item: &str) {
     match item {
         "show" => window::show(handle),
         "list" => window::show_concern(handle, None),
-        "quit" => window::quit(handle, app.clone()),
+        "quit" => quit::request(handle),
         "mute" | "unmute" => {
             let (app, muted) = (app.clone(), item == "mute");
             tauri::async_runtime::spawn(async move {

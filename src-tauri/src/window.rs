@@ -1,73 +1,79 @@
-//! The one window: opening it, closing it, and files dropped on it.
+//! The one window: opening, showing and hiding it, and files dropped on it.
 
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use keelyard_app::App;
+use keelyard_app::{App, WindowLock};
 use keelyard_model::{AppEvent, ConcernLink};
 use tauri::webview::NewWindowResponse;
-use tauri::{AppHandle, DragDropEvent, Manager, Url, WebviewWindowBuilder, Window, WindowEvent};
+use tauri::{AppHandle, DragDropEvent, Manager, WebviewWindow, WebviewWindowBuilder, Window, WindowEvent};
 
 use crate::shell::Shell;
+use crate::{platform, quit, size};
 
-/// Showing the window again calls off a quit that waits for operations.
-static IS_QUITTING: AtomicBool = AtomicBool::new(false);
+const LATER_START_PAUSE: Duration = Duration::from_millis(200);
 
-/// GTK would panic without one.
-pub fn missing_display() -> Option<&'static str> {
-    let is_unset = |name| std::env::var_os(name).is_none_or(|value| value.is_empty());
-    (cfg!(target_os = "linux") && is_unset("DISPLAY") && is_unset("WAYLAND_DISPLAY")).then_some(
-        "There is no display to open a window on. The `keelyard` command does the same job without one.",
-    )
-}
-
-pub fn open(tauri: &tauri::App) -> tauri::Result<()> {
-    for config in &tauri.config().app.windows {
-        WebviewWindowBuilder::from_config(tauri, config)?
-            .on_navigation(is_own_page)
+pub fn open(handle: &AppHandle) -> tauri::Result<()> {
+    for mut config in handle.config().app.windows.clone() {
+        size::restore(handle, &mut config);
+        let window = WebviewWindowBuilder::from_config(handle, &config)?
+            // The screen may be smaller than the one that the size is from.
+            .prevent_overflow()
+            .browser_accelerator_keys(false)
+            .on_navigation(platform::is_own_page)
             .on_new_window(|_, _| NewWindowResponse::Deny)
             .build()?;
+        platform::offer_keys_to_the_page_first(&window)?;
     }
     Ok(())
 }
 
-fn is_own_page(url: &Url) -> bool {
-    if cfg!(windows) { url.host_str() == Some("tauri.localhost") } else { url.scheme() == "tauri" }
+pub fn get(handle: &AppHandle) -> Option<WebviewWindow> {
+    handle.get_webview_window("main")
 }
 
 pub fn on_event(window: &Window, event: &WindowEvent) {
-    let Some(app) = window.state::<Shell>().started() else { return };
+    let handle = window.app_handle();
     match event {
-        WindowEvent::DragDrop(drag) => on_drag(app, drag),
+        WindowEvent::DragDrop(drag) => {
+            if let Some(app) = handle.state::<Shell>().started() {
+                on_drag(app, drag);
+            }
+        }
+        WindowEvent::Resized(_) => {
+            if let Some(window) = get(handle) {
+                size::remember_soon(window);
+            }
+        }
         WindowEvent::CloseRequested { api, .. } => {
             api.prevent_close();
-            quit(window.app_handle(), app);
+            quit::request(handle);
         }
         _ => {}
     }
 }
 
-/// Operations outlive the window. A window that is opened meanwhile shows their progress.
-pub fn quit(handle: &AppHandle, app: App) {
-    IS_QUITTING.store(true, Ordering::Relaxed);
-    let handle = handle.clone();
-    tauri::async_runtime::spawn(async move {
-        for window in handle.webview_windows().values() {
-            let _ = window.hide();
-        }
-        while IS_QUITTING.load(Ordering::Relaxed) && app.is_working().await.unwrap_or(false) {
-            tokio::time::sleep(Duration::from_millis(500)).await;
-        }
-        if IS_QUITTING.load(Ordering::Relaxed) {
-            handle.exit(0);
-        }
+/// Calls off a quit that waits for operations.
+pub fn show(handle: &AppHandle) {
+    if let Some(window) = get(handle).filter(|_| quit::stay_if(|| true)) {
+        let _ = window.show().and_then(|()| window.unminimize()).and_then(|()| window.set_focus());
+    }
+}
+
+pub fn hide(handle: &AppHandle) {
+    let Some(window) = get(handle) else { return };
+    let _ = handle.run_on_main_thread(move || {
+        let _ = size::remember(&window);
+        let _ = window.hide();
     });
 }
 
-pub fn show(handle: &AppHandle) {
-    IS_QUITTING.store(false, Ordering::Relaxed);
-    for window in handle.webview_windows().values() {
-        let _ = window.show().and_then(|()| window.unminimize()).and_then(|()| window.set_focus());
+/// Holds the lock until the process ends.
+pub async fn show_for_later_starts(handle: AppHandle, lock: WindowLock) {
+    loop {
+        tokio::time::sleep(LATER_START_PAUSE).await;
+        if quit::stay_if(|| lock.answer()) {
+            show(&handle);
+        }
     }
 }
 

@@ -62,7 +62,7 @@ fn three_servers_and_three_workers_are_created_scaled_upgraded_and_destroyed() {
     assert!(!has_k3s(workers[0]) && has_k3s(workers[3]));
     assert_eq!(nodes(&computer, &kubeconfig, "tier=web").len(), 3);
 
-    let window = upgrade_with_the_window_closed(window, &computer);
+    upgrade_with_the_window_closed(&window, &computer);
     assert_eq!(nodes(&computer, &kubeconfig, ""), ["v1.34.3+k3s1"; 6]);
     download_a_snapshot(&window, &computer);
     let token = servers[0].stdout("cat /var/lib/rancher/k3s/server/token");
@@ -140,7 +140,7 @@ fn look_at_a_machine(window: &Window, machine: &Machine) {
     window.press("Close");
 }
 
-fn upgrade_with_the_window_closed<'a>(window: Window<'a>, computer: &'a Computer) -> Window<'a> {
+fn upgrade_with_the_window_closed(window: &Window, computer: &Computer) {
     window.open_cluster("lab", "Machines");
     window.press("Edit pools and version");
     window.wait_for(&named("Pool 2"));
@@ -150,13 +150,12 @@ fn upgrade_with_the_window_closed<'a>(window: Window<'a>, computer: &'a Computer
     window.see(&named("Plan"), "v1.34.3+k3s1");
     window.press("Apply changes");
     window.see_operation("Change lab", "Running");
-    window.close_by_its_button();
+    window.finish_in_the_background();
 
-    let second = computer.launch();
-    second.go("Operations");
-    second.see_operation("Change lab", "Running");
-    second.await_success("Change lab");
-    second
+    computer.start_again();
+    window.go("Operations");
+    window.see_operation("Change lab", "Running");
+    window.await_success("Change lab");
 }
 
 fn download_a_snapshot(window: &Window, computer: &Computer) {

@@ -8,13 +8,17 @@
 
 mod accounts;
 mod attention;
+mod audit;
 mod connecting;
+mod desktop;
 mod first_run;
 mod fleet;
 mod guests;
 mod harvester;
 mod hetzner;
 mod history;
+mod installed;
+mod keyboard;
 mod machines;
 mod managed;
 mod objects;

@@ -11,7 +11,7 @@ impl CreationCommands for Shell {
     }
 
     async fn provider_form(&self, spec: ClusterSpec) -> Result<Vec<FormPage>> {
-        self.app().await?.form(&spec).await
+        self.app().await?.wizard_form(&spec).await
     }
 
     async fn spec_faults(&self, spec: ClusterSpec, is_new: bool) -> Result<Vec<Error>> {
@@ -27,7 +27,11 @@ impl CreationCommands for Shell {
     }
 
     async fn spec_apply(&self, spec: ClusterSpec, removes: Vec<Resource>) -> Result<Option<OperationId>> {
-        self.app().await?.apply_reviewed(&spec, &removes).await
+        let app = self.app().await?;
+        let operation = app.apply_reviewed(&spec, &removes).await?;
+        // The operation has begun, and must be shown whatever becomes of the draft.
+        let _ = app.drop_create_draft(&spec.provider, Some(&spec.name)).await;
+        Ok(operation)
     }
 
     async fn cluster_inventory(&self, id: ClusterId) -> Result<Inventory> {

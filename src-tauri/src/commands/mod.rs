@@ -5,6 +5,8 @@ mod attention;
 mod cloud;
 mod clusters;
 mod creating;
+mod desktop;
+mod drafts;
 mod general;
 mod guests;
 mod history;

@@ -2,6 +2,7 @@
 
 mod clouds;
 mod computer;
+mod desktop;
 pub mod find;
 pub mod kubeconfigs;
 mod looks;
@@ -10,7 +11,7 @@ mod window;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use computer::Computer;
+pub use computer::{Computer, succeed};
 pub use window::Window;
 
 /// Held for a whole test: a window and its API servers keep two cores busy, and deadlines are asserted.

@@ -182,13 +182,6 @@ impl<'a> Window<'a> {
         self.xdotool(&["key", "Return"]);
     }
 
-    /// Unlike `quit`, this lets the app decide when to end.
-    pub fn close_by_its_button(&self) {
-        let window = self.window_named("^Keelyard$");
-        succeed(self.computer.command("python3").args(["-c", include_str!("close_window.py"), &window]));
-        eventually("the window to close", || self.find_window("^Keelyard$").is_none().then_some(()));
-    }
-
     /// Answers the file dialog that the app has opened.
     pub fn choose_file(&self, title: &str, path: &Path) {
         let dialog = self.window_named(title);
@@ -209,7 +202,7 @@ impl<'a> Window<'a> {
         eventually(&format!("a window named {title}"), || self.find_window(title))
     }
 
-    fn find_window(&self, title: &str) -> Option<String> {
+    pub(super) fn find_window(&self, title: &str) -> Option<String> {
         let search = self
             .computer
             .command("xdotool")

@@ -3,6 +3,9 @@ import { Component, type ReactNode } from "react";
 import { Button } from "../components/Button";
 import { ErrorNotice, Waiting } from "../components/Notice";
 import { Toasts } from "../components/Toasts";
+import { Desktop } from "../desktop/Desktop";
+import { DiagnosticsButton } from "../desktop/Help";
+import { Interrupted } from "../desktop/Interrupted";
 import { type AppError, asAppError, useReply, useSync } from "../ipc";
 import { VaultGate } from "../vault/VaultGate";
 import { Gate } from "./Gate";
@@ -10,10 +13,13 @@ import { Shell } from "./Shell";
 
 export function App() {
   return (
-    <CrashBoundary>
-      <StartUp />
+    <>
+      <CrashBoundary>
+        <StartUp />
+      </CrashBoundary>
+      <Desktop />
       <Toasts />
-    </CrashBoundary>
+    </>
   );
 }
 
@@ -28,6 +34,7 @@ function StartUp() {
       <Gate title="Keelyard could not start">
         <ErrorNotice error={error} />
         <p className="muted centred">Once that is put right, close this window and start Keelyard again.</p>
+        <DiagnosticsButton />
       </Gate>
     );
   }
@@ -47,6 +54,7 @@ function StartUp() {
           <span className="clip">{notice}</span>
         </p>
       )}
+      {vault.data.unlocked && <Interrupted />}
       {vault.data.unlocked ? <Shell /> : <VaultGate status={vault.data} />}
     </div>
   );
@@ -67,6 +75,7 @@ class CrashBoundary extends Component<{ children: ReactNode }, { error: AppError
         <Button variant="primary" onClick={() => location.reload()}>
           Reload
         </Button>
+        <DiagnosticsButton />
       </Gate>
     );
   }

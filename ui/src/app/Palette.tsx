@@ -6,20 +6,23 @@ import {
   ClipboardPaste,
   Cloud,
   FlaskConical,
+  Keyboard,
   Lock,
   type LucideIcon,
   Plug,
   Plus,
   ShieldCheck,
+  Stethoscope,
   Table2,
 } from "lucide-react";
 import { Dialog } from "radix-ui";
 import { useState } from "react";
-import { ClusterIcon, healthLook, State } from "../components/Badges";
+import { ClusterIcon, healthLook, Name, State } from "../components/Badges";
 import { Modal } from "../components/Dialog";
 import { type Pick, PickList } from "../components/PickList";
 import { toastError } from "../components/Toasts";
 import { tryOut, useTryOutProvider } from "../create/tryOut";
+import { showHelp } from "../desktop/Help";
 import { ALL_CLUSTERS, type Cluster, useReply, useStatus } from "../ipc";
 import { displayName } from "../lib/format";
 import { COMMON_KINDS, kindNamed, searchKinds } from "../resources/kinds";
@@ -44,6 +47,8 @@ const ENTRIES: Entry[] = [
   ["Paste a kubeconfig", ClipboardPaste, go({ screen: "connect", source: "paste" })],
   ["Create a cluster", Plus, go({ screen: "create" })],
   ["Lock the vault", Lock, () => lockVault().catch(toastError)],
+  ["Keyboard shortcuts", Keyboard, () => showHelp("shortcuts")],
+  ["Copy diagnostics", Stethoscope, () => showHelp("diagnostics")],
 ];
 
 export function Palette({ onClose }: { onClose: () => void }) {
@@ -131,8 +136,9 @@ function ClusterPick({ cluster }: { cluster: Cluster }) {
   return (
     <>
       <ClusterIcon cluster={cluster} />
-      <span className="grow clip">
-        {displayName(cluster)} {cluster.alias && <span className="faint">{cluster.name}</span>}
+      <span className="grow row">
+        <Name text={displayName(cluster)} />
+        {cluster.alias && <span className="faint clip">{cluster.name}</span>}
       </span>
       <State look={healthLook(cluster, useStatus(cluster)?.health)} />
     </>

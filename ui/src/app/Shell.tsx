@@ -1,11 +1,10 @@
-import { FileDown } from "lucide-react";
 import { useEffect, useState } from "react";
 import { ConcernHost } from "../attention/ConcernHost";
 import { SignInHost } from "../cluster/SignInDialog";
 import { lazily } from "../components/lazily";
-import { toastError } from "../components/Toasts";
+import { isDialogOpen } from "../desktop/unsaved";
 import { Home } from "../fleet/Home";
-import { useAppEvent } from "../ipc";
+import { useDesktopEvent } from "../ipc";
 import { NameHost } from "../marks/NameHost";
 import { LockHost } from "./LockHost";
 import { navigate, useRoute } from "./navigation";
@@ -25,11 +24,16 @@ const Vault = lazily(() => import("../vault/Vault").then((it) => it.Vault));
 
 export function Shell() {
   const [paletteOpen, setPaletteOpen] = useState(false);
+  useDesktopEvent((event) =>
+    setPaletteOpen(event.kind === "chosen" && event.choice === "jump" && !isDialogOpen()),
+  );
   useEffect(() => {
+    // The menu would take a moment, and what is typed next would miss the palette.
     function onKeyDown(event: KeyboardEvent) {
-      if (event.key.toLowerCase() !== "k" || !(event.ctrlKey || event.metaKey)) return;
+      if (event.defaultPrevented || event.key.toLowerCase() !== "k" || !(event.ctrlKey || event.metaKey))
+        return;
       event.preventDefault();
-      const dialogOpen = document.querySelector(".dialog") !== null;
+      const dialogOpen = isDialogOpen();
       setPaletteOpen((open) => !open && !dialogOpen);
     }
     addEventListener("keydown", onKeyDown);
@@ -51,7 +55,6 @@ export function Shell() {
       <NameHost />
       <LockHost />
       <ConcernHost />
-      <DropTarget />
     </div>
   );
 }
@@ -80,26 +83,4 @@ function Screen() {
     case "vault":
       return <Vault />;
   }
-}
-
-/** Rust reads a dropped file; the window only learns what is in it. */
-function DropTarget() {
-  const { route } = useRoute();
-  const [over, setOver] = useState(false);
-  useAppEvent((event) => {
-    if (event.kind === "dragging") setOver(event.over);
-    if (event.kind === "dropped" || event.kind === "drop-failed") setOver(false);
-    if (event.kind === "drop-failed") toastError(event.error);
-    if (event.kind === "dropped") {
-      const replace = route.screen === "connect" ? route.replace : undefined;
-      navigate({ screen: "connect", imported: event.import, replace });
-    }
-  });
-  if (!over) return null;
-  return (
-    <div className="drop-target">
-      <FileDown />
-      Drop a kubeconfig to see its contexts
-    </div>
-  );
 }

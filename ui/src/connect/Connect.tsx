@@ -6,6 +6,7 @@ import { ErrorNotice } from "../components/Notice";
 import { Page, Stepper } from "../components/Page";
 import { StepBody } from "../components/StepBody";
 import { toast } from "../components/Toasts";
+import { ConnectDraftOffer } from "../desktop/ConnectDraftOffer";
 import { type CredentialUser, useAction } from "../ipc";
 import { CloudSteps } from "./CloudSteps";
 import { ContextList, Problems, Readiness } from "./ContextList";
@@ -38,6 +39,7 @@ export function Connect({ imported, source, replace, cloud }: Extract<Route, { s
       <div className="step" hidden={hasSource}>
         <Sources
           shown={!hasSource}
+          notice={!replace && !hasSource && <ConnectDraftOffer onResume={open} />}
           initial={cloud ? "account" : source}
           onAccount={replace ? undefined : setAccount}
           onImport={(read, pretick) => open(read, { replace: replace?.id, pretick })}

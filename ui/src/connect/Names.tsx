@@ -1,10 +1,12 @@
 import { useState } from "react";
 import { navigateLater } from "../app/navigation";
+import { Name } from "../components/Badges";
 import { Button, LinkButton } from "../components/Button";
 import { errorAt, errorBeyond, FieldError, Form, LabelsField, TextInput } from "../components/Field";
 import { ErrorNotice } from "../components/Notice";
 import { StepBody } from "../components/StepBody";
 import { VirtualList } from "../components/VirtualList";
+import { useConnectDraft } from "../desktop/connectDraft";
 import { type AppError, asAppError, useAction } from "../ipc";
 import { count } from "../lib/format";
 import { parseLabels } from "../lib/labels";
@@ -17,9 +19,8 @@ type Props = { session: ImportSession; shown: boolean; onBack: () => void };
 
 export function Names({ session, shown, onBack }: Props) {
   useSessionUpdates(session);
-  const [drafts, setDrafts] = useState(new Map<number, Draft>());
+  const { drafts, setDrafts, shared, setShared } = useConnectDraft(session);
   const [errors, setErrors] = useState(new Map<number, AppError>());
-  const [shared, setShared] = useState("");
   const [firstRefused, setFirstRefused] = useState<{ index: number }>();
   const draftFor = (row: Row) => drafts.get(keyOfRow(row)) ?? draftOf(row.candidate);
 
@@ -125,9 +126,8 @@ function NameRow({ row: { candidate }, draft, error, onChange }: RowProps) {
         </>
       )}
       <div className="names-whole row sub">
-        <span className="clip">
-          {context} · {candidate.endpoint?.server}
-        </span>
+        <Name text={context} />
+        <span className="clip names-server">{candidate.endpoint?.server}</span>
         {existing && (
           <LinkButton onClick={() => onChange({ separate: !draft.separate })}>
             {draft.separate ? `Update ${existing.name} instead` : "Add as a separate cluster instead"}

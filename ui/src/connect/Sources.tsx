@@ -1,5 +1,5 @@
 import { FileDown, FolderOpen } from "lucide-react";
-import { useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Button } from "../components/Button";
 import { type Option, Radios } from "../components/Choices";
 import { Field, Form, VERBATIM } from "../components/Field";
@@ -34,12 +34,13 @@ export type Loader = { load: (read: Load) => void; busy: boolean };
 type Props = {
   initial?: Source;
   shown: boolean;
+  notice?: ReactNode;
   onImport: (imported: Import, pretick: boolean) => void;
   /** Without it, cloud accounts are not offered. */
   onAccount?: (name: string) => void;
 };
 
-export function Sources({ initial = "found", shown, onImport, onAccount }: Props) {
+export function Sources({ initial = "found", shown, notice, onImport, onAccount }: Props) {
   const [source, setSource] = useState(initial);
   const [text, setText] = useState("");
   const reading = useAction(async (read: Load) => {
@@ -59,6 +60,7 @@ export function Sources({ initial = "found", shown, onImport, onAccount }: Props
 
   return (
     <StepBody className="sources" ready={shown}>
+      {notice}
       <Form className="stack source-form" onSubmit={submit}>
         <Radios
           label="Source"
@@ -106,7 +108,6 @@ export function Sources({ initial = "found", shown, onImport, onAccount }: Props
                   autoFocus={initial === "paste"}
                   value={text}
                   onChange={(event) => setText(event.target.value)}
-                  onKeyDown={(event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && submit()}
                 />
               )}
             </Field>

@@ -54,7 +54,7 @@ export class ImportSession {
   readonly problems: AppError[];
   readonly replace: ClusterId | undefined;
   skipsTests = false;
-  private readonly id: string;
+  readonly id: string;
   private readonly stopListening: () => void;
 
   constructor(imported: Import, { replace, pretick }: SessionOptions = {}) {

@@ -6,29 +6,45 @@ import { Page } from "../components/Page";
 import { type ClusterSpec, type OperationId, useAction, useReply } from "../ipc";
 import { scrollsByKeyboard } from "../lib/focus";
 import { OperationDetail } from "../operations/OperationDetail";
+import { DraftNotice } from "./DraftNotice";
 import { ProviderStep } from "./ProviderStep";
 import { useProviders } from "./providers";
 import { Steps } from "./Steps";
 import { freeName } from "./tryOut";
+import { dropDraft } from "./useDraft";
 import { Wizard } from "./Wizard";
 
 export function Create({ retry, edit, operation }: Extract<Route, { screen: "create" }>) {
   const given = edit?.spec ?? retry;
   const query = useProviders();
-  const providers = query.data ?? [];
+  const stored = useReply("create_draft_list", {}, { enabled: !given && !operation, fresh: true });
+  const providers = stored.isLoading ? [] : (query.data ?? []);
+  const [dropped, setDropped] = useState<string[]>([]);
+  const restored = given ? [] : (stored.data ?? []).filter(({ spec }) => !dropped.includes(spec.provider));
   const [chosenId, setChosenId] = useState(given?.provider);
   const [choosing, setChoosing] = useState(!given);
   // One per provider that was looked at, so that a look at another loses nothing.
   const [drafts, setDrafts] = useState<ClusterSpec[]>(given ? [given] : []);
   const chosen =
-    providers.find(({ id }) => id === chosenId) ?? providers.find(({ forTryingOut }) => forTryingOut);
+    providers.find(({ id }) => id === (chosenId ?? restored[0]?.spec.provider)) ??
+    providers.find(({ forTryingOut }) => forTryingOut);
+  const kept = restored.find(({ spec }) => spec.provider === chosen?.id);
 
   const begin = useAction(async (provider: string) => {
     if (!drafts.some((draft) => draft.provider === provider)) {
-      setDrafts([...drafts, { name: await freeName(provider), provider }]);
+      setDrafts([...drafts, kept?.spec ?? { name: await freeName(provider), provider }]);
     }
     setChoosing(false);
   });
+
+  function startOver(provider: string) {
+    dropDraft(provider);
+    setDropped([...dropped, provider]);
+    setDrafts(drafts.filter((draft) => draft.provider !== provider));
+    setChosenId(provider);
+    setChoosing(true);
+  }
+  const notice = kept && <DraftNotice draft={kept} onStartOver={() => startOver(kept.spec.provider)} />;
 
   function leave() {
     if (edit) navigate({ screen: "cluster", id: edit.id, tab: edit.from ?? "machines" });
@@ -43,6 +59,7 @@ export function Create({ retry, edit, operation }: Extract<Route, { screen: "cre
         <ProviderStep
           providers={providers}
           chosen={chosen}
+          notice={notice}
           busy={begin.isPending}
           error={query.error ?? begin.error}
           onChoose={setChosenId}
@@ -60,6 +77,7 @@ export function Create({ retry, edit, operation }: Extract<Route, { screen: "cre
               purpose={edit ? "edit" : retry ? "retry" : "create"}
               startAt={edit?.startAt}
               shown={!choosing && provider === chosen}
+              notice={notice}
               onLeave={leave}
             />
           )),

@@ -1,3 +1,4 @@
+import type { ReactNode } from "react";
 import { Button } from "../components/Button";
 import { Radios } from "../components/Choices";
 import { Form } from "../components/Field";
@@ -10,18 +11,20 @@ import { Steps } from "./Steps";
 type Props = {
   providers: ProviderInfo[];
   chosen: ProviderInfo | undefined;
+  notice?: ReactNode;
   busy: boolean;
   error: AppError | null;
   onChoose: (id: string) => void;
   onNext: () => void;
 };
 
-export function ProviderStep({ providers, chosen, busy, error, onChoose, onNext }: Props) {
+export function ProviderStep({ providers, chosen, notice, busy, error, onChoose, onNext }: Props) {
   const options = providers.map(({ id, title, summary }) => ({ value: id, label: title, detail: summary }));
   return (
     <Page title="Create a cluster" actions={<Steps at="provider" />}>
       <Form className="step" onSubmit={onNext}>
         <StepBody ready={chosen !== undefined}>
+          {notice}
           <div className="medium stack loose providers">
             <Section title="Where should it run?">
               <Radios

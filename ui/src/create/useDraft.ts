@@ -1,11 +1,19 @@
-import { useState } from "react";
+import { useEffect, useEffectEvent, useState } from "react";
+import { keeper } from "../desktop/keeper";
 import { type AppError, asAppError, type ClusterSpec, call } from "../ipc";
-import { editedLabels, formatLabels } from "../lib/labels";
+import { editedLabels, formatLabels, labelsOr } from "../lib/labels";
 import { isWithin, valueAt, withValue } from "./spec";
 import { withSuggestions } from "./suggestions";
 import { useForm } from "./useForm";
 
-/** A spec that is being filled in, with its provider's pages and the faults last found in it. */
+const keep = keeper();
+
+export const dropDraft = (provider: string) => keep(() => call("create_draft_drop", { provider }));
+
+/**
+ * A spec that is being filled in, with its provider's pages and the faults last found in it.
+ * A new cluster's is kept in the data folder, without its secrets.
+ */
 export function useDraft(initial: ClusterSpec, isNew: boolean) {
   const [spec, setSpec] = useState(initial);
   const [edited, setEdited] = useState<ReadonlySet<string>>(new Set());
@@ -14,11 +22,27 @@ export function useDraft(initial: ClusterSpec, isNew: boolean) {
   const [checks, setChecks] = useState(0);
   const { query: form, pages, isCurrent } = useForm(spec);
 
+  const isSettled = (key: string) => edited.has(key) || valueAt(initial, key) !== undefined;
   const [followed, setFollowed] = useState<unknown>(null);
   if (isCurrent && pages !== followed) {
     setFollowed(pages);
-    setSpec(withSuggestions(spec, pages, (key) => edited.has(key) || valueAt(initial, key) !== undefined));
+    setSpec(withSuggestions(spec, pages, isSettled));
   }
+
+  const save = useEffectEvent(() => {
+    // Suggestions are left out, so that they go on following the provider's.
+    const suggested = pages.flatMap(({ fields }) => fields).filter(({ key }) => !isSettled(key));
+    const own = suggested.reduce((rest, { key }) => withValue(rest, key, undefined), spec);
+    keep(() =>
+      call("create_draft_save", { spec: { ...own, labels: labelsOr(initial.labels ?? {}, labels) } }),
+    );
+  });
+  // Rust knows from the form which settings it may keep.
+  const isKept = isNew && followed !== null;
+  useEffect(() => {
+    // An only account is chosen without the user.
+    if (isKept && [...edited].some((key) => key !== "account")) save();
+  }, [isKept, edited]);
 
   function set(key: string, value: unknown) {
     if (key === "labels") setLabels(String(value));

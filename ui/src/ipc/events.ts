@@ -1,25 +1,39 @@
 import { Channel, invoke } from "@tauri-apps/api/core";
 import { useEffect, useEffectEvent } from "react";
-import type { AppEvent } from "./generated";
+import type { AppEvent, DesktopEvent } from "./generated";
 
-type Listener = (event: AppEvent) => void;
+type Listener<Event> = (event: Event) => void;
 
-const listeners = new Set<Listener>();
+class Events<Event> {
+  private readonly listeners = new Set<Listener<Event>>();
+
+  /** Returns the function that stops listening. */
+  readonly on = (listener: Listener<Event>): (() => void) => {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  };
+
+  channel(): Channel<Event> {
+    return new Channel<Event>((event) => {
+      for (const listener of [...this.listeners]) listener(event);
+    });
+  }
+}
+
+const app = new Events<AppEvent>();
+const desktop = new Events<DesktopEvent>();
 
 export async function subscribe(): Promise<void> {
-  const channel = new Channel<AppEvent>((event) => {
-    for (const listener of [...listeners]) listener(event);
-  });
-  await invoke("subscribe", { channel });
+  await invoke("subscribe", { channel: app.channel(), desktop: desktop.channel() });
 }
 
-/** Returns the function that stops listening. */
-export function onAppEvent(listener: Listener): () => void {
-  listeners.add(listener);
-  return () => listeners.delete(listener);
-}
-
-export function useAppEvent(listener: Listener): void {
+function useEvents<Event>(events: Events<Event>, listener: Listener<Event>): void {
   const latest = useEffectEvent(listener);
-  useEffect(() => onAppEvent((event) => latest(event)), []);
+  useEffect(() => events.on((event) => latest(event)), [events]);
 }
+
+export const onAppEvent = app.on;
+
+export const useAppEvent = (listener: Listener<AppEvent>): void => useEvents(app, listener);
+
+export const useDesktopEvent = (listener: Listener<DesktopEvent>): void => useEvents(desktop, listener);

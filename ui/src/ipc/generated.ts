@@ -360,6 +360,16 @@ export type ConcernLink = { "to": "cluster", id: ClusterId, } | { "to": "object"
 
 export type Condition = { kind: string, status: string, reason: string, message: string, since: string | null, };
 
+export type ConnectDraft = { files: Array<string>, 
+/**
+ * The ticked contexts, by name, and what each is to be called.
+ */
+contexts: { [key in string]: ClusterDetails }, 
+/**
+ * For all of them.
+ */
+labels: { [key in string]: string }, };
+
 export type Consent = { 
 /**
  * Run `Candidate::exec`.
@@ -395,6 +405,12 @@ suggested: Array<Pool>,
  */
 workersOnly: boolean, } | { "kind": "lines", placeholder: string | null, } | { "kind": "list", placeholder: string | null, } | { "kind": "number", min: number, max: number, placeholder: string | null, } | { "kind": "toggle" } | { "kind": "choice", choices: Array<Choice>, };
 
+export type CreateDraft = { spec: ClusterSpec, 
+/**
+ * The labels of the fields that were filled in and not kept.
+ */
+missing: Array<string>, };
+
 export type CredentialKind = "none" | "token" | "client-certificate" | "password" | "exec-plugin" | "oidc" | "cloud-account";
 
 export type CredentialSummary = { kind: CredentialKind, 
@@ -404,6 +420,19 @@ export type CredentialSummary = { kind: CredentialKind,
 subject: string | null, expiresAt: string | null, };
 
 export type CredentialUser = { id: ClusterId, name: string, };
+
+/**
+ * Unlike an `AppEvent`, it also arrives where the data folder could not be opened.
+ */
+export type DesktopEvent = { "kind": "chosen", choice: MenuChoice, } | { "kind": "quit-asked", 
+/**
+ * The titles of the operations that this process runs.
+ */
+operations: Array<string>, 
+/**
+ * Whether any of them would get on without the window.
+ */
+working: boolean, forwards: number, } | { "kind": "failed", error: AppError, };
 
 export type DiffLine = { mark: DiffMark, text: string, };
 
@@ -880,6 +909,11 @@ readOnly: boolean,
  */
 production: boolean, };
 
+/**
+ * The items of the menu that the page carries out.
+ */
+export type MenuChoice = "connect" | "create" | "lock" | "jump" | "fleet" | "attention" | "resources" | "forwards" | "operations" | "accounts" | "vault" | "shortcuts" | "diagnostics" | "about";
+
 export type Money = { 
 /**
  * Exact, and so a string in JSON.
@@ -1003,6 +1037,19 @@ export type Owner = { kind: string, name: string,
  */
 object: ObjectRef | null, };
 
+/**
+ * Told as it changes, so that the shell need not wait for a page that may hang.
+ */
+export type PageState = { 
+/**
+ * The vault is open, and no dialog is.
+ */
+canNavigate: boolean, 
+/**
+ * Quitting would lose something that only the page has.
+ */
+hasUnsaved: boolean, };
+
 export type Plan = { version: number, steps: Array<Step>, 
 /**
  * What will be gone afterwards.
@@ -1117,6 +1164,8 @@ agree: string,
  */
 foreseen: boolean, };
 
+export type QuitAnswer = "asking" | "finish" | "now";
+
 /**
  * The cluster in the registry that a found one was created as, or is attached to.
  */
@@ -1223,6 +1272,12 @@ export type Secret = string;
  * A Secret in another cluster that holds a kubeconfig.
  */
 export type SecretRef = { namespace: string, name: string, };
+
+export type Shortcut = { title: string, 
+/**
+ * Such as `Ctrl+Shift+L`.
+ */
+keys: string, };
 
 export type SourceFile = { path: string, context: string, 
 /**
@@ -1366,10 +1421,26 @@ backup: string | null,
 warning: string | null, };
 
 export type Commands = {
-  /** Fails, as does every command, if the data folder could not be opened. */
+  /** Fails, as does every command but the desktop's, if the data folder could not be opened. */
   app_info: { args: Record<string, never>; reply: AppInfo };
   /** Opens an http or https address in the browser. */
   link_open: { args: { url: string }; reply: null };
+  page_report: { args: { state: PageState }; reply: null };
+  menu_shortcuts: { args: Record<string, never>; reply: Array<Shortcut> };
+  quit_answer: { args: { answer: QuitAnswer }; reply: null };
+  /** A report to attach to a bug, with secrets removed. */
+  diagnostics: { args: Record<string, never>; reply: string };
+  /** One for each provider, the latest first. */
+  create_draft_list: { args: Record<string, never>; reply: Array<CreateDraft> };
+  /** Keeps only the settings that `provider_form` has shown to be no secret. `spec_apply` drops it. */
+  create_draft_save: { args: { spec: ClusterSpec }; reply: null };
+  create_draft_drop: { args: { provider: string }; reply: null };
+  connect_draft_get: { args: Record<string, never>; reply: ConnectDraft | null };
+  /** Takes the ticked contexts, by name. False, and nothing is kept, if the import came from no file. */
+  connect_draft_save: { args: { id: ImportId; contexts: { [key in string]: ClusterDetails }; labels: { [key in string]: string } }; reply: boolean };
+  /** Reads the draft's files again. */
+  connect_draft_resume: { args: Record<string, never>; reply: Import };
+  connect_draft_drop: { args: Record<string, never>; reply: null };
   /** The first call waits while the keychain is tried. */
   vault_status: { args: Record<string, never>; reply: VaultStatus };
   /** Without a passphrase, asks the keychain. Sets the vault up if there is none yet. */

@@ -1,5 +1,5 @@
 export { asAppError, call, confirmOnce, invalid } from "./call";
-export { onAppEvent, useAppEvent } from "./events";
+export { onAppEvent, useAppEvent, useDesktopEvent } from "./events";
 export type * from "./generated";
 export {
   ALL_CLUSTERS,

@@ -29,3 +29,12 @@ export function parseLabels(text: string): Labels {
 export function editedLabels(original: Labels, text: string): Labels {
   return text === formatLabels(original) ? original : parseLabels(text);
 }
+
+/** As `editedLabels`, but text that cannot be read yet gives the labels as they stood. */
+export function labelsOr(original: Labels, text: string): Labels {
+  try {
+    return editedLabels(original, text);
+  } catch {
+    return original;
+  }
+}

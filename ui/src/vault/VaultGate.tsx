@@ -3,6 +3,7 @@ import { Gate } from "../app/Gate";
 import { Button } from "../components/Button";
 import { errorAt, errorBeyond, Form, TextField } from "../components/Field";
 import { ErrorNotice, Notice } from "../components/Notice";
+import { DiagnosticsButton } from "../desktop/Help";
 import { type AppError, call, useAction, useCommand, type VaultStatus } from "../ipc";
 import { PASSPHRASE_FIELDS, useNewPassphrase } from "./NewPassphrase";
 import { StartOverDialog } from "./StartOverDialog";
@@ -94,6 +95,7 @@ function KeychainUnlock({ problem }: { problem: AppError | null }) {
         {error ? "Ask the keychain again" : "Unlock"}
       </Button>
       {error && <StartOver title={lost ? "Start over with a new key…" : "Lost the keychain?"} />}
+      {error && <DiagnosticsButton />}
     </Gate>
   );
 }

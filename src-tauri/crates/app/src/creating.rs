@@ -148,6 +148,13 @@ impl App {
         Ok(!self.runs.is_empty() && self.operations().await?.iter().any(is_moving))
     }
 
+    /// Empty unless this process runs one. It may then also list those of a command that runs beside it.
+    pub async fn running_operations(&self) -> Result<Vec<Operation>> {
+        let mut operations = if self.runs.is_empty() { Vec::new() } else { self.operations().await? };
+        operations.retain(|operation| operation.state.is_active());
+        Ok(operations)
+    }
+
     /// Waits until this process's operations have ended, and what their clusters now cost is stored.
     pub async fn settle(&self) {
         self.runs.close();

@@ -7,11 +7,14 @@ mod attention;
 mod backup;
 mod cloud;
 mod creating;
+mod diagnostics;
+mod drafts;
 mod envelope;
 mod files;
 mod guests;
 mod history;
 mod import;
+mod instance;
 mod kubectl;
 mod live;
 mod logs;
@@ -19,6 +22,7 @@ mod machines;
 mod managed;
 mod marks;
 mod objects;
+mod redaction;
 mod registry;
 mod replacing;
 mod search;
@@ -27,6 +31,7 @@ mod sign_in;
 mod silence;
 mod sources;
 mod spec_edits;
+mod spec_schema;
 mod status;
 mod streams;
 mod tables;
@@ -37,7 +42,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 pub use accounts::{AccountDraft, Saving};
+pub use diagnostics::diagnostics;
+pub use drafts::{ConnectDraft, CreateDraft};
 pub use import::read_limited;
+pub use instance::{WindowClaim, WindowLock};
 pub use keelyard_access::{Interaction, MAX_KUBECONFIG_BYTES, MAX_MANIFEST_BYTES};
 use keelyard_model::{AppEvent, Error, ErrorCode, Result};
 pub use keelyard_monitor::{Listing, Scope};
@@ -47,8 +55,11 @@ pub use keelyard_providers::install_kubernetes_programs;
 use keelyard_store::Store;
 pub use keelyard_workloads::LogEvent;
 pub use keelyard_workloads::{Edit, stamp_yaml};
+pub use logs::log_folder;
 pub use marks::confirmed;
+pub use redaction::Redactor;
 pub use settings::{PASSPHRASE_VARIABLE, Settings};
+pub use spec_schema::spec_schema;
 use tokio::sync::broadcast;
 use tokio_util::task::TaskTracker;
 
@@ -67,6 +78,7 @@ pub struct App {
     tables: Arc<tables::Tables>,
     streams: Arc<streams::Streams>,
     attention: Arc<attention::Concerns>,
+    drafts: Arc<drafts::Drafts>,
     runs: TaskTracker,
 }
 
@@ -91,6 +103,7 @@ impl App {
             tables: Arc::default(),
             streams: Arc::default(),
             attention: Arc::default(),
+            drafts: Arc::default(),
             runs: TaskTracker::new(),
         })
     }

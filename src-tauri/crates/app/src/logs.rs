@@ -1,6 +1,6 @@
 //! A log file a day in the data folder, kept for a week.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use keelyard_model::{Error, Result};
 use tracing::Level;
@@ -9,8 +9,12 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
 
+pub fn log_folder(data_folder: &Path) -> PathBuf {
+    data_folder.join("logs")
+}
+
 pub(crate) fn start(data_folder: &Path) -> Result<()> {
-    let folder = data_folder.join("logs");
+    let folder = log_folder(data_folder);
     keelyard_store::create_private_folder(&folder)?;
     let files = RollingFileAppender::builder().rotation(Rotation::DAILY).max_log_files(7);
     let files =

@@ -7,7 +7,9 @@ mod attention;
 mod choices;
 mod cloud;
 mod clusters;
+mod completions;
 mod connect;
+mod diagnostics;
 mod files;
 mod guests;
 mod history;
@@ -34,7 +36,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::OnceLock;
 
-use arguments::{Arguments, Command, NamespaceCommand, Set, Task, ToolsCommand};
+use arguments::{Arguments, Command, Format, NamespaceCommand, Set, Task, ToolsCommand};
 use clap::Parser;
 use keelyard_app::{App, Settings, confirmed};
 use keelyard_model::{ClusterSpec, Error, ErrorCode};
@@ -110,7 +112,10 @@ async fn asked_to_end() -> std::io::Result<()> {
 async fn run(Arguments { task, output, agree, confirm }: Arguments) -> Outcome {
     let command = match task {
         Task::Command(command) => *command,
+        Task::Schema => return Output(Format::Json).show(&keelyard_app::spec_schema().await?, Vec::new),
         Task::Tools(ToolsCommand::Install { dir }) => return progress::install_tools(&dir).await,
+        Task::Diagnostics => return diagnostics::print(Output(output)).await,
+        Task::Completions { shell } => return completions::print(shell),
     };
     let app = App::open(Settings::from_environment()?).await?;
     let cli = Cli { app, out: Output(output), agree, specs: OnceLock::new() };

@@ -8,6 +8,8 @@ use keelyard_model::*;
 use serde::Serialize;
 use ts_rs::TS;
 
+use crate::{ConnectDraft, CreateDraft, PageState, QuitAnswer, Shortcut};
+
 #[derive(Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub struct AppInfo {
@@ -19,10 +21,32 @@ pub struct AppInfo {
 
 crate::declare::commands! {
     AppCommands {
-        /// Fails, as does every command, if the data folder could not be opened.
+        /// Fails, as does every command but the desktop's, if the data folder could not be opened.
         app_info() -> AppInfo;
         /// Opens an http or https address in the browser.
         link_open(url: String) -> ();
+    }
+
+    DesktopCommands {
+        page_report(state: PageState) -> ();
+        menu_shortcuts() -> Vec<Shortcut>;
+        quit_answer(answer: QuitAnswer) -> ();
+        /// A report to attach to a bug, with secrets removed.
+        diagnostics() -> String;
+    }
+
+    DraftCommands {
+        /// One for each provider, the latest first.
+        create_draft_list() -> Vec<CreateDraft>;
+        /// Keeps only the settings that `provider_form` has shown to be no secret. `spec_apply` drops it.
+        create_draft_save(spec: ClusterSpec) -> ();
+        create_draft_drop(provider: String) -> ();
+        connect_draft_get() -> Option<ConnectDraft>;
+        /// Takes the ticked contexts, by name. False, and nothing is kept, if the import came from no file.
+        connect_draft_save(id: ImportId, contexts: BTreeMap<String, ClusterDetails>, labels: Labels) -> bool;
+        /// Reads the draft's files again.
+        connect_draft_resume() -> Import;
+        connect_draft_drop() -> ();
     }
 
     VaultCommands {

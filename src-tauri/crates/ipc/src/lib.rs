@@ -5,7 +5,9 @@
 
 mod commands;
 mod declare;
+mod desktop;
 mod typescript;
 
 pub use commands::*;
+pub use desktop::*;
 pub use typescript::typescript;

@@ -14,6 +14,7 @@ pub fn typescript() -> String {
     };
     writer.visit::<Error>();
     writer.visit::<AppEvent>();
+    writer.visit::<crate::DesktopEvent>();
     crate::commands::describe(&mut writer);
     let types: String = writer.types.into_values().collect();
     format!(

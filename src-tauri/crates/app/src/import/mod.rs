@@ -121,6 +121,11 @@ impl App {
         self.hold(usable(keelyard_access::load_hub_members(&connection).await?)?, Vec::new(), false).await
     }
 
+    /// Empty where it came from no file.
+    pub(crate) fn imported_files(&self, id: &ImportId) -> Result<Vec<PathBuf>> {
+        Ok(self.imports.get(id)?.kubeconfigs.clone())
+    }
+
     /// Drops the import's secrets, and ends its tests.
     pub fn close_import(&self, id: &ImportId) {
         if let Some(held) = locked(&self.imports.0).remove(id) {

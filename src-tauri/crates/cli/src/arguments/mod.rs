@@ -50,6 +50,12 @@ pub enum Task {
     /// Manage the programs that local clusters run
     #[command(subcommand)]
     Tools(ToolsCommand),
+    /// Print the spec's JSON Schema, with which editors check and complete a spec
+    Schema,
+    /// Print a report to attach to a bug, with secrets removed
+    Diagnostics,
+    /// Print the script with which a shell completes commands and flags
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Subcommand)]

@@ -6,6 +6,7 @@ mod backups;
 mod clouds;
 mod computer;
 mod connecting;
+mod diagnostics;
 mod grid;
 mod guests;
 mod history;
