@@ -27,7 +27,7 @@ impl Need {
     }
 }
 
-const DEBIAN_PACKAGES: [(Need, &str); 8] = [
+const DEBIAN_PACKAGES: &[(Need, &str)] = &[
     (Need::CommandLine, "build-essential cmake pkg-config ca-certificates"),
     (Need::Window, "libwebkit2gtk-4.1-dev"),
     (Need::Machines, "openssh-server openssh-client sudo iproute2 util-linux mount procps curl openssl"),
