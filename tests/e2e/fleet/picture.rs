@@ -44,7 +44,7 @@ fn the_fleet_is_pictured() {
     }
     window.see(&row("Needs attention", "edge-lisbon"), "worker-2 is not ready");
     window.click(&exactly("h1", "Fleet"));
-    window.resize(1200, 740);
+    window.resize(1200, 720);
     window.save_picture("readme-fleet");
     window.quit();
 }

@@ -10,6 +10,7 @@ import { History } from "../history/History";
 import type { Cluster, ClusterStatus } from "../ipc";
 import { isAdopted } from "../lib/origin";
 import { gapOf, isAnswering } from "../lib/status";
+import { useOpenOperation } from "../operations/states";
 import { CredentialKind, Expiry } from "../vault/Credential";
 import { reportedFacts } from "./facts";
 import { Nodes } from "./Nodes";
@@ -40,7 +41,7 @@ export function Overview({ cluster, status }: Props) {
       )}
       {status?.observedAt && !shutOut && (
         <Section
-          title={confined ? "Whole cluster" : "Resources"}
+          title={confined ? "Whole cluster" : "Capacity and load"}
           note={unmeasured && "No metrics API reports what is used."}
         >
           <UsageCards
@@ -71,6 +72,7 @@ function Details({ cluster, status }: Props) {
   const { endpoint, source, cloud } = cluster;
   const isManaged = useProvider(cluster)?.isManaged;
   const isUnbilled = useIsUnbilled(cloud?.account);
+  const operation = useOpenOperation(cluster.id);
   const missing = (text: string) => <span className="faint">{text}</span>;
   const tags = (names: string[]) =>
     names.length > 0 ? names.map((name) => <Tag key={name}>{name}</Tag>) : missing("None");
@@ -86,6 +88,7 @@ function Details({ cluster, status }: Props) {
               <Fact title="Cost">
                 <Price money={cloud.monthly} perMonth />
                 <CostAge link={cloud} />
+                {operation && <span className="muted">(may be out of date until the operation ends)</span>}
               </Fact>
             )}
           </>
