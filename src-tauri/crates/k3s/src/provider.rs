@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use keelyard_model::{ClusterSpec, Error, FormPage, Plan, ProviderInfo, Result, Secret, Step, TerminalSize};
+use keelyard_model::{
+    ClusterSpec, Error, Field, FormPage, Plan, ProviderInfo, Result, Secret, Step, TerminalSize,
+};
 use keelyard_operations::{
     AccountFields, Cloud, Goal, Limits, Observed, Provider, StepContext, Subject, Terminal,
 };
@@ -86,6 +88,13 @@ impl Provider for K3s {
         Ok(pages?.into_iter().chain([own]).collect())
     }
 
+    async fn spec_fields(&self) -> Result<Vec<Field>> {
+        let draft = self.supplier.fullest_draft();
+        let pages = self.supplier.form(&draft, None).await?;
+        let own = settings::page(&draft, Vec::new(), true);
+        Ok(pages.into_iter().chain([own]).flat_map(|page| page.fields).collect())
+    }
+
     async fn validate(&self, spec: &ClusterSpec, account: Option<&AccountFields>) -> Result<Vec<Error>> {
         let mut faults = self.supplier.validate(spec, account).await?;
         faults.extend(validate::faults(spec, &self.supplier.terms()));
@@ -115,6 +124,10 @@ impl Provider for K3s {
         observed: &Observed,
     ) -> Result<Option<ClusterSpec>> {
         plan::spec_after(&subject.spec, action, &State::of(observed)?)
+    }
+
+    fn check_step(&self, step: &Step, _output: Option<&Value>) -> Result<()> {
+        Task::of(step).map(drop)
     }
 
     async fn run_step(&self, step: &Step, context: &dyn StepContext) -> Result<Value> {

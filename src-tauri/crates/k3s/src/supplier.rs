@@ -30,6 +30,11 @@ pub trait Supplier: Send + Sync {
     /// The wizard's pages for pools and the supplier's own settings. The page for k3s follows them.
     async fn form(&self, draft: &ClusterSpec, account: Option<&AccountFields>) -> Result<Vec<FormPage>>;
 
+    /// A draft for which `form` hides no field, and gives each its widest control.
+    fn fullest_draft(&self) -> ClusterSpec {
+        ClusterSpec::new("", self.info().id)
+    }
+
     /// The faults of `location`, the supplier's own settings, and each pool's `hosts`, `count` and
     /// `machineType`. The rest of the spec is checked for it.
     async fn validate(&self, spec: &ClusterSpec, account: Option<&AccountFields>) -> Result<Vec<Error>>;

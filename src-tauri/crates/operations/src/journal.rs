@@ -278,12 +278,23 @@ impl Journal {
         Ok((held, lock))
     }
 
+    /// So that nothing more is made for a plan that could not be carried through.
+    fn check_readable(&self, operation: &OperationRecord) -> Result<()> {
+        let provider = self.provider(&operation.spec.provider)?;
+        operation.plan.steps.iter().try_for_each(|step| {
+            provider.check_step(step, operation.steps.get(&step.id).and_then(|step| step.output.as_ref()))
+        })
+    }
+
     async fn resume(&self, mut operation: OperationRecord, state: OperationState, lock: Lock) -> Result<Run> {
         if operation.plan.version > PLAN_VERSION {
             return Err(Error::conflict(
                 "A newer Keelyard planned this operation.",
                 "Update Keelyard to go on with it.",
             ));
+        }
+        if state == OperationState::Running {
+            self.check_readable(&operation)?;
         }
         let mut change = self.store.change().await?;
         if state == OperationState::Running

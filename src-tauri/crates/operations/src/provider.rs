@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use keelyard_model::{
-    ClusterAction, ClusterFile, ClusterId, ClusterSpec, Error, EtcdSnapshot, FormPage, Machine, Plan,
+    ClusterAction, ClusterFile, ClusterId, ClusterSpec, Error, EtcdSnapshot, Field, FormPage, Machine, Plan,
     Progress, ProviderInfo, Question, Resource, Result, Secret, Step, TerminalInput, TerminalSize,
 };
 use serde_json::Value;
@@ -43,6 +43,12 @@ pub trait Provider: Send + Sync {
     /// The wizard's pages for a draft, with live choices.
     async fn form(&self, draft: &ClusterSpec, account: Option<&AccountFields>) -> Result<Vec<FormPage>>;
 
+    /// A field for every key that its specs can hold, for the spec's schema. Asks no server.
+    async fn spec_fields(&self) -> Result<Vec<Field>> {
+        let pages = self.form(&ClusterSpec::new("", self.info().id), None).await?;
+        Ok(pages.into_iter().flat_map(|page| page.fields).collect())
+    }
+
     /// Every fault of the spec, each with its field. `Err` means that it could not be checked.
     async fn validate(&self, spec: &ClusterSpec, account: Option<&AccountFields>) -> Result<Vec<Error>>;
 
@@ -60,6 +66,11 @@ pub trait Provider: Send + Sync {
         _observed: &Observed,
     ) -> Result<Option<ClusterSpec>> {
         Ok(None)
+    }
+
+    /// Fails if this release cannot read a stored step or its output. Asks no server.
+    fn check_step(&self, _step: &Step, _output: Option<&Value>) -> Result<()> {
+        Ok(())
     }
 
     /// May be dropped at any await and run again, so it looks up by cluster id before it creates.

@@ -5,7 +5,7 @@ use keelyard_provider_kit::form::{choice, field};
 use serde_json::{Value, json};
 
 use crate::offer::Offer;
-use crate::settings::{CORES, DEFAULT_DISK_GB, DISK, MAX_DISK_GB, MEMORY};
+use crate::settings::{CLUSTER_ID, CORES, DEFAULT_DISK_GB, DISK, MAX_DISK_GB, MEMORY};
 
 const SUGGESTED: (u32, u32) = (4, 8);
 
@@ -31,7 +31,7 @@ pub fn pages(offer: &Offer) -> Vec<FormPage> {
     let edition = field(
         "settings.edition",
         "Edition",
-        "It cannot be changed here later.",
+        "In Keelyard, it cannot be changed later.",
         "basic",
         Control::Choice { choices },
     );
@@ -43,6 +43,13 @@ pub fn pages(offer: &Offer) -> Vec<FormPage> {
     ]
 }
 
+/// Keelyard writes it, so the wizard does not ask for it.
+pub fn cluster_id() -> Field {
+    let help = "In the spec of a connected cluster. It keeps that spec from ever creating one.";
+    let key = format!("settings.{CLUSTER_ID}");
+    field(&key, "Cluster id", help, Value::Null, Control::Text { placeholder: None })
+}
+
 fn pools(offer: &Offer) -> Control {
     let sizes = offer.sizes();
     let (cores, memory_gb) = sizes.range(SUGGESTED..).next().or(sizes.last()).copied().unwrap_or(SUGGESTED);
@@ -50,7 +57,10 @@ fn pools(offer: &Offer) -> Control {
     let types = offer.orderable().map(|found| {
         choice(&found.name, &found.name, Some(&format!("{} vCPU, {} GiB", found.cores, found.memory_gb)))
     });
-    let in_stock = format!("In stock, as vCPU/GiB: {}.", offer.shapes());
+    let in_stock = match offer.zones.is_empty() {
+        true => "In vCPU.".into(),
+        false => format!("In stock, as vCPU/GiB: {}.", offer.shapes()),
+    };
     let fields = vec![
         required(field("settings.cores", "CPU per worker", &in_stock, cores, number(2, 1024))),
         required(field("settings.memoryGb", "Memory per worker", "In GiB.", memory_gb, number(4, 32_768))),

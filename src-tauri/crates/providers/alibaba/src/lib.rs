@@ -27,7 +27,9 @@ use std::sync::Arc;
 use api::{Api, Client};
 use async_trait::async_trait;
 use estate::{Estate, gone, own_and_others};
-use keelyard_model::{ClusterSpec, Error, ErrorCode, FormPage, Plan, ProviderInfo, Result, Secret, Step};
+use keelyard_model::{
+    ClusterSpec, Error, ErrorCode, Field, FormPage, Plan, ProviderInfo, Result, Secret, Step,
+};
 use keelyard_operations::{AccountFields, Cloud, Goal, Limits, Observed, Provider, StepContext, Subject};
 use keelyard_provider_kit::cache::Cache;
 use keelyard_provider_kit::{Https, Transport};
@@ -110,6 +112,11 @@ impl Provider for Alibaba {
         Ok(form::pages(&*self.offer(&self.client.api(account)?, draft.location.as_deref()).await?))
     }
 
+    async fn spec_fields(&self) -> Result<Vec<Field>> {
+        let fields = form::pages(&Offer::default()).into_iter().flat_map(|page| page.fields);
+        Ok(fields.chain([form::cluster_id()]).collect())
+    }
+
     async fn validate(&self, spec: &ClusterSpec, account: Option<&AccountFields>) -> Result<Vec<Error>> {
         let mut faults = settings::faults(spec);
         if account.is_none() {
@@ -170,6 +177,10 @@ impl Provider for Alibaba {
             &subject.spec,
             &Situation::deserialize(&observed.detail).map_err(Error::internal)?,
         )
+    }
+
+    fn check_step(&self, step: &Step, _output: Option<&Value>) -> Result<()> {
+        plan::orders::Job::deserialize(&step.input).map(drop).map_err(Error::internal)
     }
 
     async fn run_step(&self, step: &Step, context: &dyn StepContext) -> Result<Value> {

@@ -25,7 +25,8 @@ pub fn pages(draft: &ClusterSpec, catalogue: Option<&Catalogue>) -> Vec<FormPage
         .collect();
     let place =
         field("location", "Location", "It cannot be changed later.", first, Control::Choice { choices });
-    let help = "Three control-plane machines survive the loss of one. Another type or image replaces a pool's machines one by one.";
+    let help = "One control-plane machine will do, and needs no workers; three survive the loss of one. \
+                Another type or image replaces a pool's machines one by one.";
     let pools = field("pools", "Node pools", help, Value::Null, pools(catalogue, &location));
     vec![
         FormPage { title: "Location".into(), fields: vec![Field { required: true, ..place }] },
@@ -38,7 +39,7 @@ fn pools(catalogue: Option<&Catalogue>, location: &str) -> Control {
     let Some(catalogue) = catalogue else {
         return Control::MachinePools {
             types: Vec::new(),
-            fields: Vec::new(),
+            fields: pool_fields(None),
             suggested: Vec::new(),
             workers_only: false,
         };
@@ -58,7 +59,7 @@ fn pools(catalogue: Option<&Catalogue>, location: &str) -> Control {
     };
     Control::MachinePools {
         types: listed.into_iter().map(|found| machine_type(catalogue, found, location)).collect(),
-        fields: pool_fields(catalogue),
+        fields: pool_fields(Some(catalogue)),
         suggested: vec![pool("servers", Role::ControlPlane, 3), pool("workers", Role::Worker, 3)],
         workers_only: false,
     }
@@ -83,9 +84,10 @@ fn machine_type(catalogue: &Catalogue, found: &ServerType, location: &str) -> Ma
     }
 }
 
-fn pool_fields(catalogue: &Catalogue) -> Vec<Field> {
+fn pool_fields(catalogue: Option<&Catalogue>) -> Vec<Field> {
     let images: BTreeMap<_, _> = catalogue
-        .current_images()
+        .into_iter()
+        .flat_map(Catalogue::current_images)
         .filter_map(|image| Some((image.name.as_deref()?, &image.description)))
         .collect();
     let choices = images.into_iter().map(|(name, description)| choice(name, description, None)).collect();
@@ -123,10 +125,10 @@ fn access_fields() -> Vec<Field> {
     ];
     let ranges = "Who can reach SSH and the API on the machines; include this computer's public address. Empty \
                   allows all. You can change it even when you are locked out.";
-    let network = "The name of a network to use, which is never deleted. Empty makes a new one.";
+    let network = "The name of a network to use, which is never deleted. Empty makes a new one. It cannot be changed later.";
     let controller = "Gives LoadBalancer Services a billed balancer each, in place of k3s's ServiceLB and Traefik. It \
                       puts your token in the cluster, and cannot be changed later.";
-    let csi = "Gives claims a billed volume each. It puts your token in the cluster.";
+    let csi = "Gives each persistent volume claim a billed volume. It puts your token in the cluster.";
     vec![
         field(
             "settings.apiAccess",

@@ -104,6 +104,10 @@ impl Provider for Local {
         plan::plan(subject, goal, observed)
     }
 
+    fn check_step(&self, step: &Step, _output: Option<&Value>) -> Result<()> {
+        Task::of(step).map(drop)
+    }
+
     async fn run_step(&self, step: &Step, context: &dyn StepContext) -> Result<Value> {
         let plane = ControlPlane::of(context.subject(), &self.sources)?;
         match Task::of(step)? {

@@ -70,6 +70,13 @@ impl Supplier for Harvester {
         Ok(form::pages(draft, &catalogue))
     }
 
+    fn fullest_draft(&self) -> ClusterSpec {
+        let mut draft = ClusterSpec::new("", self.info().id);
+        draft.settings.insert("sshKeys".into(), Value::Array(Vec::new()));
+        draft.settings.insert("virtualIp".into(), "192.0.2.10".into());
+        draft
+    }
+
     async fn validate(&self, spec: &ClusterSpec, account: Option<&AccountFields>) -> Result<Vec<Error>> {
         validate::faults(&self.client, site::account(account)?, spec).await
     }

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::project::Project;
 
+#[derive(Default)]
 pub struct Catalogue {
     pub zones: Vec<String>,
     /// Smallest first.

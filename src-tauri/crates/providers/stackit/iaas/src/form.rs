@@ -22,7 +22,8 @@ pub fn pages(catalogue: Option<&Catalogue>) -> Vec<FormPage> {
         zones.first().cloned(),
         Control::Choice { choices: zone_choices(zones) },
     );
-    let help = "Three control-plane machines survive the loss of one. Another type or setting replaces a pool's machines one by one.";
+    let help = "One control-plane machine will do, and needs no workers; three survive the loss of one. \
+                Another type or setting replaces a pool's machines one by one.";
     let pools = field("pools", "Node pools", help, Value::Null, pools(catalogue));
     vec![
         FormPage { title: "Location".into(), fields: vec![Field { required: true, ..zone }] },
@@ -50,7 +51,7 @@ fn pools(catalogue: Option<&Catalogue>) -> Control {
     let suggested = [pool("servers", Role::ControlPlane), pool("workers", Role::Worker)];
     Control::MachinePools {
         types: types.iter().map(machine_type).collect(),
-        fields: catalogue.map(pool_fields).unwrap_or_default(),
+        fields: pool_fields(catalogue.unwrap_or(&Catalogue::default())),
         suggested: suggested.into_iter().filter(|_| catalogue.is_some()).collect(),
         workers_only: false,
     }
@@ -168,10 +169,10 @@ fn access_fields() -> Vec<Field> {
     let ranges = "Who can reach SSH and the API; include this computer's public address. Empty allows all. You can \
                   change it even when you are locked out.";
     let ports = "TCP ports on the machines that anyone can reach.";
-    let network = "The id of a network to use, which is never deleted. Empty makes a new one.";
+    let network = "The id of a network to use, which is never deleted. Empty makes a new one. It cannot be changed later.";
     let controller = "Gives LoadBalancer Services a billed balancer each, in place of k3s's ServiceLB and Traefik. It \
                       puts your key in the cluster, and cannot be changed later.";
-    let csi = "Gives claims a billed volume each. It puts your key in the cluster.";
+    let csi = "Gives each persistent volume claim a billed volume. It puts your key in the cluster.";
     vec![
         field(
             "settings.apiAccess",

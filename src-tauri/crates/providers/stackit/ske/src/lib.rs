@@ -133,6 +133,10 @@ impl Provider for Ske {
         plan::towards(goal, subject, observed)
     }
 
+    fn check_step(&self, step: &Step, _output: Option<&Value>) -> Result<()> {
+        <steps::Task as serde::Deserialize>::deserialize(&step.input).map(drop).map_err(Error::internal)
+    }
+
     async fn run_step(&self, step: &Step, context: &dyn StepContext) -> Result<Value> {
         let service = self.service(context.subject().account.as_ref())?;
         Work { service, context }.run(step).await.map(|()| Value::Null)

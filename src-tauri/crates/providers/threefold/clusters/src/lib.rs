@@ -125,6 +125,10 @@ impl Provider for ThreeFold {
         plan::spec_after(&subject.spec, action, &Detail::of(observed)?.estate)
     }
 
+    fn check_step(&self, step: &Step, output: Option<&Value>) -> Result<()> {
+        steps::check_stored(step, output)
+    }
+
     async fn run_step(&self, step: &Step, context: &dyn StepContext) -> Result<Value> {
         steps::run(self, step, context).await
     }

@@ -30,6 +30,13 @@ use crate::{Links, ThreeFold, names};
 const NODE_DEADLINE: Duration = Duration::from_secs(30);
 const TURN_LIMIT: Duration = Duration::from_secs(30 * 60);
 
+pub fn check_stored(step: &Step, output: Option<&Value>) -> Result<()> {
+    match (Task::of(step)?, output) {
+        (Task::Check { .. }, Some(output)) => Checked::deserialize(output).map(drop).map_err(Error::internal),
+        _ => Ok(()),
+    }
+}
+
 pub async fn run(provider: &ThreeFold, step: &Step, context: &dyn StepContext) -> Result<Value> {
     let (links, subject) = (&provider.links, context.subject());
     let work = || Work::begin(provider, context);
