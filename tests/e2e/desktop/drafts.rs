@@ -7,7 +7,7 @@ use keelyard_testbed::{ControlPlane, assert_no_secret_in, eventually};
 use serde_json::json;
 
 use super::call;
-use crate::support::find::{PAGE, button, choice, exactly, field, named};
+use crate::support::find::{button, choice, field, named};
 use crate::support::{Computer, Window};
 
 const NOTICE: &str = "//*[contains(@class, 'draft-offer')]";
@@ -96,8 +96,7 @@ pub fn creating_goes_on_after_a_restart(computer: &Computer) -> Window<'_> {
     computer.write("data/drafts/create.json", &newer.to_string());
     assert_eq!(drafts(), json!([]));
     window.go("Create a cluster");
-    window.see(PAGE, "Local");
-    window.wait_for(&exactly("h2", "Where should it run?"));
+    window.click(&choice("This computer"));
     window
 }
 

@@ -13,7 +13,7 @@ pub fn the_menu_helps(window: &Window, computer: &Computer) {
     window.press("Done");
 
     window.use_menu("alt+h", &["End", "Return"]);
-    assert_eq!(window.wait_for(&fact("Version")), env!("CARGO_PKG_VERSION"));
+    assert_eq!(window.wait_for(&format!("{DIALOG}{}", fact("Version"))), env!("CARGO_PKG_VERSION"));
     window.screenshot("desktop-about");
     window.press("Done");
 
@@ -47,4 +47,5 @@ pub fn diagnostics_are_copied_without_secrets(window: &Window, computer: &Comput
     window.type_line("copy diag");
     window.see(DIALOG, "End of the log");
     window.press("Cancel");
+    window.wait_until_gone(DIALOG);
 }

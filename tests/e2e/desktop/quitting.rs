@@ -96,11 +96,12 @@ pub fn open_work_is_asked_about(window: &Window) {
     stay();
 
     window.press("Edit");
-    let first_line = window.wait_for("//*[@data-editing='true']//*[contains(@class, 'cm-line')]");
-    window.click("(//*[@data-editing='true']//*[contains(@class, 'cm-line')])[1]");
+    let first_line = "//*[@data-editing='true']//*[@aria-label='YAML']/*[1]";
+    window.see(first_line, "apiVersion: v1");
+    window.click(first_line);
     // The editor deletes the line, and the palette stays shut.
     window.keys(&["ctrl+shift+k"]);
-    window.wait_until_gone(&format!("(//*[contains(@class, 'cm-line')])[1][.={first_line:?}]"));
+    window.see(first_line, "kind: Pod");
     assert!(window.texts(DIALOG).is_empty());
     assert_eq!(ends(), ["1 unsaved YAML edit would be lost.", "1 port forward would end."]);
     window.screenshot("desktop-quit-unsaved");
