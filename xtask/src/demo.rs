@@ -17,14 +17,16 @@ use crate::kubernetes::{self, TOOLS};
 use crate::shell::{check_aside, command, say};
 use crate::system::as_root;
 
+const OWN_MACHINES: &str = "ssh";
 /// Each cloud's provider and account name, and whether it has machines, which need root and a k3s mirror.
-const CLOUDS: [(&str, &str, bool); 6] = [
+const CLOUDS: [(&str, &str, bool); 7] = [
     ("hetzner", "Simulated Hetzner", true),
     ("stackit", "Simulated STACKIT", true),
     ("harvester", "Simulated Harvester", true),
     ("threefold", "Simulated ThreeFold", true),
     ("stackit-ske", "Simulated SKE", false),
     ("alibaba", "Simulated Alibaba", false),
+    (OWN_MACHINES, "Simulated machines", true),
 ];
 /// How the variables of the clouds' own tools begin.
 const CLOUD_VARIABLES: [&str; 3] = ["HCLOUD_", "STACKIT_", "ALIBABA_CLOUD_"];
@@ -35,7 +37,7 @@ const HIDDEN_FILES: [(&str, &str); 4] = [
     ("STACKIT_CREDENTIALS_PATH", "stackit.json"),
     ("ALIBABA_CLOUD_CONFIG_FILE", "aliyun.json"),
 ];
-const NOTICE: &str = "This is a demo: the clouds and their prices are simulated, and nothing is billed.";
+const NOTICE: &str = "Demo: the clouds are simulated, and nothing is billed.";
 const TESTBED_ADDRESSES: &str = "127.0.0.1,localhost,198.18.0.0/15";
 /// No secret: it only keeps the demo out of the keychain.
 const PASSPHRASE: &str = "keelyard demo passphrase";
@@ -69,8 +71,8 @@ pub fn run(checkout: &Checkout) -> Result<ExitCode> {
     let keelyard = |binary| {
         let mut program = command(checkout.binary(binary));
         program.env(TOOLS, &tools).env("KEELYARD_HOME", folder.join("data"));
-        program.env("KEELYARD_PASSPHRASE", PASSPHRASE).env("KEELYARD_NOTICE", NOTICE);
-        // The window must not offer real clusters and accounts under that notice.
+        program.env("KEELYARD_PASSPHRASE", PASSPHRASE);
+        // The window must not offer real clusters and accounts as simulated ones.
         for (name, _) in env::vars_os() {
             if CLOUD_VARIABLES.iter().any(|start| name.to_string_lossy().starts_with(start)) {
                 program.env_remove(name);
@@ -100,6 +102,12 @@ pub fn run(checkout: &Checkout) -> Result<ExitCode> {
             window.env("KEELYARD_K3S_MIRROR", format!("http://{address}"));
         }
     }
+    // The window asks for both, and nothing else there tells them.
+    let hosts = hosts(&folder.join(OWN_MACHINES))?.join(", ");
+    let notice = format!("{NOTICE} Vault passphrase: “{PASSPHRASE}”. Your own machines: {hosts}.");
+    window.env("KEELYARD_NOTICE", notice);
+    say(format_args!("for kubectl, first run: export KEELYARD_PASSPHRASE='{PASSPHRASE}'"));
+    say(format_args!("docs/demo.md says what to try"));
     say(format_args!("opening the demo; {} goes when the window closes", folder.display()));
     let mut window = window.spawn().context("could not open the window")?;
     let notes = janitor.0.stdin.as_mut().context("the janitor has no input")?;
@@ -154,8 +162,18 @@ fn start_testbed(mut up: Command, provider: &str, folder: &Path) -> Result<Compa
     Ok(testbed)
 }
 
+fn example_spec(cloud: &Path) -> Result<String> {
+    fs::read_to_string(cloud.join("cluster.yaml")).context("the testbed wrote no cluster.yaml")
+}
+
+fn hosts(cloud: &Path) -> Result<Vec<String>> {
+    let spec = example_spec(cloud)?;
+    let lists = spec.lines().filter_map(|line| line.split_once("hosts: [")?.1.split_once(']'));
+    Ok(lists.map(|(list, _)| list.to_owned()).collect())
+}
+
 fn mirror_address(cloud: &Path) -> Result<String> {
-    let spec = fs::read_to_string(cloud.join("cluster.yaml")).context("the testbed wrote no cluster.yaml")?;
+    let spec = example_spec(cloud)?;
     let mirror = spec.lines().find_map(|line| line.trim().strip_prefix("mirror: http://"));
     Ok(mirror.context("the testbed's cluster.yaml names no mirror")?.to_owned())
 }

@@ -23,10 +23,10 @@ fn only_testbeds_with_machines_run_as_root_and_everything_goes_with_the_window()
         let run = machine.xtask(&["run", "--demo"], &variables);
         assert_eq!(run.code, 0, "{}", run.stderr);
         let folder = folder(&run);
-        let (before, ends) = run.calls.split_at(run.calls.len() - 6);
+        let (before, ends) = run.calls.split_at(run.calls.len() - 7);
         let [.., window, saw] = before else { panic!("{:?}", run.calls) };
         assert_eq!(window.trim(), "keelyard-desktop");
-        assert_eq!(ends, ["the testbed ended"; 6]);
+        assert_eq!(ends, ["the testbed ended"; 7]);
         for (provider, account, has_machines) in [
             ("hetzner", "Hetzner", true),
             ("stackit", "STACKIT", true),
@@ -34,6 +34,7 @@ fn only_testbeds_with_machines_run_as_root_and_everything_goes_with_the_window()
             ("threefold", "ThreeFold", true),
             ("stackit-ske", "SKE", false),
             ("alibaba", "Alibaba", false),
+            ("ssh", "machines", true),
         ] {
             let up = run.call(&format!("up {provider} --seed")).unwrap();
             assert!(up.starts_with(if has_machines { first_word } else { "keelyard-testbed " }), "{up}");
@@ -56,6 +57,8 @@ fn only_testbeds_with_machines_run_as_root_and_everything_goes_with_the_window()
             "proxy=http://127.0.0.1:1 ",
             "mirror=http://mirror.invalid ",
             "simulated, and nothing is billed.",
+            "passphrase: “keelyard demo passphrase”.",
+            "machines: first.invalid, second.invalid.",
         ] {
             assert!(saw.contains(setting), "{saw}");
         }

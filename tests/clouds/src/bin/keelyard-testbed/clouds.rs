@@ -14,7 +14,7 @@ pub struct Setup {
     seed: bool,
     /// Let the machines, if any, find their k3s mirror at the address of another testbed's too.
     #[arg(long, value_name = "ADDRESS")]
-    mirror_also_at: Option<Ipv4Addr>,
+    pub mirror_also_at: Option<Ipv4Addr>,
 }
 
 pub struct Cloud {

@@ -3,6 +3,7 @@
 mod bill;
 mod clouds;
 mod folder;
+mod own_machines;
 mod up;
 
 use std::io::{self, Write};
@@ -16,7 +17,7 @@ use clap::{Parser, ValueEnum};
 #[command(name = "keelyard-testbed")]
 enum Task {
     /// Write DIR/account.json and DIR/cluster.yaml, print `ready`, and serve until ended. The machines
-    /// of Hetzner, STACKIT, Harvester and ThreeFold need root.
+    /// of Hetzner, STACKIT, Harvester, ThreeFold and ssh need root.
     Up {
         provider: Provider,
         #[command(flatten)]
@@ -37,6 +38,7 @@ enum Provider {
     Harvester,
     Threefold,
     Alibaba,
+    Ssh,
 }
 
 fn main() -> ExitCode {
@@ -47,6 +49,7 @@ fn main() -> ExitCode {
         Task::Up { provider: Provider::Harvester, options } => up::serve(clouds::harvester, &options),
         Task::Up { provider: Provider::Alibaba, options } => up::serve(clouds::alibaba, &options),
         Task::Up { provider: Provider::Threefold, options } => up::serve(clouds::threefold, &options),
+        Task::Up { provider: Provider::Ssh, options } => up::serve(own_machines::start, &options),
         Task::Billed { dir } => bill::ask(&dir).and_then(|bill| Ok(writeln!(io::stdout(), "{bill:#}")?)),
     };
     if let Err(error) = outcome {
