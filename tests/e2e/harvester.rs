@@ -4,7 +4,7 @@ use keelyard_clouds::HarvesterLab;
 use keelyard_clouds::harvester::User;
 use keelyard_testbed::assert_no_secret_in;
 
-use crate::support::find::{DIALOG, PAGE, button, exactly, fact, field, named, row};
+use crate::support::find::{DIALOG, PAGE, button, exactly, fact, field, named, note_of, row};
 use crate::support::{Computer, Window, alone};
 
 #[test]
@@ -90,6 +90,13 @@ fn describe_shop(window: &Window, lab: &HarvesterLab) {
     window.see(&named("Total size"), "6 CPU cores");
     look(window, "pools");
     window.press("Continue");
+    window.select("API access", "kube-vip");
+    window.wait_for(&field("Virtual IP"));
+    window.press("Continue");
+    window.see(&note_of("Virtual IP"), "kube-vip needs a virtual IP");
+    look(window, "kube-vip");
+    window.select("API access", "Harvester's load balancer");
+    window.wait_until_gone(&field("Virtual IP"));
     window.fill("Credential lifetime (days)", "30");
     look(window, "access");
     window.go_to_review();
@@ -122,6 +129,10 @@ fn tour(window: &Window) {
     look(window, "survey");
     window.press("Restore");
     window.see(&row("Clusters found", "shop"), "On the fleet");
+    window.press("Replace…");
+    window.wait_for(&field("Kubeconfig"));
+    look(window, "replace");
+    window.press("Cancel");
 }
 
 #[track_caller]

@@ -109,6 +109,13 @@ fn create(window: &Window, lab: &HetznerLab) -> String {
     window.see(&named("Price"), &price);
     window.see(PAGE, "provider: hetzner");
     window.screenshot("cloud-review");
+    window.press("Create several…");
+    window.fill("More names", "shop-2");
+    window.press("Review");
+    assert_eq!(window.wait_for(&fact("shop-2")), price);
+    window.wait_for(&button("Create 2 clusters"));
+    window.screenshot("cloud-several");
+    window.press("Cancel");
     assert!(lab.simulator().resources().is_empty());
     window.press("Create cluster");
     window.await_success("Create shop");
@@ -175,6 +182,11 @@ fn the_bill_is_as_promised(window: &Window, lab: &HetznerLab, price: &str) {
 fn a_second_apply_plans_nothing(window: &Window) {
     window.open_cluster("shop", "Machines");
     window.press("Edit pools and version");
+    window.wait_for(&named("Pool 3"));
+    window.press("Back");
+    window.wait_for(&format!("{}[@disabled]", field("Location")));
+    window.screenshot("cloud-edit");
+    window.press("Continue");
     window.wait_for(&named("Pool 3"));
     go_on_to_the_review(window);
     assert_eq!(window.wait_for(&named("Plan")), "Nothing needs to be done.");

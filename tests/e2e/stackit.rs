@@ -46,6 +46,7 @@ fn a_server_and_a_worker_are_created_scaled_and_destroyed() {
     window.open_cluster("shop", "Cloud");
     window.see(&fact("Drift"), "Matches its spec");
     window.see(&row("Cloud resources", "shop-workers-2"), "Price not available");
+    window.see(&row("Cloud resources", "Boot volume of shop-workers-2"), "40 GB");
     window.screenshot("stackit-cloud");
     window.press("Machines");
     window.see(&row("Machines of workers", "shop-workers-2"), "Ready");

@@ -60,7 +60,7 @@ impl Planner<'_> {
                 "Alibaba Cloud keeps these, and bills them until you delete them in its console: {names}."
             ));
             self.note(
-                "Keelyard cannot see them once the cluster is gone, and lists it as forgotten. When you have deleted them, restore it and destroy it again with its volumes (--delete-volumes), which ends the entry.",
+                "Keelyard cannot see them once the cluster is gone, and lists it as forgotten. When you have deleted them, restore it and destroy it again with the box ticked (--delete-volumes), which ends the entry.",
             );
         }
         if self.estate.cluster().is_some() {

@@ -16,8 +16,8 @@ use crate::settings;
 const FIXED: &str = "It cannot be changed later.";
 
 pub fn pages(draft: &ClusterSpec, catalogue: &Catalogue) -> Vec<FormPage> {
-    let help = "Three control-plane machines survive the loss of one. Another size or image replaces a pool's \
-                machines one by one.";
+    let help = "One control-plane machine will do, and needs no workers; three survive the loss of one. \
+                Another size or image replaces a pool's machines one by one.";
     let pools = required(field("pools", "Node pools", help, Value::Null, pools(draft, catalogue)));
     vec![
         FormPage { title: "Placement".into(), fields: placement(draft, catalogue) },
@@ -211,7 +211,7 @@ fn access_fields(catalogue: &Catalogue) -> Vec<Field> {
         field(
             "settings.virtualIp",
             "Virtual IP",
-            "For kube-vip: a free address that DHCP does not hand out.",
+            "For kube-vip: a free address that DHCP does not hand out. It cannot be changed later.",
             Value::Null,
             Control::Text { placeholder: Some("192.0.2.10".into()) },
         ),

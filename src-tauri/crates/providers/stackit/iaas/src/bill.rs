@@ -39,10 +39,18 @@ pub fn estimate(draft: &ClusterSpec) -> Estimate {
 pub fn view(objects: &[Object], follows_spec: impl Fn(&Object) -> bool) -> CloudView {
     let mut rows: Vec<_> = objects.iter().rev().collect();
     rows.sort_by_key(|object| Reverse((object.kind, object.created())));
+    // A boot volume is made without a name.
+    let name = |object: &Object| {
+        let boots_from_it = |server: &&Object| server.word("/bootVolume/id") == Some(object.id());
+        match objects.iter().find(boots_from_it).filter(|_| object.word("/name").is_none()) {
+            Some(server) => format!("Boot volume of {}", server.name()),
+            None => object.name(),
+        }
+    };
     let row = |object: &&Object| CloudResource {
         kind: object.kind.noun().into(),
         id: object.id().into(),
-        name: object.name(),
+        name: name(object),
         detail: text::one_line(&detail(object)),
         billed: object.kind.is_billed(),
         monthly: None,

@@ -16,8 +16,7 @@ pub fn pages(draft: &ClusterSpec, catalogue: &Catalogue) -> Vec<FormPage> {
     let zones = catalogue.zones();
     let help = "For each new pool that names no zones. A pool cannot leave its zone.";
     let zone = field("location", "Zone", help, zones.first().copied(), one_of(&zones));
-    let help =
-        "SKE keeps a pool between its count and its max. Another type, image or disk replaces its nodes.";
+    let help = "SKE runs the control plane. With a maximum, it scales a pool up by itself. Another type, image or disk replaces its nodes.";
     let pools = field("pools", "Node pools", help, Value::Null, pools(catalogue));
     vec![
         FormPage {
@@ -121,7 +120,7 @@ fn pool_fields(catalogue: &Catalogue) -> Vec<Field> {
 fn access_fields() -> Vec<Field> {
     let ranges = "Who can reach the API, up to ten; include this computer's public address. Empty allows all \
                   in a new cluster, and changes nothing in an existing one: open that with 0.0.0.0/0.";
-    let name = "Up to 11 characters, and fixed once created. Left empty, it is the cluster's name here.";
+    let name = "Up to 11 characters. Left empty, it is the cluster's name here. It cannot be changed later.";
     vec![
         field(
             "settings.allowedRanges",

@@ -89,7 +89,7 @@ fn create(subject: &Subject, estate: &Estate, catalogue: Result<&Catalogue>) -> 
     let title = format!("Create the SKE cluster {name}, with Kubernetes {version}");
     let vanished = tie.has_existed().then(|| tie.clone());
     let mut plan = in_turn(vec![
-        ("enable", "Enable SKE in the project, unless it is".into(), Task::Enable),
+        ("enable", "Enable SKE in the project, if it is not yet".into(), Task::Enable),
         ("create", title, Task::Create { name, body, vanished }),
         ("ready", "Wait until it is healthy".into(), Task::Await),
         connect(),

@@ -48,7 +48,7 @@ pub async fn form(
         }
         typed => *typed = text(Some("Let Keelyard pick")),
     }
-    let help = "Left empty, the cluster gets its own. Yours is never cancelled.";
+    let help = "Left empty, the cluster gets its own. Yours is never cancelled. It cannot be changed later.";
     let network = listed(settings::NETWORK, "Existing network", help, offers.networks);
     Ok(vec![
         FormPage { title: "Placement".into(), fields: placement },
@@ -97,8 +97,8 @@ fn machines(node: Field) -> Field {
 fn access(draft: &ClusterSpec, network: Field, flist: Option<String>) -> Vec<Field> {
     let is_set = |key: &str| draft.settings.get(key).is_some_and(|value| !value.is_null() && value != "");
     let optional = |key, label, help, control| setting(key, label, help, Value::Null, control);
-    let wireguard = "Gives you a file with which this computer joins the cluster's private network.";
-    let range = "A private /16. Left empty, Keelyard picks one.";
+    let wireguard = "Gives you a file with which this computer joins the cluster's private network. It cannot be changed later.";
+    let range = "A private /16. Left empty, Keelyard picks one. It cannot be changed later.";
     let key = "A public key, for your own login as root on new machines.";
     let token = "6 to 15 letters or digits. Left empty, Keelyard makes one. It is kept in the vault.";
     let image = "The machines' image. Left empty, it is ThreeFold's, with k3s 1.31.";
