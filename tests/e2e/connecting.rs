@@ -54,6 +54,56 @@ fn contexts_come_from_every_source() {
     assert_no_secret_in(&computer.data(), &[plane.admin_token(), &key]);
 }
 
+#[test]
+fn two_hundred_long_names_are_filtered_and_a_fault_far_down_is_shown() {
+    let _turn = alone();
+    let plane = ControlPlane::shared();
+    let computer = Computer::with_keychain();
+    let name = |number: usize| format!("{ARN}-settlement-and-reconciliation-production-blue-{number:03}");
+    let contexts: Vec<_> = (0..200).map(|number| Context::admin(&name(number), plane)).collect();
+    computer.write(".kube/config", &kubeconfig(&contexts));
+    let window = computer.launch();
+    window.see(PAGE, "200 contexts");
+    window.click(&choice(&name(1)));
+    window.see(&row("Contexts", &name(1)), "Works");
+    window.screenshot("first-start-many");
+
+    window.go("Vault");
+    window.see(PAGE, "No credentials yet");
+    window.screenshot("vault-empty");
+    window.go("Connect a cluster");
+    window.click(&choice("Another cluster"));
+    window.see(PAGE, "No cluster to read from");
+    window.screenshot("connect-no-cluster");
+
+    window.click(&choice("This computer"));
+    window.press("Find contexts");
+    window.fill("Filter contexts", "green");
+    window.see(PAGE, "No context matches.");
+    window.screenshot("connect-no-match");
+    window.fill("Filter contexts", "blue-1");
+    window.see(PAGE, "100 of 200 contexts");
+    window.click(&choice("Save without testing"));
+    window.click(&named("Tick all"));
+    window.see(PAGE, "100 ready");
+    window.press("Continue");
+
+    let scroll = |top: u32| {
+        window.script("document.querySelector('.scroller').scrollTop = arguments[0]", vec![json!(top)])
+    };
+    let labels = format!("Labels for {}", name(199));
+    window.wait_for(&field(&format!("Name for {}", name(100))));
+    scroll(1_000_000);
+    window.fill(&labels, "a=1 b=2");
+    scroll(0);
+    window.wait_until_gone(&field(&labels));
+    window.press("Save 100 clusters");
+    window.wait_for(&format!("{}[@aria-invalid='true']", field(&labels)));
+    window.screenshot("connect-names-many");
+    assert!(computer.cluster_names().is_empty());
+    window.quit();
+}
+
 fn a_changed_source_is_offered(window: &Window) {
     window.see(&row("Needs attention", "staging"), "Source changed");
     window.press("Review update…");

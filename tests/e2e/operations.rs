@@ -66,6 +66,7 @@ fn a_failure_is_edited_and_retried(window: &Window) {
 
     window.press("Show steps");
     window.see_operation("Create local-2", "Failed");
+    window.see(&format!("{PAGE}//article/header"), " steps done");
     window.screenshot("operations-failed");
     window.press("Edit and retry");
     assert_eq!(window.wait_for(&field("API port")), port);

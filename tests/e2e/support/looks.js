@@ -11,21 +11,25 @@ function setTheme(theme) {
   document.documentElement.style.colorScheme = theme;
 }
 
-async function seriousFaults(rules) {
-  const only = rules && { runOnly: rules };
-  const { violations } = await axe.run(document, { resultTypes: ["violations"], preload: false, ...only });
-  return violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .flatMap(({ id, nodes }) => nodes.map((node) => ({ id, place: `${id} ${node.target}`, node })));
+/** Those of axe-core's default rules that it rates serious or critical. The others would double the time. */
+const SERIOUS_RULES = axe._audit.rules
+  .filter(({ enabled, tags }) => enabled && !tags.some((tag) => axe._audit.tagExclude.includes(tag)))
+  .filter(({ impact }) => impact !== "minor" && impact !== "moderate")
+  .map(({ id }) => id);
+const OPTIONS = { resultTypes: ["violations"], preload: false, selectors: false, elementRef: true };
+
+async function faultsBy(rules) {
+  const { violations } = await axe.run(document, { ...OPTIONS, runOnly: rules });
+  return violations.flatMap(({ id, nodes }) => nodes.map((node) => ({ id, node })));
 }
 
 /** The page goes on changing while axe-core reads it, so a fault counts only if it is found again. */
 async function lastingFaults(rules) {
-  const first = await seriousFaults(rules);
+  const first = await faultsBy(rules);
   if (first.length === 0) return [];
   await new Promise((resolve) => setTimeout(resolve, 250));
-  const again = await seriousFaults([...new Set(first.map(({ id }) => id))]);
-  return again.filter(({ place }) => first.some((fault) => fault.place === place));
+  const again = await faultsBy([...new Set(first.map(({ id }) => id))]);
+  return again.filter(({ id, node }) => first.some((it) => it.id === id && it.node.element === node.element));
 }
 
 function describe({ id, node }) {
@@ -35,7 +39,7 @@ function describe({ id, node }) {
 async function audit() {
   const found = [];
   // Only contrast depends on the theme.
-  for (const [theme, rules] of [["light"], ["dark", ["color-contrast"]]]) {
+  for (const [theme, rules] of Object.entries({ light: SERIOUS_RULES, dark: ["color-contrast"] })) {
     setTheme(theme);
     const faults = await lastingFaults(rules);
     found.push(...faults.slice(0, 12).map((fault) => `${theme}: ${describe(fault)}`));

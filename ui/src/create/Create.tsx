@@ -18,7 +18,8 @@ export function Create({ retry, edit, operation }: Extract<Route, { screen: "cre
   const given = edit?.spec ?? retry;
   const query = useProviders();
   const stored = useReply("create_draft_list", {}, { enabled: !given && !operation, fresh: true });
-  const providers = stored.isLoading ? [] : (query.data ?? []);
+  // An earlier visit's answer would choose one provider, and the new answer another.
+  const providers = stored.isFetching && !stored.isFetchedAfterMount ? [] : (query.data ?? []);
   const [dropped, setDropped] = useState<string[]>([]);
   const restored = given ? [] : (stored.data ?? []).filter(({ spec }) => !dropped.includes(spec.provider));
   const [chosenId, setChosenId] = useState(given?.provider);

@@ -81,7 +81,7 @@ describe.each([
   const touched = GROUNDS.flatMap((ground) => [ground, `hover on ${ground}`, `pressed on ${ground}`]);
   const tinted = [...new Set(tintsInUse())].map((tint) => `${tint} on surface`);
 
-  // Icons, focus rings, meters and placeholders take these colours too.
+  // Icons, focus rings and meters take these colours too.
   test("text is legible on every ground: plain, hovered, selected or tinted", () => {
     expect(tinted).toContain("accent 13% on surface");
     expect(tooWeak(FOR_TEXT, INKS, [...touched, ...tinted])).toEqual([]);
@@ -100,6 +100,10 @@ describe.each([
       `fill-pressed on ${fill}`,
     ]);
     expect(tooWeak(FOR_TEXT, ["on-fill"], fills)).toEqual([]);
+  });
+
+  test("a placeholder is legible in its field", () => {
+    expect(tooWeak(FOR_TEXT, ["placeholder"], ["surface"])).toEqual([]);
   });
 
   test("fields and ticked boxes stand out", () => {
