@@ -27,9 +27,11 @@ export function Fields({ provider, draft, page, isNew, existing }: Props) {
   const title = draft.pages[page]?.title;
   const isTitled = fields[0] !== undefined && (isPools(fields[0]) || fields[0].label !== title);
   const lacksAccount = provider.accountFields.length > 0 && !draft.spec.account;
+  const isAsking = !draft.isCurrent && draft.form.isFetching;
+  const whyEmpty = lacksAccount ? "Choose an account first." : isAsking && "Asking the provider…";
   const explained = (field: Field) =>
-    lacksAccount && field.control.kind === "choice" && field.control.choices.length === 0
-      ? { ...field, help: "Choose an account first." }
+    whyEmpty && field.control.kind === "choice" && field.control.choices.length === 0
+      ? { ...field, help: whyEmpty }
       : field;
   const faultAt = (key: string) => draft.faults.find(({ field }) => isWithin(field, key)) ?? null;
   // One that is at fault stays open until it is mended, or there would be no way on.
