@@ -95,7 +95,7 @@ fn describe_shop(window: &Window, lab: &HarvesterLab) {
     window.press("Continue");
     window.see(&note_of("Virtual IP"), "kube-vip needs a virtual IP");
     look(window, "kube-vip");
-    window.select("API access", "Harvester's load balancer");
+    window.click(&(field("API access") + &exactly("option", "Harvester's load balancer")));
     window.wait_until_gone(&field("Virtual IP"));
     window.fill("Credential lifetime (days)", "30");
     look(window, "access");
