@@ -122,6 +122,7 @@ test("a replacement takes one context, and none is chosen for the user among sev
   expect(session.rows.some(({ ticked }) => ticked)).toBe(false);
   session.tick([row(0)], true);
   session.tick([row(1)], true);
+  session.tick([], true);
   expect(session.rows.map(({ ticked }) => ticked)).toEqual([false, true]);
   expect(session.targetOf(row(1))).toEqual({ kind: "replace", id: "old" });
 });

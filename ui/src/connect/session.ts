@@ -81,7 +81,7 @@ export class ImportSession {
   }
 
   tick(rows: Row[], ticked: boolean): void {
-    if (ticked && this.replace) {
+    if (ticked && this.replace && rows.length > 0) {
       for (const other of this.rows) if (!rows.includes(other)) this.untick(other);
     }
     for (const row of rows.filter((each) => this.canTick(each))) {
