@@ -25,12 +25,18 @@ cd "%{buildroot}/usr/share"
 mv zsh/vendor-completions zsh/site-functions
 mv doc licenses
 
+# No patterns: rpm 4.18 does not match them in a folder with a space in its path.
 %files
-/usr/bin/*
-/usr/share/applications/*
-/usr/share/bash-completion/completions/*
-/usr/share/fish/vendor_completions.d/*
-/usr/share/icons/hicolor/*/apps/*
-/usr/share/metainfo/*
-/usr/share/zsh/site-functions/*
+/usr/bin/keelyard
+/usr/bin/keelyard-desktop
+/usr/share/applications/keelyard-desktop.desktop
+/usr/share/bash-completion/completions/keelyard
+/usr/share/fish/vendor_completions.d/keelyard.fish
+/usr/share/icons/hicolor/32x32/apps/keelyard-desktop.png
+/usr/share/icons/hicolor/128x128/apps/keelyard-desktop.png
+/usr/share/icons/hicolor/256x256/apps/keelyard-desktop.png
+/usr/share/icons/hicolor/512x512/apps/keelyard-desktop.png
+/usr/share/icons/hicolor/scalable/apps/keelyard-desktop.svg
+/usr/share/metainfo/app.keelyard.Keelyard.metainfo.xml
+/usr/share/zsh/site-functions/_keelyard
 %license /usr/share/licenses/keelyard
