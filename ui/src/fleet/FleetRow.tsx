@@ -17,7 +17,7 @@ export const COLUMNS: Column[] = [
   { title: "Health", width: "22%" },
   { title: "Version", width: "100px" },
   { title: "Nodes ready", width: "98px" },
-  { title: "CPU", width: "12.5%" },
+  { title: "CPU", width: "13.5%" },
   { title: "Memory", width: "13.5%" },
 ];
 

@@ -96,8 +96,8 @@ function Plan({ plan: { evicts, lone, withLocalData, stays } }: { plan: DrainPla
     <>
       <p>
         {evicts.length === 0
-          ? "The node is cordoned. It has no pod to evict."
-          : "The node is cordoned, and its pods are evicted as disruption budgets allow."}
+          ? "The node will be cordoned. It has no pod to evict."
+          : "The node will be cordoned, and its pods evicted as disruption budgets allow."}
       </p>
       <Pods title="To be evicted" pods={evicts} />
       <Pods title="Left in place: DaemonSets' and static pods" pods={stays} />

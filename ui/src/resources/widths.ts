@@ -12,6 +12,7 @@ const EXPECTED: Record<string, string> = {
   RESTARTS: "12 (4m30s ago)",
   AGE: "4m30s",
 };
+const EXPECTED_OF_NODES = { ...EXPECTED, STATUS: "Ready,SchedulingDisabled" };
 
 type Widths = ReadonlyMap<string, number>;
 
@@ -29,10 +30,11 @@ function measure(text: string): number {
 function widened(known: Widths, { columns, rows }: TableSlice): Widths {
   const widths = new Map(known);
   const state = stateColumn(columns);
+  const expected: typeof EXPECTED = columns.includes("ROLES") ? EXPECTED_OF_NODES : EXPECTED;
   for (const [column, title] of columns.entries()) {
     const texts = [...new Set(rows.map(({ cells }) => cells[column] ?? ""))];
     const longest = texts.sort((a, b) => b.length - a.length).slice(0, 4);
-    const content = Math.max(...[EXPECTED[title] ?? "", ...longest].map(measure));
+    const content = Math.max(...[expected[title] ?? "", ...longest].map(measure));
     const room = column === state || title === "NAME" ? ICON : 0;
     const needed = Math.max(content + room, measure(title) * 0.85 + 14) + PADDING;
     widths.set(title, Math.max(known.get(title) ?? 0, Math.min(WIDEST, Math.ceil(needed))));
