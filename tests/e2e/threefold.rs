@@ -74,6 +74,8 @@ fn describe_shop(window: &Window, lab: &ThreeFoldLab) {
         [("chain", "Chain"), ("relay", "Relay"), ("proxy", "Grid proxy"), ("kyc", "KYC"), ("hub", "Hub")]
     {
         window.fill(&format!("{label} address"), &account[key]);
+        // The driver does not scroll to a field that is half behind the dialog's footer.
+        window.script("document.activeElement.scrollIntoView({ block: 'start' })", vec![]);
     }
     window.press("Save account");
     window.see(&fact("Twin"), &lab.simulator().twin_id().to_string());
