@@ -16,7 +16,12 @@ const ENDS: &str = "What quitting ends";
 /// A local cluster's creation then runs until the file `GO_ON` is there.
 pub fn hold_back_etcd(computer: &mut Computer) {
     let (signal, etcd) = (computer.path(GO_ON), tools().join("etcd"));
-    let script = format!(r#"until [ -e {signal:?} ]; do sleep 0.2; done; exec {etcd:?} "$@""#);
+    // A resumed creation does not know a waiting script for etcd, and starts another. Only that one goes on.
+    let script = format!(
+        r#"echo $$ >"$0.latest"
+        until [ -e {signal:?} ]; do sleep 0.2; done
+        [ "$(cat "$0.latest")" = $$ ] && exec {etcd:?} "$@""#
+    );
     write_program(computer, "tools/etcd", &script);
     symlink(tools().join("kube-apiserver"), computer.path("tools/kube-apiserver")).unwrap();
     computer.set_variable("KEELYARD_TOOLS", computer.path("tools").to_str().unwrap());
