@@ -4,7 +4,8 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use keelyard_app::App;
-use keelyard_ipc::{DesktopEvent, QuitAnswer};
+use keelyard_ipc::{DesktopEvent, MenuChoice, QuitAnswer};
+use keelyard_model::{Operation, Result};
 use tauri::{AppHandle, Manager};
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
@@ -82,14 +83,30 @@ async fn finish(handle: AppHandle) {
         return;
     }
     window::hide(&handle);
-    if let Some(app) = handle.state::<Shell>().started() {
-        while *phase() == Phase::Finishing && app.is_working().await.unwrap_or(false) {
-            sleep(PAUSE).await;
-        }
-    }
-    if advance(&Phase::Finishing, Phase::Exiting) {
+    let shell = handle.state::<Shell>();
+    let went_well = match shell.started() {
+        Some(app) => see_through(&app).await.unwrap_or(false),
+        None => true,
+    };
+    if went_well && advance(&Phase::Finishing, Phase::Exiting) {
         handle.exit(0);
+    } else if advance(&Phase::Finishing, Phase::Open) {
+        // To end in silence would pass a half-made cluster, which is billed, for a finished one.
+        window::show(&handle);
+        shell.page.tell(DesktopEvent::Chosen { choice: MenuChoice::Operations });
     }
+}
+
+/// Waits for the running operations, and says whether each has reached its goal.
+async fn see_through(app: &App) -> Result<bool> {
+    let awaited: Vec<_> = app.running_operations().await?.into_iter().map(|operation| operation.id).collect();
+    while *phase() == Phase::Finishing && app.is_working().await? {
+        sleep(PAUSE).await;
+    }
+    let needs_user = |operation: &Operation| {
+        awaited.contains(&operation.id) && (operation.state.is_active() || operation.state.is_stopped())
+    };
+    Ok(!app.operations().await?.iter().any(needs_user))
 }
 
 fn advance(from: &Phase, to: Phase) -> bool {

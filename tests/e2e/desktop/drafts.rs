@@ -107,7 +107,7 @@ fn rust_itself_takes_secrets_out(window: &Window) {
         "flist": format!("https://me:{IN_ADDRESS}@hub.example/k3s.flist"),
         "ipRange": "10.30.0.0/16",
     });
-    let spec = json!({ "name": "grid", "provider": "threefold", "settings": settings });
+    let spec = json!({ "name": "grid", "provider": "threefold", "account": "removed", "settings": settings });
     // Until the form has told what its fields are, none is kept.
     call(window, "create_draft_save", json!({ "spec": spec }));
     assert_eq!(call(window, "create_draft_list", json!({}))[0]["spec"]["settings"], json!(null));
@@ -116,5 +116,6 @@ fn rust_itself_takes_secrets_out(window: &Window) {
     call(window, "create_draft_save", json!({ "spec": spec }));
     let draft = &call(window, "create_draft_list", json!({}))[0];
     assert_eq!(draft["spec"]["settings"], json!({ "ipRange": "10.30.0.0/16" }));
-    assert_eq!(draft["missing"], json!(["Cluster token", "Flist"]));
+    assert_eq!(draft["missing"], json!(["Account", "Cluster token", "Flist"]));
+    assert_eq!(draft["spec"]["account"], json!(null));
 }

@@ -11,15 +11,16 @@ use crate::support::find::{DIALOG, exactly, named};
 use crate::support::{Computer, Window};
 
 const GO_ON: &str = "go-on";
+const FAIL: &str = "fail";
 const ENDS: &str = "What quitting ends";
 
-/// A local cluster's creation then runs until the file `GO_ON` is there.
+/// A local cluster's creation then runs until the file `GO_ON` is there, and fails while `FAIL` is.
 pub fn hold_back_etcd(computer: &mut Computer) {
-    let (signal, etcd) = (computer.path(GO_ON), tools().join("etcd"));
+    let (signal, failure, etcd) = (computer.path(GO_ON), computer.path(FAIL), tools().join("etcd"));
     // A resumed creation does not know a waiting script for etcd, and starts another. Only that one goes on.
     let script = format!(
         r#"echo $$ >"$0.latest"
-        until [ -e {signal:?} ]; do sleep 0.2; done
+        until [ -e {signal:?} ]; do [ -e {failure:?} ] && exit 1; sleep 0.2; done
         [ "$(cat "$0.latest")" = $$ ] && exec {etcd:?} "$@""#
     );
     write_program(computer, "tools/etcd", &script);
@@ -67,6 +68,13 @@ pub fn an_operation_is_cut_off_and_resumed(window: Window, computer: &Computer) 
     window.finish_in_the_background();
     computer.start_again();
     eventually("the window to come back", || window.is_shown().then_some(()));
+    window.see_operation("Create trial", "Running");
+    window.finish_in_the_background();
+    let failure = computer.write(FAIL, "");
+    eventually("the window to come back with the failure", || window.is_shown().then_some(()));
+    window.see_operation("Create trial", "Failed");
+    fs::remove_file(failure).unwrap();
+    window.press("Retry");
     window.see_operation("Create trial", "Running");
     window.finish_in_the_background();
     computer.write(GO_ON, "");

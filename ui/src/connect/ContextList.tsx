@@ -62,7 +62,12 @@ export function ContextList({ session }: { session: ImportSession }) {
             </Button>
           )}
           {session.rows.length >= SEARCH_FROM && (
-            <SearchInput label="Filter contexts" value={text} onChange={setText} />
+            <SearchInput
+              label="Filter contexts"
+              value={text}
+              onChange={setText}
+              onKeyDown={(event) => event.key === "Enter" && event.preventDefault()}
+            />
           )}
         </header>
         <VirtualList label="Contexts" items={shown} keyOf={keyOfRow} usualHeight={53}>

@@ -57,8 +57,8 @@ export function QuitHost({ losses }: { losses: string[] }) {
           </p>
           {working && (
             <p>
-              In the background, the window closes and Keelyard quits once the work is done. Start it again to
-              look.
+              In the background, the window closes and Keelyard quits once the work is done. If something
+              fails or needs an answer, the window comes back.
             </p>
           )}
         </>

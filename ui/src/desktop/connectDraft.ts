@@ -24,8 +24,12 @@ function restored(session: ImportSession): Array<[Row, Draft]> {
     const row = session.rows.find(({ candidate }) => candidate.context === context);
     if (!row || !details) return [];
     const { name, alias, labels } = details;
-    const draft = draftOf(row.candidate);
-    return [[row, { ...draft, name: name || draft.name, alias: alias ?? "", labels: formatLabels(labels) }]];
+    const typed = {
+      name: name || draftOf(row.candidate).name,
+      alias: alias ?? "",
+      labels: formatLabels(labels),
+    };
+    return [[row, { ...typed, separate: Boolean(row.candidate.existing && name) }]];
   });
 }
 
@@ -46,8 +50,10 @@ export function useConnectDraft(session: ImportSession) {
   const contexts = session.rows
     .filter(({ ticked }) => ticked)
     .map((row) => {
-      const { name, alias, labels } = drafts.get(keyOfRow(row)) ?? draftOf(row.candidate);
-      const { context, suggested } = row.candidate;
+      const { name: typed, alias, labels, separate } = drafts.get(keyOfRow(row)) ?? draftOf(row.candidate);
+      const { context, suggested, existing } = row.candidate;
+      // One that updates a cluster takes no name, which tells it from one that is added beside that cluster.
+      const name = existing && !separate ? "" : typed;
       return [
         context,
         { ...suggested, name, alias: alias || null, labels: labelsOr(suggested.labels, labels) },

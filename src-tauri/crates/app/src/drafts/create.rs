@@ -30,10 +30,13 @@ impl App {
     pub async fn create_drafts(&self) -> Result<Vec<CreateDraft>> {
         let mut drafts = self.stored_create_drafts().await;
         let accounts = self.store.accounts().await?;
-        for CreateDraft { spec, .. } in &mut drafts {
+        for CreateDraft { spec, missing } in &mut drafts {
             let provider = &spec.provider;
-            spec.account
+            let removed = spec
+                .account
                 .take_if(|name| !accounts.iter().any(|it| it.name == *name && it.provider == *provider));
+            // The wizard may choose another by itself, so it must say that this one is gone.
+            missing.extend(removed.map(|_| "Account".into()));
         }
         Ok(drafts)
     }
