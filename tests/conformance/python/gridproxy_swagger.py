@@ -1,13 +1,12 @@
 """Prints a line for each way in which a request log departs from the grid proxy's Swagger 2 file.
 
-Usage: gridproxy_swagger.py SPEC BASE_PATH < LOG
+Usage: gridproxy_swagger.py SPEC BASE_PATH client|tour < LOG
 """
 
 import json
 import sys
 
-from openapi import Api
-from stackit_openapi import ANY_ERROR, inline
+from openapi import ANY_ERROR, Api, inline
 
 # The file calls these texts, but the proxy's filters (pkg/types) take each more than once.
 LISTS = {"status", "state", "features", "farm_ids"}
@@ -30,20 +29,13 @@ def as_openapi_3(operation):
     }
 
 
-def main(spec_path, base_path):
+def main(spec_path, base_path, mode):
     with open(spec_path, encoding="utf-8") as file:
         spec = json.load(file)
     # The file's generator took Go's constants Kilobyte to Terabyte for the only sizes there are.
     del spec["definitions"]["gridtypes.Unit"]["enum"]
     paths = {path: {"get": as_openapi_3(item["get"])} for path, item in inline(spec["paths"], spec).items()}
-    api = Api({"paths": paths}, base_path)
-    for exchange in json.load(sys.stdin):
-        name = f"{exchange['method']} {exchange['path']}"
-        for fault in api.request_faults(exchange):
-            print(f"request {name}: {fault}")
-        for fault in api.reply_faults(exchange, ANY_ERROR):
-            print(f"reply {name}: {fault}")
+    Api({"paths": paths}, base_path).print_faults(json.load(sys.stdin), mode)
 
 
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+main(*sys.argv[1:])

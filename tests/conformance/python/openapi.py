@@ -5,12 +5,24 @@ import re
 
 from jsonschema import Draft202012Validator
 
+ANY_ERROR = {"content": {"application/json": {"schema": {"type": "object"}}}}
+
 
 class Api:
     def __init__(self, spec, base_path):
         # Paths with fewer placeholders first, so that /servers/actions is not read as /servers/{id}.
         paths = sorted(spec["paths"].items(), key=lambda item: item[0].count("{"))
         self.paths = [(re.compile(base_path + re.sub(r"{\w+}", "([^/]+)", path)), item) for path, item in paths]
+
+    def print_faults(self, log, mode):
+        """In the mode "client", refused requests are checked too."""
+        for exchange in log:
+            name = f"{exchange['method']} {exchange['path']}"
+            if mode == "client" or exchange["status"] < 400:
+                for fault in self.request_faults(exchange):
+                    print(f"request {name}: {fault}")
+            for fault in self.reply_faults(exchange, ANY_ERROR):
+                print(f"reply {name}: {fault}")
 
     def find(self, exchange):
         """The operation, or None, and the values of its path's placeholders."""
@@ -57,6 +69,25 @@ class Api:
             yield from value_faults(json_schema(response), exchange["reply"])
         elif exchange["reply"] is not None:
             yield "the reply must be empty"
+
+
+def inline(node, spec):
+    """Follows references, and spells `nullable` as JSON Schema does."""
+    if isinstance(node, list):
+        return [inline(item, spec) for item in node]
+    if not isinstance(node, dict):
+        return node
+    if "$ref" in node:
+        target = spec
+        for step in node["$ref"].split("/")[1:]:
+            target = target[step]
+        return inline(target, spec)
+    node = {key: inline(value, spec) for key, value in node.items() if key not in ("example", "examples")}
+    if node.get("nullable") is True and "type" in node:
+        node["type"] = [node["type"], "null"]
+    elif node.get("nullable") is True:
+        return {"anyOf": [node, {"type": "null"}]}
+    return node
 
 
 def json_schema(message):

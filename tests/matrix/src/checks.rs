@@ -3,8 +3,9 @@
 use keelyard_model::{Error, Operation, OperationState};
 
 #[track_caller]
-pub fn succeeded(operation: Operation) {
+pub fn succeeded(operation: Operation) -> Operation {
     assert_eq!(operation.state, OperationState::Succeeded, "{:?}", operation.error);
+    operation
 }
 
 #[track_caller]
@@ -15,7 +16,12 @@ pub fn failed(operation: &Operation) -> &Error {
 
 #[track_caller]
 pub fn mentions(error: &Error, words: &str) {
-    assert!(error.to_string().contains(words), "no \"{words}\" in: {error}");
+    says(&error.to_string(), words);
+}
+
+#[track_caller]
+pub fn says(text: &str, words: &str) {
+    assert!(text.contains(words), "no {words:?} in: {text}");
 }
 
 #[track_caller]

@@ -1,36 +1,12 @@
 //! Runs a scenario once undisturbed, and then once for each fault, call and way of recovering.
 
-use std::sync::Arc;
-
-use keelyard_model::{ClusterSpec, ErrorCode, Operation, OperationState, Step};
-use keelyard_operations::{AccountFields, Provider, Run};
+use keelyard_model::{ClusterSpec, ErrorCode, Operation, OperationState};
+use keelyard_operations::Run;
 
 use crate::cases::{self, Recovery};
 use crate::faults::{Fault, Strike};
-use crate::{Faults, LATENESS, Rig};
-
-/// A provider with the simulated services behind it.
-pub trait World {
-    fn provider(&self) -> Arc<dyn Provider>;
-
-    fn account(&self) -> Option<AccountFields> {
-        None
-    }
-
-    /// The spec as this world needs it, where worlds share a service and each has its own part of it.
-    fn place(&self, spec: &ClusterSpec) -> ClusterSpec {
-        spec.clone()
-    }
-
-    /// Whether lists can lag, and a call that starts no action can find no capacity.
-    const HAS_CLOUD_API: bool = true;
-
-    /// One line for each thing that exists, listed yet or not, free of ids that differ between runs.
-    fn inventory(&self) -> Vec<String>;
-
-    /// Only the first step of each kind is struck.
-    fn kind_of(step: &Step) -> String;
-}
+use crate::specs::CLUSTER;
+use crate::{Faults, LATENESS, Rig, World};
 
 pub enum Move<W> {
     Apply(Box<ClusterSpec>),
@@ -40,30 +16,39 @@ pub enum Move<W> {
     Disturb(fn(&W)),
 }
 
-pub struct Scenario<W> {
-    pub cluster: &'static str,
-    pub world: fn(Faults) -> W,
-    pub lead_up: Vec<Move<W>>,
-    /// The operation that is struck.
-    pub last: Move<W>,
-    /// Steps whose ids start with one of these are left to another scenario.
-    pub struck_elsewhere: &'static [&'static str],
+pub fn apply<W>(spec: ClusterSpec) -> Move<W> {
+    Move::Apply(spec.into())
 }
 
-/// Panics at the first duplicate or leak. Gives the number of cases.
-pub fn run<W: World>(scenario: &Scenario<W>) -> usize {
-    run_sample(scenario, 1)
+struct Scenario<W> {
+    world: fn(Faults) -> W,
+    lead_up: Vec<Move<W>>,
+    last: Move<W>,
+}
+
+/// Strikes the last of the moves, but for steps whose ids start with one of `struck_elsewhere`. Panics at the
+/// first duplicate or leak.
+pub fn run<W: World>(world: fn(Faults) -> W, moves: Vec<Move<W>>, struck_elsewhere: &[&str]) {
+    run_sample(1, world, moves, struck_elsewhere);
 }
 
 /// As `run`, with about every nth case. With `KEELYARD_WHOLE_MATRIX` set, it runs them all.
-pub fn run_sample<W: World>(scenario: &Scenario<W>, nth: usize) -> usize {
+pub fn run_sample<W: World>(
+    nth: usize,
+    world: fn(Faults) -> W,
+    mut moves: Vec<Move<W>>,
+    struck_elsewhere: &[&str],
+) {
     let nth = if std::env::var_os("KEELYARD_WHOLE_MATRIX").is_some() { 1 } else { nth };
+    let last = moves.pop().expect("an operation to strike");
+    let scenario = &Scenario { world, lead_up: moves, last };
+    let struck_elsewhere = [W::struck_elsewhere().as_slice(), struck_elsewhere].concat();
     Rig::run_in(scenario.world, async |rig, _| {
         let clean = Trial::lead_up(scenario, &rig, "undisturbed".into()).await;
         let run = clean.start(&scenario.last).await;
         let plan = rig.store.operation(run.id()).await.unwrap().plan;
         clean.finish(run, OperationState::Succeeded).await;
-        let cases = cases::all::<W>(&plan, &clean.faults.arm(None), scenario.struck_elsewhere);
+        let cases = cases::all::<W>(&plan, &clean.faults.arm(None), &struck_elsewhere);
         println!("the whole scenario has {} cases", cases.len());
         let (cases, expected) = (cases::sample(cases, nth), clean.inventory().await);
         clean.destroy().await;
@@ -72,8 +57,9 @@ pub fn run_sample<W: World>(scenario: &Scenario<W>, nth: usize) -> usize {
             trial.strike(strike, *recovery, &expected).await;
             trial.destroy().await;
         }
-        cases.len()
-    })
+        assert!(!cases.is_empty());
+        println!("{} cases", cases.len());
+    });
 }
 
 #[track_caller]
@@ -152,7 +138,7 @@ impl<'a, W: World> Trial<'a, W> {
 
     /// Every case ends so, whatever it has been through.
     async fn destroy(&self) {
-        if self.rig.store.cluster_named(self.scenario.cluster).await.unwrap().is_some() {
+        if self.rig.store.cluster_named(CLUSTER).await.unwrap().is_some() {
             self.finish(self.start(&Move::Destroy).await, OperationState::Succeeded).await;
         }
         assert_same(&self.inventory().await, &self.untouched, &format!("{}: after the destroy", self.name));
@@ -160,11 +146,11 @@ impl<'a, W: World> Trial<'a, W> {
 
     async fn start(&self, operation: &Move<W>) -> Run {
         let Rig { journal, .. } = &self.rig;
-        let cluster = async || self.rig.cluster(self.scenario.cluster).await.id().clone();
+        let cluster = async || self.rig.cluster(CLUSTER).await.id().clone();
         let started = match operation {
             Move::Apply(spec) => journal.apply(&self.world.place(spec), self.rig.account(), true).await,
             Move::Act(start) => {
-                let actions = self.rig.observe(self.scenario.cluster).await.actions;
+                let actions = self.rig.observe(CLUSTER).await.actions;
                 let action = actions.iter().find(|action| action.id.starts_with(start)).unwrap();
                 journal.act(&cluster().await, &action.id).await
             }

@@ -21,10 +21,6 @@ pub struct Rig {
 }
 
 impl Rig {
-    pub fn run<T>(provider: Arc<dyn Provider>, faults: Faults, test: impl AsyncFnOnce(Self) -> T) -> T {
-        Clocks::run(async |clocks| Self::open(Watched::new(provider, faults, clocks), test).await)
-    }
-
     /// Makes the world in paused time, and stores its account.
     pub fn run_in<W: World, T>(world: impl FnOnce(Faults) -> W, test: impl AsyncFnOnce(Self, W) -> T) -> T {
         Clocks::run(async |clocks| {

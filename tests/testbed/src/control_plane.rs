@@ -6,10 +6,10 @@ use std::io::Write;
 use std::process::Command;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::json;
 use time::OffsetDateTime;
 
+use crate::kubeconfig::kubeconfig_text;
 use crate::net::{Acceptor, Port};
 use crate::pki::{Authority, new_key};
 use crate::process::{Daemon, Scratch, stdout_of};
@@ -261,28 +261,7 @@ impl ControlPlane {
     }
 
     pub fn kubeconfig_with_token(&self, context: &str, token: &str) -> String {
-        let (name, token) = (json!(context), json!(token));
-        let (url, ca) = (self.url(), BASE64_STANDARD.encode(self.ca_pem()));
-        format!(
-            "apiVersion: v1
-kind: Config
-current-context: {name}
-clusters:
-- name: {name}
-  cluster:
-    server: {url}
-    certificate-authority-data: {ca}
-contexts:
-- name: {name}
-  context:
-    cluster: {name}
-    user: {name}
-users:
-- name: {name}
-  user:
-    token: {token}
-"
-        )
+        kubeconfig_text(context, &self.url(), self.ca_pem(), &[("token", &json!(token).to_string())])
     }
 
     fn admin(&self) -> Command {

@@ -6,6 +6,7 @@
 mod control_plane;
 mod display;
 mod keychain;
+mod kubeconfig;
 mod kubelet;
 mod machines;
 mod net;
@@ -19,6 +20,7 @@ mod wait;
 pub use control_plane::ControlPlane;
 pub use display::Display;
 pub use keychain::Keychain;
+pub use kubeconfig::kubeconfig_text;
 pub use kubelet::Kubelet;
 pub use machines::{
     AllowRule, Architecture, Balancer, CloudBalancer, CloudMachine, CloudMachineOptions, CloudNetwork,

@@ -16,7 +16,8 @@ use super::networks::Network;
 use super::options::Options;
 use super::parts::Part;
 use super::pools::Pool;
-use super::tasks::{Task, TaskFault};
+use super::tasks::Task;
+use crate::kit::Faults;
 
 pub(super) struct Cloud {
     pub options: Options,
@@ -47,7 +48,8 @@ pub(super) struct Cloud {
     pub pools: Vec<Pool>,
     pub parts: Vec<Part>,
     pub tasks: Vec<Task>,
-    pub task_faults: Vec<TaskFault>,
+    /// The states that tasks end in, by action.
+    pub task_faults: Faults<String>,
 }
 
 impl Cloud {
@@ -73,7 +75,7 @@ impl Cloud {
             pools: Vec::new(),
             parts: Vec::new(),
             tasks: Vec::new(),
-            task_faults: Vec::new(),
+            task_faults: Faults::default(),
         }
     }
 

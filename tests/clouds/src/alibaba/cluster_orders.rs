@@ -7,10 +7,11 @@ use super::catalogue::known_region;
 use super::cloud::Cloud;
 use super::clusters::Cluster;
 use super::error::{Result, ensure, valid};
-use super::input::{Call, checked_tags, is_made_of, items, pairs, text, texts};
+use super::input::{Call, checked_tags, is_made_of, pairs, text, texts};
 use super::networks::{Kind, overlap, parse_range};
 use super::versions::{VERSIONS, is_creatable, known_version};
 use super::work::Work;
+use crate::kit::items;
 
 impl Cloud {
     pub(super) fn create_cluster(&mut self, call: &Call) -> Result<Value> {

@@ -7,13 +7,11 @@ use serde_json::{Value, json};
 
 use super::catalogue::{InstanceType, REGION};
 use super::cloud::Cloud;
-use super::gate::RequestFault;
 use super::input::Call;
 use super::keys::Credentials;
 use super::routes::Route;
 use super::simulator::Simulator;
-use super::tasks::TaskFault;
-use crate::exchange::query_pairs;
+use crate::kit::query_pairs;
 
 impl Cloud {
     #[track_caller]
@@ -107,24 +105,17 @@ impl Simulator {
     /// The next requests with this action, or any for `*`, have no effect and get the error `code`.
     pub fn fail_request(&self, action: &str, times: usize, code: &str) {
         assert!(action == "*" || Route::named(action).is_some(), "{action} is not simulated");
-        self.state().gate.faults.push(RequestFault { action: action.into(), times, code: code.into() });
+        self.state().gate.faults.add(action, times, code.into());
     }
 
     /// The next tasks that this action starts change nothing, and end in `state`: `fail` or `failed`.
     pub fn fail_task(&self, action: &str, times: usize, state: &str) {
         assert!(Route::named(action).is_some(), "{action} is not simulated");
-        let fault = TaskFault { action: Some(action.into()), skip: 0, times, state: state.into() };
-        self.state().cloud.task_faults.push(fault);
+        self.state().cloud.task_faults.add(action, times, state.into());
     }
 
     /// The same for the task after the next `skip`, whatever starts it.
     pub fn fail_nth_task(&self, skip: usize, state: &str) {
-        self.state().cloud.task_faults.push(TaskFault { action: None, skip, times: 1, state: state.into() });
-    }
-
-    pub fn clear_faults(&self) {
-        let mut state = self.state();
-        state.gate.faults.clear();
-        state.cloud.task_faults.clear();
+        self.state().cloud.task_faults.add_nth(|_| true, skip, state.into());
     }
 }

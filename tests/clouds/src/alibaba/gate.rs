@@ -9,20 +9,15 @@ use super::cloud::Cloud;
 use super::error::{ApiError, Result, ensure};
 use super::keys::Key;
 use super::signature::{ALGORITHM, Signable};
-use crate::exchange::query_pairs;
+use crate::kit::{Faults, query_pairs};
 
 const WINDOW: SignedDuration = SignedDuration::from_mins(15);
 
 #[derive(Default)]
 pub(super) struct Gate {
     nonces: HashSet<String>,
-    pub faults: Vec<RequestFault>,
-}
-
-pub(super) struct RequestFault {
-    pub action: String,
-    pub times: usize,
-    pub code: String,
+    /// Error codes, by action.
+    pub faults: Faults<String>,
 }
 
 pub(super) struct Authorization<'a> {
@@ -59,14 +54,9 @@ impl Gate {
         check_signature(request, &authorization, body_hash, &key.credentials.secret)?;
         let is_fresh = self.nonces.insert(required("x-acs-signature-nonce")?.to_owned());
         ensure(is_fresh, "SignatureNonceUsed", "Specified signature nonce was used already.")?;
-        self.meet_fault(required("x-acs-action")?)
-    }
-
-    fn meet_fault(&mut self, action: &str) -> Result<()> {
-        let applies = |fault: &&mut RequestFault| fault.times > 0 && [action, "*"].contains(&&*fault.action);
-        let Some(fault) = self.faults.iter_mut().find(applies) else { return Ok(()) };
-        fault.times -= 1;
-        Err(ApiError::new(&fault.code, "The request was refused by a simulated fault."))
+        let fault = self.faults.strike(required("x-acs-action")?);
+        fault
+            .map_or(Ok(()), |code| Err(ApiError::new(&code, "The request was refused by a simulated fault.")))
     }
 }
 

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::catalogue::known_region;
 use super::error::{ApiError, Result, valid};
+use crate::kit::{items, page_of};
 
 pub(super) type Tags = BTreeMap<String, String>;
 
@@ -26,7 +27,7 @@ pub(super) struct Page {
 
 impl Page {
     pub fn of(&self, all: Vec<Value>) -> Vec<Value> {
-        all.into_iter().skip((self.number - 1).saturating_mul(self.size)).take(self.size).collect()
+        page_of(all, self.number, self.size).collect()
     }
 }
 
@@ -112,10 +113,6 @@ pub(super) fn is_made_of(text: &str, length: RangeInclusive<usize>, signs: &str)
 
 pub(super) fn text<'a>(object: &'a Value, field: &str) -> Result<&'a str> {
     object[field].as_str().filter(|text| !text.is_empty()).ok_or_else(|| ApiError::missing(field))
-}
-
-pub(super) fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
 }
 
 pub(super) fn texts(list: &Value) -> Vec<&str> {

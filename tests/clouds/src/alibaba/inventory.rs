@@ -1,29 +1,14 @@
 //! What tests can see in a simulator, behind the client's back.
 
-use std::collections::BTreeMap;
-
 use serde_json::Value;
 
 use super::input::{Tags, pairs};
 use super::networks::Kind;
-use super::simulator::{Logged, Simulator};
-
-/// Something that exists in the account.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Resource {
-    /// Such as `cluster`, `node_pool`, `instance`, `vpc`, `vswitch`, `key_pair`, `nat_gateway` or `slb`.
-    pub kind: &'static str,
-    pub id: String,
-    pub name: String,
-    /// Its tags.
-    pub labels: BTreeMap<String, String>,
-    pub billed: bool,
-    /// As the API shows it.
-    pub json: Value,
-}
+use super::simulator::Simulator;
+use crate::Resource;
 
 impl Simulator {
-    /// All that exists, whether or not lists show it yet.
+    /// Of kinds such as `cluster`, `node_pool`, `instance`, `vpc` or `slb`. The labels are the tags.
     pub fn resources(&self) -> Vec<Resource> {
         let cloud = &self.state().cloud;
         let mut all = Vec::new();
@@ -72,16 +57,8 @@ impl Simulator {
         cloud.tasks.iter().map(|task| cloud.render_task(task)).collect()
     }
 
-    pub fn requests(&self) -> Vec<Logged> {
-        self.state().log.clone()
-    }
-
-    pub fn request_count(&self) -> usize {
-        self.state().log.len()
-    }
-
     /// The requests with this action, refused ones too.
     pub fn count(&self, action: &str) -> usize {
-        self.state().log.iter().filter(|entry| entry.action == action).count()
+        self.requests().iter().filter(|entry| entry.action == action).count()
     }
 }

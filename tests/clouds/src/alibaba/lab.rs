@@ -1,23 +1,18 @@
 //! The Alibaba Cloud simulator, served, with real API servers behind it.
 
 use std::sync::Arc;
-use std::thread;
 use std::time::Duration;
 
 use keelyard_testbed::{ControlPlane, eventually};
 
+use super::simulator::State;
 use super::{Delays, Options, REGION, Seed, Simulator};
-use crate::{Planes, Served};
+use crate::labs::ManagedLab;
 
 /// Long enough that whoever does not wait for a task is found out.
 const DELAY: Duration = Duration::from_millis(300);
 
-/// Needs no root. Dropping it ends its API servers, and panics if one could not be run.
-pub struct AlibabaLab {
-    served: Served,
-    simulator: Simulator,
-    planes: Planes,
-}
+pub type AlibabaLab = ManagedLab<State>;
 
 impl AlibabaLab {
     pub fn start() -> Self {
@@ -26,24 +21,8 @@ impl AlibabaLab {
 
     /// Kubeconfigs end after `kubeconfig_cap` at the latest.
     pub fn start_with(kubeconfig_cap: Option<Duration>) -> Self {
-        let planes = Planes::real();
-        let options = Options {
-            delays: Delays::all(DELAY),
-            kubeconfig_cap,
-            planes: planes.clone(),
-            ..Options::default()
-        };
-        let simulator = Simulator::new(options);
-        Self { served: simulator.serve(), simulator, planes }
-    }
-
-    pub fn simulator(&self) -> &Simulator {
-        &self.simulator
-    }
-
-    /// Such as `http://127.0.0.1:40000`.
-    pub fn endpoint(&self) -> &str {
-        self.served.endpoint()
+        let options = Options { delays: Delays::all(DELAY), kubeconfig_cap, ..Options::default() };
+        Self::behind(|planes| Simulator::new(Options { planes, ..options }))
     }
 
     /// The file for `keelyard account add NAME --provider alibaba -f FILE`.
@@ -86,18 +65,5 @@ impl AlibabaLab {
         let cluster = self.simulator.clusters().into_iter().find(|it| it["name"] == name);
         let plane = cluster.and_then(|it| self.planes.control_plane(it["cluster_id"].as_str()?));
         plane.unwrap_or_else(|| panic!("no cluster named {name} has an API server"))
-    }
-
-    /// Why clusters failed, since the last call.
-    pub fn take_problems(&self) -> Vec<String> {
-        self.planes.take_problems()
-    }
-}
-
-impl Drop for AlibabaLab {
-    fn drop(&mut self) {
-        self.planes.stop();
-        let problems = self.planes.take_problems();
-        assert!(problems.is_empty() || thread::panicking(), "the lab had problems: {problems:#?}");
     }
 }

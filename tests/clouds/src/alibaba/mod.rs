@@ -28,11 +28,12 @@ mod versions;
 mod work;
 
 pub use catalogue::{OTHER_REGION, REGION};
-pub use inventory::Resource;
 pub use keys::{Credentials, EXTERNAL_ID, ROLE_ARN};
 pub use lab::AlibabaLab;
 pub use options::{Delays, Options};
 pub use seed::Seed;
 pub use signature::Signable;
-pub use simulator::{Logged, Simulator};
+pub use simulator::{Logged, Simulator, State};
 pub use versions::VERSIONS;
+
+pub use crate::Resource;

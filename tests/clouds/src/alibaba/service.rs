@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::cloud::Cloud;
 use super::error::{ApiError, Result, ensure, valid};
-use super::input::{Call, items, text};
+use super::input::{Call, text};
+use crate::kit::items;
 
 fn grant_advice(role: &str) -> String {
     format!(

@@ -30,13 +30,6 @@ struct Failure {
     message: &'static str,
 }
 
-pub(super) struct TaskFault {
-    pub action: Option<String>,
-    pub skip: usize,
-    pub times: usize,
-    pub state: String,
-}
-
 impl Task {
     fn state(&self) -> &str {
         match &self.failure {
@@ -71,20 +64,8 @@ impl Cloud {
     }
 
     fn injected_failure(&mut self) -> Option<Failure> {
-        let action = self.action;
-        let applies =
-            |it: &&mut TaskFault| it.times > 0 && it.action.as_ref().is_none_or(|own| own == action);
-        let fault = self.task_faults.iter_mut().find(applies)?;
-        if fault.skip > 0 {
-            fault.skip -= 1;
-            return None;
-        }
-        fault.times -= 1;
-        Some(Failure {
-            state: fault.state.clone(),
-            code: "SimulatedFailure",
-            message: "The task was made to fail.",
-        })
+        let state = self.task_faults.strike(self.action)?;
+        Some(Failure { state, code: "SimulatedFailure", message: "The task was made to fail." })
     }
 
     pub(super) fn cancel_tasks(&mut self, cluster: &str) {

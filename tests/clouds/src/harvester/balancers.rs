@@ -7,8 +7,9 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::instances::first_address;
-use super::kind::{Kind, condition, finalizers_with, has_finalizer, is_deleting, items, uid};
+use super::kind::{Kind, condition, finalizers_with, has_finalizer, is_deleting, uid};
 use super::space::Pass;
+use crate::kit::items;
 
 const FINALIZER: &str = "wrangler.cattle.io/harvester-lb-controller";
 const RETRY: Duration = Duration::from_secs(5);

@@ -4,11 +4,12 @@ use std::io::Result;
 
 use serde_json::{Value, json};
 
-use super::kind::{Kind, annotation, is_deleting, items, name, quantity, text};
+use super::kind::{Kind, annotation, is_deleting, name, quantity};
 use super::seed::{CLASSES, LVM, images};
 use super::space::Pass;
 use super::vms::Guest;
 use super::webhooks::{is_name, split_reference};
+use crate::kit::{items, text};
 
 pub(super) const TEMPLATES: &str = "harvesterhci.io/volumeClaimTemplates";
 pub(super) const IMAGE_ID: &str = "harvesterhci.io/imageId";

@@ -1,6 +1,5 @@
 //! What a test may do to a namespace, and ask about it.
 
-use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 
@@ -8,30 +7,16 @@ use serde_json::{Value, json};
 
 use super::install::{OWNER_BINDING, RBAC};
 use super::instances::user_data;
-use super::kind::{Kind, items, name, text, uid};
+use super::kind::{Kind, name, uid};
 use super::space::Space;
-use super::{Delays, Host, Trouble, lock};
-use crate::Metal;
+use super::{Delays, Host, Trouble};
+use crate::kit::{items, labels, lock};
+use crate::{Metal, Resource};
 
-#[derive(Clone, Debug)]
-pub struct Resource {
-    /// Kubernetes's word, such as `VirtualMachine` or `Secret`.
-    pub kind: &'static str,
-    /// Its uid.
-    pub id: String,
-    pub name: String,
-    pub labels: BTreeMap<String, String>,
-    /// Never: Harvester sends no bill.
-    pub billed: bool,
-    pub json: Value,
-}
-
-impl Resource {
-    fn new(kind: &'static str, json: Value) -> Self {
-        let labels = json["metadata"]["labels"].as_object().into_iter().flatten();
-        let labels = labels.map(|(key, value)| (key.clone(), text(value).to_owned())).collect();
-        Self { kind, id: uid(&json).to_owned(), name: name(&json).to_owned(), labels, billed: false, json }
-    }
+/// Never billed: Harvester sends no bill.
+fn resource(kind: &'static str, json: Value) -> Resource {
+    let (id, name, labels) = (uid(&json).into(), name(&json).into(), labels(&json["metadata"]["labels"]));
+    Resource { kind, id, name, labels, billed: false, json }
 }
 
 impl Host {
@@ -72,10 +57,6 @@ impl Host {
         self.patch(&Kind::Vm.path(namespace, vm), &json!({"spec": {"runStrategy": "Halted"}}));
     }
 
-    pub fn start_vm(&self, namespace: &str, vm: &str) {
-        self.patch(&Kind::Vm.path(namespace, vm), &json!({"spec": {"runStrategy": "RerunOnFailure"}}));
-    }
-
     /// Lets the VM's interface report another address before its own, as it may with kube-vip.
     #[track_caller]
     pub fn add_address(&self, namespace: &str, vm: &str, address: Ipv4Addr) {
@@ -102,12 +83,12 @@ impl Host {
         for kind in Kind::ALL {
             let mut objects = list(&kind.collection(namespace));
             objects.retain(|it| (kind, name(it)) != (Kind::Binding, OWNER_BINDING));
-            all.extend(objects.into_iter().map(|it| Resource::new(kind.name(), it)));
+            all.extend(objects.into_iter().map(|it| resource(kind.name(), it)));
         }
         let mut bindings =
             list(&format!("{RBAC}/clusterrolebindings?labelSelector=!kubernetes.io/bootstrapping"));
         bindings.retain(|it| items(&it["subjects"]).iter().any(|subject| subject["namespace"] == namespace));
-        all.extend(bindings.into_iter().map(|it| Resource::new("ClusterRoleBinding", it)));
+        all.extend(bindings.into_iter().map(|it| resource("ClusterRoleBinding", it)));
         all
     }
 }

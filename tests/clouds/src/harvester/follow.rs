@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
+use super::Host;
 use super::host::Core;
 use super::kind::Kind;
-use super::{Host, lock};
+use crate::kit::lock;
 
 const TICK: Duration = Duration::from_millis(200);
 

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use super::kind::{Kind, has_finalizer, is_deleting, items, text, uid};
+use super::kind::{Kind, has_finalizer, is_deleting, uid};
 use super::space::Pass;
+use crate::kit::{items, text};
 
 const FOREGROUND: &str = "foregroundDeletion";
 const ORPHAN: &str = "orphan";

@@ -5,8 +5,7 @@ use std::io;
 use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use keelyard_testbed::{ControlPlane, find_specification, specification};
+use keelyard_testbed::{ControlPlane, find_specification, kubeconfig_text, specification};
 use serde_json::{Value, json};
 
 use super::follow::Follower;
@@ -15,7 +14,8 @@ use super::kind::Kind;
 use super::plans::Emitted;
 use super::space::Space;
 use super::wire::{Client, Message};
-use super::{Options, User, lock};
+use super::{Options, User};
+use crate::kit::lock;
 
 pub(super) const JSON: &str = "application/json";
 pub(super) const MERGE_PATCH: &str = "application/merge-patch+json";
@@ -42,7 +42,6 @@ pub(super) struct Core {
     pub stale: Mutex<BTreeMap<String, BTreeSet<Kind>>>,
     pub spaces: Mutex<BTreeMap<String, Arc<Mutex<Space>>>>,
     client: Client,
-    is_strict: bool,
 }
 
 impl Host {
@@ -58,7 +57,6 @@ impl Host {
             client: Client::new(plane.port(), plane.ca_pem()),
             plane,
             options,
-            is_strict: roles.is_some(),
             last_id: AtomicU64::default(),
             emitted: Mutex::default(),
             pools: Mutex::default(),
@@ -71,24 +69,15 @@ impl Host {
         host
     }
 
-    /// Names the test as skipped where Harvester's own CRDs are missing.
-    pub fn start_strict(options: Options) -> Option<Self> {
-        specification(ROLES_FILE).map(|_| Self::start(options))
-    }
-
     /// One for the whole test binary. Each test adds a namespace of its own.
     pub fn shared() -> &'static Self {
         static SHARED: OnceLock<Host> = OnceLock::new();
         SHARED.get_or_init(|| Self::start(Options::default()))
     }
 
+    /// Names the test as skipped where Harvester's own CRDs are missing.
     pub fn shared_strict() -> Option<&'static Self> {
         specification(ROLES_FILE).map(|_| Self::shared())
-    }
-
-    /// Whether the CRDs and the guests' roles are Harvester's own.
-    pub fn is_strict(&self) -> bool {
-        self.0.core.is_strict
     }
 
     pub fn plane(&self) -> &ControlPlane {
@@ -225,25 +214,5 @@ fn parsed(reply: &Message) -> (u16, Value) {
 }
 
 pub(super) fn kubeconfig(server: &str, ca_pem: &str, token: &str) -> String {
-    let ca = BASE64_STANDARD.encode(ca_pem);
-    format!(
-        "apiVersion: v1
-kind: Config
-current-context: harvester
-clusters:
-- name: harvester
-  cluster:
-    server: {server}
-    certificate-authority-data: {ca}
-contexts:
-- name: harvester
-  context:
-    cluster: harvester
-    user: harvester
-users:
-- name: harvester
-  user:
-    token: {token}
-"
-    )
+    kubeconfig_text("harvester", server, ca_pem, &[("token", token)])
 }

@@ -10,7 +10,8 @@ use serde_json::{Value, json};
 use super::host::JSON;
 use super::kind::Kind;
 use super::space::Space;
-use super::{Host, User, lock};
+use super::{Host, User};
+use crate::kit::lock;
 
 pub(super) const ROLES_FILE: &str = "harvester/clusterroles.yaml";
 pub(super) const OWNER_BINDING: &str = "project-owner";

@@ -6,9 +6,10 @@ use std::net::Ipv4Addr;
 use serde_json::{Value, json};
 
 use super::Trouble;
-use super::kind::{Kind, condition, decoded, is_deleting, items, name, text, uid};
+use super::kind::{Kind, condition, decoded, is_deleting, name, uid};
 use super::space::Pass;
 use super::vms::{Guest, INSTANCE_FINALIZER};
+use crate::kit::{items, text};
 
 /// `find_secret` gives `None` while the VM's Secret is missing, and then so does this.
 pub(super) fn user_data(vm: &Value, find_secret: impl FnOnce(&str) -> Option<Value>) -> Option<String> {

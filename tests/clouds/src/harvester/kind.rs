@@ -3,6 +3,8 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
 
+use crate::kit::{items, text};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
     Vm,
@@ -59,16 +61,6 @@ impl Kind {
     pub fn reference(self, owner: &Value) -> Value {
         self.typed(json!({"name": name(owner), "uid": uid(owner), "blockOwnerDeletion": true}))
     }
-}
-
-/// Empty for anything but a string.
-pub(super) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
-
-/// Empty for anything but an array.
-pub(super) fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 pub(super) fn name(object: &Value) -> &str {

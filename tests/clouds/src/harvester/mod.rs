@@ -25,14 +25,9 @@ mod vms;
 mod webhooks;
 mod wire;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-pub use controls::Resource;
 pub use host::Host;
 pub use lab::HarvesterLab;
 pub use options::{Delays, Options, Trouble, User};
 pub use rancher::{Rancher, seed_cloud_credentials};
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+pub use crate::Resource;

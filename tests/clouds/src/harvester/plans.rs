@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::kind::{Kind, items, uid};
-use super::lock;
+use super::kind::{Kind, uid};
 use super::space::Pass;
 use super::webhooks::memory_mib;
+use crate::kit::{items, lock};
 use crate::{Architecture, BalancerPlan, Metal, Power, ServerPlan, Service, Topology};
 
 /// A namespace's part of what its `Metal` was last told.

@@ -5,9 +5,9 @@ use std::net::Ipv4Addr;
 
 use serde_json::{Value, json};
 
-use super::kind::{items, name, text};
-use super::lock;
+use super::kind::name;
 use super::space::Pass;
+use crate::kit::{items, lock, text};
 
 pub(super) const POOLS: &str = "/apis/loadbalancer.harvesterhci.io/v1beta1/ippools";
 pub(super) const GLOBAL_LABEL: &str = "loadbalancer.harvesterhci.io/global-ip-pool";

@@ -17,7 +17,8 @@ use uuid::Uuid;
 
 use super::host::{JSON, kubeconfig};
 use super::wire::{self, Message};
-use super::{Host, User, lock};
+use super::{Host, User};
+use crate::kit::lock;
 
 const CLUSTER_ID: &str = "c-m-test";
 

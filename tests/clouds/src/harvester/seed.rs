@@ -5,8 +5,9 @@ use std::net::Ipv4Addr;
 use serde_json::{Value, json};
 
 use super::Host;
-use super::kind::{condition, name, text};
+use super::kind::{condition, name};
 use super::pools::{GLOBAL_LABEL, POOLS};
+use crate::kit::text;
 
 pub(super) const CLASSES: &str = "/apis/storage.k8s.io/v1/storageclasses";
 pub(super) const STOCK_CLASS: &str = "harvester-longhorn";

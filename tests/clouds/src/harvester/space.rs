@@ -11,10 +11,11 @@ use serde_json::{Value, json};
 
 use super::balancers::Balancer;
 use super::host::Core;
-use super::kind::{Kind, has_finalizer, is_deleting, items, name, uid};
+use super::kind::{Kind, has_finalizer, is_deleting, name, uid};
 use super::vms::Guest;
-use super::{Delays, Trouble, lock};
+use super::{Delays, Trouble};
 use crate::Metal;
+use crate::kit::{items, lock};
 
 /// A round can enable the next, as when a deletion frees a disk. No chain is nearly this long.
 const MOST_ROUNDS: usize = 50;

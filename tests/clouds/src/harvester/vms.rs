@@ -8,9 +8,10 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::Trouble;
-use super::kind::{Kind, condition, has_finalizer, is_deleting, items, name, text, uid};
+use super::kind::{Kind, condition, has_finalizer, is_deleting, name, uid};
 use super::space::Pass;
 use super::webhooks::vm_defaults;
+use crate::kit::{items, text};
 
 pub(super) const DISKS_FINALIZER: &str = "wrangler.cattle.io/VMController.CleanupPVCAndSnapshot";
 pub(super) const INSTANCE_FINALIZER: &str = "kubevirt.io/virtualMachineControllerFinalize";

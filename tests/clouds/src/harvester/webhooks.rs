@@ -5,10 +5,11 @@ use std::io::Result;
 use serde_json::{Value, json};
 
 use super::claims::templates;
-use super::kind::{Kind, finalizers_with, items, name, quantity, text};
+use super::kind::{Kind, finalizers_with, name, quantity};
 use super::seed::networks;
 use super::space::Pass;
 use super::vms::{DISKS_FINALIZER, INSTANCE_FINALIZER};
+use crate::kit::{items, text};
 
 const MOST_INLINE_BYTES: usize = 2048;
 const RESERVED_MIB: u64 = 100;

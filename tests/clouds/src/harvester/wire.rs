@@ -10,7 +10,7 @@ use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName};
 use rustls::{ClientConfig, ClientConnection, RootCertStore, StreamOwned};
 
-use super::lock;
+use crate::kit::lock;
 
 pub(super) const PATIENCE: Option<Duration> = Some(Duration::from_secs(90));
 /// kube-apiserver closes a connection that has idled for 90 seconds.

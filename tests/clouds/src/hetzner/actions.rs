@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::error::{ApiError, Result};
 use super::kind::Kind;
 use super::project::{Project, edit, time};
+use crate::kit::Faults;
 
 /// A start that the metal has not confirmed by then fails.
 const BOOT_PATIENCE: Duration = Duration::from_secs(180);
@@ -26,19 +27,12 @@ type Ending = Box<dyn FnOnce(&mut Project, Outcome) + Send>;
 
 #[derive(Default)]
 pub(super) struct Actions {
-    pub faults: Vec<ActionFault>,
+    /// By command.
+    pub faults: Faults<Aftermath>,
     /// Set while a test prepares something: its actions take no time and do not fail.
     pub hurried: bool,
     all: BTreeMap<u64, Action>,
     pending: Vec<Pending>,
-}
-
-pub(super) struct ActionFault {
-    /// `None` for any.
-    pub command: Option<String>,
-    pub skip: usize,
-    pub times: usize,
-    pub aftermath: Aftermath,
 }
 
 struct Action {
@@ -70,18 +64,7 @@ struct Pending {
 
 impl Actions {
     fn draw_outcome(&mut self, command: &str) -> Outcome {
-        let applies = |fault: &&mut ActionFault| {
-            fault.times > 0 && fault.command.as_ref().is_none_or(|wanted| wanted == command)
-        };
-        let Some(fault) = self.faults.iter_mut().find(applies).filter(|_| !self.hurried) else {
-            return Ok(());
-        };
-        if fault.skip > 0 {
-            fault.skip -= 1;
-            return Ok(());
-        }
-        fault.times -= 1;
-        Err(fault.aftermath)
+        if self.hurried { Ok(()) } else { self.faults.strike(command).map_or(Ok(()), Err) }
     }
 
     pub fn is_locked(&self, id: u64) -> bool {

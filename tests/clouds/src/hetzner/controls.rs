@@ -1,33 +1,22 @@
 //! What tests can do to a simulator, and see in it, behind the client's back.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde_json::Value;
 
-use super::actions::{ActionFault, Aftermath};
-use super::gate::{Access, RequestFault};
+use super::actions::Aftermath;
+use super::gate::Access;
 use super::kind::Kind;
 use super::listing::Query;
 use super::options::Quotas;
 use super::routes::Call;
 use super::servers::Deletion;
 use super::simulator::Simulator;
-use crate::exchange::query_pairs;
-use crate::{Exchange, Topology};
+use crate::Topology;
+use crate::kit::query_pairs;
 
-/// Something that exists in the project.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Resource {
-    /// The API's word, such as `server` or `primary_ip`. A snapshot is an `image`, named by its description.
-    pub kind: &'static str,
-    pub id: u64,
-    pub name: String,
-    pub labels: BTreeMap<String, String>,
-    pub billed: bool,
-    /// As the API shows it.
-    pub json: Value,
-}
+/// A snapshot is an `image`, named by its description.
+pub type Resource = crate::Resource<u64>;
 
 impl Simulator {
     /// The token of `Options`.
@@ -93,14 +82,6 @@ impl Simulator {
         self.state().project.topology()
     }
 
-    pub fn requests(&self) -> Vec<Exchange> {
-        self.state().log.clone()
-    }
-
-    pub fn request_count(&self) -> usize {
-        self.state().log.len()
-    }
-
     /// Every action so far, as the API shows it.
     pub fn actions(&self) -> Vec<Value> {
         let project = &self.state().project;
@@ -146,30 +127,21 @@ impl Simulator {
 
     /// The next actions with this command, such as `create_server`, end in an error.
     pub fn fail_action(&self, command: &str, times: usize, aftermath: Aftermath) {
-        let fault = ActionFault { command: Some(command.to_owned()), skip: 0, times, aftermath };
-        self.state().project.actions.faults.push(fault);
+        self.state().project.actions.faults.add(command, times, aftermath);
     }
 
     /// The action after the next `skip` ends in an error, whatever its command.
     pub fn fail_nth_action(&self, skip: usize, aftermath: Aftermath) {
-        self.state().project.actions.faults.push(ActionFault { command: None, skip, times: 1, aftermath });
+        self.state().project.actions.faults.add_nth(|_| true, skip, aftermath);
     }
 
     /// The next such requests have no effect and get the error `code`. In `path`, `*` stands for one segment.
     pub fn fail_request(&self, method: &str, path: &str, times: usize, code: &str) {
-        let fault = RequestFault { method: method.into(), path: path.into(), times, code: code.into() };
-        self.state().gate.faults.push(fault);
+        self.state().gate.faults.add(&format!("{method} {path}"), times, code.into());
     }
 
     /// The server of this name, now or later, stays on when asked to shut down.
     pub fn ignore_shutdown(&self, server_name: &str) {
         self.state().project.ignoring_shutdown.push(server_name.to_owned());
-    }
-
-    pub fn clear_faults(&self) {
-        let mut state = self.state();
-        state.gate.faults.clear();
-        state.project.actions.faults.clear();
-        state.project.ignoring_shutdown.clear();
     }
 }

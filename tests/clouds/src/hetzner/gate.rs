@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::error::{ApiError, Result, ensure};
+use super::options::Options;
+use crate::kit::Faults;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
@@ -11,42 +13,29 @@ pub enum Access {
     ReadOnly,
 }
 
-pub(super) struct RequestFault {
-    pub method: String,
-    /// `*` stands for one segment.
-    pub path: String,
-    pub times: usize,
-    pub code: String,
-}
-
-impl RequestFault {
-    fn strikes(&self, method: &str, path: &str) -> bool {
-        let (wanted, given) = (self.path.split('/'), path.split('/'));
-        self.times > 0
-            && self.method == method
-            && wanted.clone().count() == given.clone().count()
-            && wanted.zip(given).all(|(wanted, given)| wanted == "*" || wanted == given)
-    }
-}
-
 pub(super) struct Gate {
     pub tokens: BTreeMap<String, Access>,
-    pub faults: Vec<RequestFault>,
+    /// Error codes, by method and path.
+    pub faults: Faults<String>,
     pub budget: Budget,
 }
 
 impl Gate {
+    pub fn new(options: &Options) -> Self {
+        Self {
+            tokens: [(options.token.clone(), Access::ReadWrite)].into(),
+            faults: Faults::default(),
+            budget: Budget::new(options.requests_per_hour),
+        }
+    }
+
     pub fn admit(&mut self, token: Option<&str>, method: &str, path: &str) -> Result<()> {
         let access = token.and_then(|token| self.tokens.get(token));
         let access = *access.ok_or_else(|| ApiError::new("unauthorized", "unable to authenticate"))?;
         ensure(self.budget.remaining() > 0, "rate_limit_exceeded", "limit of requests per hour reached")?;
         self.budget.spend(1);
         ensure(access == Access::ReadWrite || method == "GET", "token_readonly", "the token is read-only")?;
-        let Some(fault) = self.faults.iter_mut().find(|fault| fault.strikes(method, path)) else {
-            return Ok(());
-        };
-        fault.times -= 1;
-        Err(ApiError::injected(&fault.code))
+        self.faults.strike(&format!("{method} {path}")).map_or(Ok(()), |code| Err(ApiError::injected(&code)))
     }
 }
 

@@ -9,6 +9,7 @@ use super::error::{ApiError, Result};
 use super::kind::Kind;
 use super::labels::{Labels, Selector};
 use super::project::{Project, time};
+use crate::kit::page_of;
 
 const DEFAULT_PAGE: usize = 25;
 const LARGEST_PAGE: usize = 50;
@@ -107,7 +108,7 @@ impl Project {
             "last_page": last_page,
             "total_entries": rows.len(),
         });
-        let shown = rows.into_iter().skip((page - 1).saturating_mul(per_page)).take(per_page);
+        let shown = page_of(rows, page, per_page);
         let mut reply = json!({plural: null, "meta": {"pagination": pagination}});
         reply[plural] = shown
             .map(|row| match row {

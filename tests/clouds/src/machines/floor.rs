@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use keelyard_testbed::{CloudBalancer, CloudNetwork, Wiring, eventually};
 
-use super::{Shared, lock, translate};
+use super::{Shared, translate};
+use crate::kit::lock;
 use crate::{BalancerPlan, GridBoot, NetworkPlan, Power, ServerPlan, Topology};
 
 const GRID_ENTRYPOINT: &str = "/sbin/zinit init";

@@ -7,11 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, Write};
 use std::net::Ipv4Addr;
 use std::sync::mpsc::{self, Sender};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::{self, JoinHandle};
 
 use keelyard_testbed::{CloudMachine, Network};
 
+use crate::kit::lock;
 use crate::{Metal, Power, Topology};
 use floor::Floor;
 
@@ -37,12 +38,7 @@ enum Job {
 }
 
 impl Machines {
-    pub(crate) fn start(network: Network) -> Self {
-        Self::start_with(network, false)
-    }
-
-    /// With `disables_root`, as on a distribution's own cloud image, the user data must open root's login.
-    pub(crate) fn start_with(network: Network, disables_root: bool) -> Self {
+    pub(crate) fn start(network: Network, disables_root: bool) -> Self {
         let shared = Arc::new(Shared {
             network,
             disables_root,
@@ -133,8 +129,4 @@ impl Shared {
         let _ = writeln!(io::stderr(), "testbed: {problem}");
         lock(&self.problems).push(problem);
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -7,7 +7,8 @@ use std::thread::{self, JoinHandle};
 
 use keelyard_testbed::{Authority, ControlPlane};
 
-use super::{PlanePlan, locked, nodes};
+use super::{PlanePlan, nodes};
+use crate::kit::lock;
 
 #[derive(Clone)]
 struct Order {
@@ -46,9 +47,9 @@ impl Keeper {
             let id = first.plan.id.clone();
             if let Err(panic) = catch_unwind(AssertUnwindSafe(|| keep(first, &inbox, &progress))) {
                 let cause = panic.downcast_ref::<String>().map_or("see its panic above", String::as_str);
-                locked(&problems).push(format!("the cluster {id} failed: {cause}"));
+                lock(&problems).push(format!("the cluster {id} failed: {cause}"));
             }
-            let plane = locked(&progress).plane.take();
+            let plane = lock(&progress).plane.take();
             drop(plane);
         }));
         keeper
@@ -75,7 +76,7 @@ impl Keeper {
     }
 
     pub fn is_settled(&self) -> bool {
-        self.thread.is_none() || locked(&self.progress).done == self.order.number
+        self.thread.is_none() || lock(&self.progress).done == self.order.number
     }
 
     pub fn has_ended(&self) -> bool {
@@ -83,7 +84,7 @@ impl Keeper {
     }
 
     pub fn control_plane(&self) -> Option<Arc<ControlPlane>> {
-        locked(&self.progress).plane.clone()
+        lock(&self.progress).plane.clone()
     }
 
     pub fn clients(&self) -> Arc<Authority> {
@@ -124,7 +125,7 @@ fn keep(mut order: Order, inbox: &Receiver<Order>, progress: &Mutex<Progress>) {
             registered.clone_from(&plan.nodes);
         }
         is_up = !plan.asleep;
-        *locked(progress) = Progress { plane: Some(plane.clone()), done: order.number };
+        *lock(progress) = Progress { plane: Some(plane.clone()), done: order.number };
         let Ok(next) = inbox.recv() else { return };
         order = inbox.try_iter().last().unwrap_or(next);
     }

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
-use keelyard_testbed::Authority;
-use serde_json::json;
+use keelyard_testbed::{Authority, kubeconfig_text};
 
 #[derive(Clone, Debug)]
 pub struct Kubeconfig {
@@ -25,29 +24,8 @@ impl Kubeconfig {
     ) -> Self {
         let expires = Timestamp::from_second((Timestamp::now() + lifetime).as_second()).expect("a near time");
         let (cert, key) = clients.admin_until("cloud-admin", expires.into());
-        let [server_ca, cert, key] = [server_ca, &cert, &key].map(|pem| BASE64_STANDARD.encode(pem));
-        let name = json!(context);
-        let text = format!(
-            "apiVersion: v1
-kind: Config
-current-context: {name}
-clusters:
-- name: {name}
-  cluster:
-    server: {address}
-    certificate-authority-data: {server_ca}
-contexts:
-- name: {name}
-  context:
-    cluster: {name}
-    user: {name}
-users:
-- name: {name}
-  user:
-    client-certificate-data: {cert}
-    client-key-data: {key}
-"
-        );
-        Self { text, expires }
+        let [cert, key] = [cert, key].map(|pem| BASE64_STANDARD.encode(pem));
+        let user = [("client-certificate-data", &*cert), ("client-key-data", &*key)];
+        Self { text: kubeconfig_text(context, address, server_ca, &user), expires }
     }
 }

@@ -5,11 +5,12 @@ mod kubeconfig;
 mod nodes;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use keelyard_testbed::{ControlPlane, Port, eventually};
 
+use crate::kit::lock;
 use keeper::Keeper;
 pub use kubeconfig::Kubeconfig;
 pub use nodes::NodePlan;
@@ -50,7 +51,7 @@ impl Planes {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        locked(&self.0)
+        lock(&self.0)
     }
 
     /// Names all clusters that should exist; the others are removed. Cheap if nothing changed.
@@ -118,7 +119,7 @@ impl Planes {
 
     /// Why clusters could not be brought to what was wanted, since the last call.
     pub fn take_problems(&self) -> Vec<String> {
-        std::mem::take(&mut *locked(&self.state().problems))
+        std::mem::take(&mut *lock(&self.state().problems))
     }
 
     /// Ends all clusters for good, and waits for that.
@@ -129,8 +130,4 @@ impl Planes {
         drop(state);
         drop(keepers);
     }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

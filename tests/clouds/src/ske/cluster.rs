@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::catalogue::MACHINE_TYPES;
-use super::rules::{items, kubelet_version, number, text};
+use super::rules::{kubelet_version, number};
+use crate::kit::{items, text};
 use crate::{NodePlan, PlanePlan};
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,31 +1,19 @@
 //! What a test can see and do behind the client's back.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
 use super::cluster::{Activity, Cluster, Phase};
-use super::rules::{items, text};
 use super::shape::FUTURE_FIELD;
-use super::simulator::{Fault, Simulator};
-use crate::Exchange;
+use super::simulator::Simulator;
+use crate::Resource;
+use crate::kit::{items, labels};
 use crate::stackit::{Identity, PROJECT_ID};
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Resource {
-    /// Always `cluster`: its machines and disks come and go with it.
-    pub kind: &'static str,
-    /// Differs between clusters that had the same name. The API does not show it.
-    pub id: String,
-    pub name: String,
-    pub labels: BTreeMap<String, String>,
-    pub billed: bool,
-}
-
 impl Simulator {
-    pub fn identity(&self) -> &Identity {
-        &self.identity
+    pub fn identity(&self) -> Identity {
+        self.timeless().identity.clone()
     }
 
     pub fn project_id(&self) -> &'static str {
@@ -34,28 +22,22 @@ impl Simulator {
 
     /// The file for `keelyard account add NAME --provider stackit-ske -f FILE`.
     pub fn account_json(&self, endpoint: &str) -> String {
-        self.identity.account_json(endpoint)
+        self.identity().account_json(endpoint)
     }
 
+    /// Clusters only: machines and disks come and go with them. The id, which the API does not show, differs
+    /// between clusters that had the same name.
     pub fn resources(&self) -> Vec<Resource> {
+        let project = &self.state().project;
         let describe = |cluster: &Cluster| Resource {
             kind: "cluster",
             id: cluster.plane_id(),
             name: cluster.name.clone(),
-            labels: (cluster.settings["labels"].as_object().into_iter().flatten())
-                .map(|(key, value)| (key.clone(), text(value).to_owned()))
-                .collect(),
+            labels: labels(&cluster.settings["labels"]),
             billed: true,
+            json: project.show(&cluster.name).unwrap_or_default(),
         };
-        self.state().project.clusters.values().map(describe).collect()
-    }
-
-    pub fn requests(&self) -> Vec<Exchange> {
-        self.state().log.clone()
-    }
-
-    pub fn request_count(&self) -> usize {
-        self.state().log.len()
+        project.clusters.values().map(describe).collect()
     }
 
     pub fn kubeconfigs_issued(&self) -> usize {
@@ -156,21 +138,14 @@ impl Simulator {
     #[track_caller]
     pub fn fail_request(&self, method: &str, path_end: &str, nth: usize, status: u16) {
         assert!(nth > 0, "the next request is number 1");
-        let fault =
-            Fault { method: method.to_owned(), path_end: path_end.to_owned(), countdown: nth, status };
-        self.state().faults.push(fault);
+        let (start, end) = (format!("{method} "), path_end.to_owned());
+        let aims_at = move |call: &str| call.starts_with(&start) && call.ends_with(&end);
+        self.state().faults.add_nth(aims_at, nth - 1, status);
     }
 
     /// The next create or update ends `STATE_UNHEALTHY` with this status error, until `heal` or another update.
     pub fn fail_next_change(&self, code: &str) {
         self.state().project.next_fault = Some(code.to_owned());
-    }
-
-    /// Forgets failures that have not struck yet.
-    pub fn clear_faults(&self) {
-        let mut state = self.state();
-        state.faults.clear();
-        state.project.next_fault = None;
     }
 
     #[track_caller]

@@ -1,23 +1,18 @@
 //! The SKE simulator, served, with real API servers behind it.
 
 use std::sync::Arc;
-use std::thread;
 use std::time::Duration;
 
 use keelyard_testbed::ControlPlane;
 
+use super::simulator::State;
 use super::{Delays, Options, Simulator};
-use crate::{Planes, Served};
+use crate::labs::ManagedLab;
 
 /// Long enough that whoever does not wait for a change is found out.
 const DELAY: Duration = Duration::from_millis(600);
 
-/// Needs no root. Dropping it ends its clusters, and panics if one of them failed.
-pub struct SkeLab {
-    served: Served,
-    simulator: Simulator,
-    planes: Planes,
-}
+pub type SkeLab = ManagedLab<State>;
 
 impl SkeLab {
     pub fn start() -> Self {
@@ -26,23 +21,8 @@ impl SkeLab {
 
     /// Kubeconfigs end after `kubeconfig_cap` at the latest.
     pub fn start_with(kubeconfig_cap: Option<Duration>) -> Self {
-        let planes = Planes::real();
-        let simulator = Simulator::new(Options {
-            delays: Delays::all(DELAY),
-            planes: planes.clone(),
-            kubeconfig_cap,
-            ..Options::default()
-        });
-        Self { served: simulator.serve(), simulator, planes }
-    }
-
-    pub fn simulator(&self) -> &Simulator {
-        &self.simulator
-    }
-
-    /// Such as `http://127.0.0.1:40000`.
-    pub fn endpoint(&self) -> &str {
-        self.served.endpoint()
+        let options = Options { delays: Delays::all(DELAY), kubeconfig_cap, ..Options::default() };
+        Self::behind(|planes| Simulator::new(Options { planes, ..options }))
     }
 
     /// The file for `keelyard account add NAME --provider stackit-ske -f FILE`.
@@ -73,9 +53,10 @@ pools:
         self.simulator.seed_creating(name);
     }
 
-    /// Waits until the API servers have caught up with the simulator.
-    pub fn settle(&self) {
-        self.planes.settle();
+    /// One of each: "legacy" and "pending".
+    pub fn seed(&self) {
+        self.seed_running("legacy");
+        self.seed_creating("pending");
     }
 
     /// For a look inside. Drop it before deleting the cluster, whose programs run while it is held.
@@ -84,18 +65,5 @@ pools:
         self.settle();
         let id = self.simulator.alter(name, |cluster| cluster.plane_id());
         self.planes.control_plane(&id).expect("a cluster with an API server")
-    }
-
-    /// Why clusters failed, since the last call.
-    pub fn take_problems(&self) -> Vec<String> {
-        self.planes.take_problems()
-    }
-}
-
-impl Drop for SkeLab {
-    fn drop(&mut self) {
-        self.planes.stop();
-        let problems = self.take_problems();
-        assert!(problems.is_empty() || thread::panicking(), "the lab had problems: {problems:#?}");
     }
 }

@@ -13,7 +13,8 @@ mod shape;
 mod simulator;
 mod status;
 
-pub use controls::Resource;
 pub use lab::SkeLab;
 pub use options::{Delays, Options};
-pub use simulator::Simulator;
+pub use simulator::{Simulator, State};
+
+pub use crate::Resource;

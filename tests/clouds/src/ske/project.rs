@@ -10,6 +10,7 @@ use super::cluster::{Activity, Change, Cluster, Phase};
 use super::error::{Refusal, Result, ensure};
 use super::options::Options;
 use super::{rules, shape, status};
+use crate::kit::text;
 
 pub(super) struct Project {
     pub options: Options,
@@ -191,7 +192,7 @@ impl Project {
 
     pub fn kubeconfig(&mut self, name: &str, order: &Value) -> Result<Value> {
         shape::KUBECONFIG.check(order, "body")?;
-        let seconds = order.get("expirationSeconds").map_or("3600", rules::text).parse().unwrap_or(0);
+        let seconds = order.get("expirationSeconds").map_or("3600", text).parse().unwrap_or(0);
         ensure((600..=15_552_000).contains(&seconds), "expirationSeconds", "must be from 600 to 15552000")?;
         let lifetime = Duration::from_secs(seconds).min(self.options.kubeconfig_cap.unwrap_or(Duration::MAX));
         let id = self.established(name)?.plane_id();

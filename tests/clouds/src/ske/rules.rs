@@ -8,14 +8,7 @@ use serde_json::{Value, json};
 use super::catalogue::{IMAGES, MACHINE_TYPES, VERSIONS, VOLUME_TYPES, ZONES};
 use super::error::{Refusal, Result, ensure};
 use super::shape;
-
-pub(super) fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
-pub(super) fn text(value: &Value) -> &str {
-    value.as_str().unwrap_or_default()
-}
+use crate::kit::{items, text};
 
 pub(super) fn number(value: &Value) -> u64 {
     value.as_u64().unwrap_or_default()

@@ -1,6 +1,5 @@
 //! What tests can do to a simulator, and see in it, behind the client's back.
 
-use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 
 use ipnet::Ipv4Net;
@@ -9,27 +8,12 @@ use serde_json::Value;
 use super::listing::Query;
 use super::options::Quotas;
 use super::plans::user_data_of;
-use super::project::{Caller, CreationFault, Kind};
+use super::project::{Caller, Kind};
 use super::routes::{Call, shorten};
 use super::shape::Checked;
-use super::simulator::{RequestFault, Service, Simulator};
-use crate::exchange::query_pairs;
-use crate::{Exchange, Topology};
-
-/// Something that exists in the project.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Resource {
-    /// Such as `server`, `public_ip` or `load_balancer`.
-    pub kind: &'static str,
-    /// A UUID, or the name of a key pair or a load balancer.
-    pub id: String,
-    /// A public IP is named by its address. A NIC or a volume may have no name.
-    pub name: String,
-    pub labels: BTreeMap<String, String>,
-    pub billed: bool,
-    /// As the API shows it, with details.
-    pub json: Value,
-}
+use super::simulator::{Service, Simulator};
+use crate::kit::{labels, query_pairs};
+use crate::{Resource, Topology};
 
 impl Simulator {
     /// Calls the API as somebody else would, with a path such as `~/servers?details=true` or `/v2/keypairs`, and
@@ -70,17 +54,17 @@ impl Simulator {
     }
 
     /// All that exists, oldest first, whether or not lists show it yet. What STACKIT makes for its own use is
-    /// left out: the default security group, and a load balancer's NIC and group.
+    /// left out: the default security group, and a load balancer's NIC and group. A public IP is named by its
+    /// address, and the id of a key pair or a load balancer is its name.
     pub fn resources(&self) -> Vec<Resource> {
         let project = &self.state().project;
         let resources = project.items.iter().filter(|item| !item.is_system).map(|item| {
             let json = project.render(item);
-            let labels = json["labels"].as_object().into_iter().flatten();
             Resource {
                 kind: item.kind.name(),
                 id: item.id.clone(),
                 name: json.get("name").unwrap_or(&json["ip"]).text().to_owned(),
-                labels: labels.map(|(key, value)| (key.clone(), value.text().to_owned())).collect(),
+                labels: labels(&json["labels"]),
                 billed: matches!(item.kind, Kind::Server | Kind::Volume | Kind::PublicIp | Kind::Balancer)
                     && json["status"] != "DEALLOCATED",
                 json,
@@ -101,15 +85,6 @@ impl Simulator {
                 |range: &Value| range.text().parse::<Ipv4Net>().is_ok_and(|it| it.contains(&source));
             ranges.is_empty() || ranges.iter().any(has_source)
         })
-    }
-
-    /// Those to the token service too.
-    pub fn requests(&self) -> Vec<Exchange> {
-        self.state().log.clone()
-    }
-
-    pub fn request_count(&self) -> usize {
-        self.state().log.len()
     }
 
     /// The body of every order for a server that was accepted from a client.
@@ -145,27 +120,17 @@ impl Simulator {
     /// The next of this kind are accepted and then fail: a `server`, a `network` or a `load_balancer`.
     pub fn fail_creation(&self, kind: &str, times: usize, message: &str) {
         assert!(matches!(kind, "server" | "network" | "load_balancer"), "a {kind} is made at once");
-        let fault = CreationFault { kind: Some(kind.into()), skip: 0, times, message: message.into() };
-        self.state().project.faults.push(fault);
+        self.state().project.faults.add(kind, times, message.into());
     }
 
     /// The same for the one after the next `skip`, of any of the three kinds.
     pub fn fail_nth_creation(&self, skip: usize) {
-        let fault = CreationFault { kind: None, skip, times: 1, message: "Build aborted".into() };
-        self.state().project.faults.push(fault);
+        self.state().project.faults.add_nth(|_| true, skip, "Build aborted".into());
     }
 
     /// The next such requests have no effect and get this error. `path` is as for [`call`](Self::call), or
     /// `/token`, and `*` stands for one segment.
     pub fn fail_request(&self, method: &str, path: &str, times: usize, status: u16, message: &str) {
-        let fault =
-            RequestFault { method: method.into(), path: path.into(), times, status, message: message.into() };
-        self.state().faults.push(fault);
-    }
-
-    pub fn clear_faults(&self) {
-        let mut state = self.state();
-        state.faults.clear();
-        state.project.faults.clear();
+        self.state().faults.add(&format!("{method} {path}"), times, (status, message.into()));
     }
 }

@@ -1,7 +1,7 @@
 //! The token service: signed assertions in, short-lived bearer tokens out.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use base64::Engine;
@@ -14,6 +14,7 @@ use tokio::time::Instant;
 
 use super::keys::{AUDIENCE, ISSUER, SUBJECT, ServiceKey};
 use super::{json_response, random_uuid};
+use crate::kit::lock;
 
 const GRANT: &str = "urn:ietf:params:oauth:grant-type:jwt-bearer";
 const CLOCK_TOLERANCE_SECONDS: i64 = 60;
@@ -61,7 +62,7 @@ impl Identity {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     /// The first key.
@@ -125,11 +126,11 @@ impl Identity {
                     "expires_in": state.token_life.as_secs(),
                     "scope": "",
                 });
-                json_response(200, &reply)
+                json_response(200, reply)
             }
             Err((code, message)) => {
                 let status = if code == 400 { "Bad Request" } else { "Forbidden" };
-                json_response(code, &json!({"error": {"code": code, "status": status, "message": message}}))
+                json_response(code, json!({"error": {"code": code, "status": status, "message": message}}))
             }
         }
     }
@@ -143,7 +144,7 @@ impl Identity {
         if token.is_some_and(|token| state.is_live(token)) {
             return Ok(());
         }
-        Err(json_response(401, &json!({"status": 401, "message": "Unauthenticated token"})))
+        Err(json_response(401, json!({"status": 401, "message": "Unauthenticated token"})))
     }
 }
 

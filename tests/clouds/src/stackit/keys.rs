@@ -1,6 +1,6 @@
 //! Service-account keys, in the form that STACKIT's portal hands out.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use aws_lc_rs::encoding::AsDer;
 use aws_lc_rs::rsa::{KeyPair, KeySize};
@@ -10,6 +10,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::{PROJECT_ID, REGION, random_uuid};
+use crate::kit::lock;
 
 pub(super) const ISSUER: &str = "keelyard-tests@sa.stackit.example";
 pub(super) const SUBJECT: &str = "6f1c2d3e-4a5b-4c6d-8e7f-90a1b2c3d4e5";
@@ -92,7 +93,7 @@ fn account(key: String, endpoint: &str) -> Value {
 /// Kept for the whole process, as finding primes is slow and a fault matrix makes hundreds of simulators.
 fn pair(number: usize) -> Arc<KeyPair> {
     static PAIRS: Mutex<Vec<(usize, Arc<KeyPair>)>> = Mutex::new(Vec::new());
-    let mut pairs = PAIRS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut pairs = lock(&PAIRS);
     if let Some((_, pair)) = pairs.iter().find(|(known, _)| *known == number) {
         return pair.clone();
     }

@@ -11,6 +11,7 @@ use super::error::{ApiError, Result};
 use super::listing::Stale;
 use super::options::Options;
 use super::shape::Checked;
+use crate::kit::Faults;
 use crate::{Power, Topology};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,14 +77,6 @@ pub(super) struct Machine {
     pub had_addresses: Vec<Ipv4Addr>,
 }
 
-pub(super) struct CreationFault {
-    /// `None` for any slow kind.
-    pub kind: Option<String>,
-    pub skip: usize,
-    pub times: usize,
-    pub message: String,
-}
-
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) enum Caller {
     #[default]
@@ -104,7 +97,8 @@ pub(super) struct Project {
     pub stale: Vec<Stale>,
     /// Machine types and zones.
     pub sold_out: Vec<(String, String)>,
-    pub faults: Vec<CreationFault>,
+    /// Why creations fail, by kind.
+    pub faults: Faults<String>,
     pub server_orders: Vec<Value>,
     pub nic_patches: usize,
     pub synced: Topology,
@@ -216,16 +210,7 @@ impl Project {
 
     /// Why the creation that starts now is to fail, if it is.
     pub fn doom(&mut self, kind: Kind) -> Option<String> {
-        let applies = |fault: &&mut CreationFault| {
-            fault.times > 0 && fault.kind.as_ref().is_none_or(|name| name == kind.name())
-        };
-        let fault = self.faults.iter_mut().find(applies).filter(|_| self.caller == Caller::Client)?;
-        if fault.skip > 0 {
-            fault.skip -= 1;
-            return None;
-        }
-        fault.times -= 1;
-        Some(fault.message.clone())
+        if self.caller == Caller::Client { self.faults.strike(kind.name()) } else { None }
     }
 
     /// With all that goes with it. What only referred to it is set free.

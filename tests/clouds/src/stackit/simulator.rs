@@ -1,42 +1,25 @@
 //! The simulator as a client meets it.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use http::header::CONTENT_TYPE;
-use http::{Request, Response};
+use http::Response;
 use serde_json::Value;
-use tokio::time::Instant;
 
 use super::error::{ApiError, Result, ensure};
 use super::listing::Query;
 use super::project::Project;
 use super::routes::{Call, Reply, shorten};
 use super::{Identity, Options, json_response};
-use crate::serve::Api;
-use crate::{Exchange, Served};
+use crate::kit::{self, Api, Arrival, Exchange, Faults, has_fit_body};
 
-/// One project. Clones share it. Time is tokio's and is read at each call, so paused time works.
-#[derive(Clone)]
-pub struct Simulator {
-    born: Instant,
+/// One project, at `/token`, `/iaas` and `/load-balancer`.
+pub type Simulator = kit::Simulator<State>;
+
+pub struct State {
     identity: Identity,
-    state: Arc<Mutex<State>>,
-}
-
-pub(super) struct State {
-    pub project: Project,
-    pub faults: Vec<RequestFault>,
-    pub log: Vec<Exchange>,
-}
-
-pub(super) struct RequestFault {
-    pub method: String,
-    /// `*` stands for one segment.
-    pub path: String,
-    pub times: usize,
-    pub status: u16,
-    pub message: String,
+    pub(super) project: Project,
+    /// A status and a message, by method and path.
+    pub(super) faults: Faults<(u16, String)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,57 +30,54 @@ pub(super) enum Service {
 
 impl Simulator {
     pub fn new(options: Options) -> Self {
-        let state = State { project: Project::new(options), faults: Vec::new(), log: Vec::new() };
-        Self { born: Instant::now(), identity: Identity::new(), state: Arc::new(Mutex::new(state)) }
+        Self::around(State {
+            identity: Identity::new(),
+            project: Project::new(options),
+            faults: Faults::default(),
+        })
     }
 
-    /// The state, brought up to the present.
-    pub(super) fn state(&self) -> MutexGuard<'_, State> {
-        let mut state = self.state.lock().unwrap_or_else(PoisonError::into_inner);
-        state.project.advance(self.born.elapsed());
-        state
-    }
-
-    pub fn identity(&self) -> &Identity {
-        &self.identity
+    pub fn identity(&self) -> Identity {
+        self.timeless().identity.clone()
     }
 
     /// The file for `keelyard account add NAME --provider stackit -f FILE`.
     pub fn account_json(&self, endpoint: &str) -> String {
-        self.identity.account_json(endpoint)
+        self.identity().account_json(endpoint)
+    }
+}
+
+impl Api for State {
+    type Entry = Exchange;
+
+    fn catch_up(&mut self, now: Duration) {
+        self.project.advance(now);
     }
 
-    /// Serves `/token`, `/iaas` and `/load-balancer` on a loopback port.
-    pub fn serve(&self) -> Served {
-        Served::start(Arc::new(self.clone()), "")
-    }
-
-    pub fn handle(&self, request: Request<Vec<u8>>) -> Response<Vec<u8>> {
-        self.handle_lagging(request, Duration::ZERO)
-    }
-
-    /// Lists do not show the effect of this call for `lag`. Reading by id does.
-    pub fn handle_lagging(&self, request: Request<Vec<u8>>, lag: Duration) -> Response<Vec<u8>> {
-        let mut state = self.state();
-        let mut exchange = Exchange::unanswered(state.project.now, &request);
-        let before = (!lag.is_zero()).then(|| state.project.picture());
-        let response = self.respond(&mut state, &request, &exchange);
+    fn respond(&mut self, arrival: &Arrival) -> Response<Vec<u8>> {
+        let before = (!arrival.lag.is_zero()).then(|| self.project.picture());
+        let response = self.route(arrival);
         if let Some(before) = before {
-            state.project.hide_changes(&before, lag);
+            self.project.hide_changes(&before, arrival.lag);
         }
-        exchange.status = response.status().as_u16();
-        exchange.reply = serde_json::from_slice(response.body()).unwrap_or_default();
-        state.log.push(exchange);
         response
     }
 
-    fn respond(&self, state: &mut State, request: &Request<Vec<u8>>, sent: &Exchange) -> Response<Vec<u8>> {
-        let refuse = |error: ApiError| json_response(error.status, &error.iaas_body());
+    fn clear_faults(&mut self) {
+        self.faults.clear();
+        self.project.faults.clear();
+    }
+}
+
+impl State {
+    fn route(&mut self, arrival: &Arrival) -> Response<Vec<u8>> {
+        let Arrival { request, sent, .. } = *arrival;
+        let refuse = |error: ApiError| json_response(error.status, error.iaas_body());
         let (service, path) = match sent.path.trim_start_matches('/').split_once('/') {
             Some(("iaas", path)) => (Service::Iaas, shorten(&format!("/{path}"))),
             Some(("load-balancer", path)) => (Service::Balancers, shorten(&format!("/{path}"))),
             _ if sent.path == "/token" => {
-                let admitted = state.admit(&sent.method, &sent.path);
+                let admitted = self.admit(&sent.method, &sent.path);
                 return admitted.map_or_else(refuse, |()| self.identity.handle(request));
             }
             _ => return refuse(ApiError::not_found("service")),
@@ -106,16 +86,16 @@ impl Simulator {
             return refusal;
         }
         let call = Call { method: &sent.method, path: &path, query: Query(&sent.query), body: &sent.body };
-        let admitted = state.admit(call.method, call.path).and_then(|()| ensure_json(request, call.body));
-        let (status, reply) = service.word(admitted.and_then(|()| state.project.answer(service, &call)));
-        json_response(status, &reply)
+        let admitted = (self.admit(call.method, call.path))
+            .and_then(|()| ensure(has_fit_body(arrival), 400, "the body must be a JSON object, sent as one"));
+        let (status, reply) = service.word(admitted.and_then(|()| self.project.answer(service, &call)));
+        json_response(status, reply)
     }
-}
 
-fn ensure_json(request: &Request<Vec<u8>>, body: &Value) -> Result<()> {
-    let kind = request.headers().get(CONTENT_TYPE).and_then(|value| value.to_str().ok());
-    let is_json = kind.is_some_and(|kind| kind.starts_with("application/json")) && body.is_object();
-    ensure(request.body().is_empty() || is_json, 400, "the body must be a JSON object, sent as one")
+    fn admit(&mut self, method: &str, path: &str) -> Result<()> {
+        let fault = self.faults.strike(&format!("{method} {path}"));
+        fault.map_or(Ok(()), |(status, message)| Err(ApiError::new(status, message)))
+    }
 }
 
 impl Service {
@@ -136,35 +116,5 @@ impl Project {
             self.sync_metal();
         }
         reply
-    }
-}
-
-impl State {
-    fn admit(&mut self, method: &str, path: &str) -> Result<()> {
-        let Some(fault) = self.faults.iter_mut().find(|fault| fault.strikes(method, path)) else {
-            return Ok(());
-        };
-        fault.times -= 1;
-        Err(ApiError::new(fault.status, &fault.message))
-    }
-}
-
-impl RequestFault {
-    fn strikes(&self, method: &str, path: &str) -> bool {
-        let (wanted, given) = (self.path.split('/'), path.split('/'));
-        self.times > 0
-            && self.method == method
-            && wanted.clone().count() == given.clone().count()
-            && wanted.zip(given).all(|(wanted, given)| wanted == "*" || wanted == given)
-    }
-}
-
-impl Api for Simulator {
-    fn answer(&self, request: Request<Vec<u8>>) -> Response<Vec<u8>> {
-        self.handle(request)
-    }
-
-    fn tick(&self) {
-        drop(self.state());
     }
 }

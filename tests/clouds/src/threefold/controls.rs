@@ -99,7 +99,7 @@ impl Simulator {
     }
 
     pub fn requests(&self) -> Vec<Exchange> {
-        self.grid().requests.clone()
+        self.web.requests()
     }
 
     /// An offline node does nothing. Once back, it takes the requests that have not expired.
@@ -121,22 +121,17 @@ impl Simulator {
     /// Fails the `nth` workload from now, counted from 1 over all nodes.
     pub fn fail_workload(&self, nth: usize, message: &str) {
         assert!(nth > 0, "workloads are counted from 1");
-        self.grid().faults.workloads.counted.push((nth, message.to_owned()));
+        self.grid().faults.workloads.add_nth(|_| true, nth - 1, message.to_owned());
     }
 
     /// Fails the next workload of that name.
     pub fn fail_workload_named(&self, name: &str, message: &str) {
-        self.grid().faults.workloads.named.insert(name.to_owned(), message.to_owned());
-    }
-
-    /// Nodes accept deployments, but leave them in `init`.
-    pub fn stall_workloads(&self, stalled: bool) {
-        self.grid().faults.workloads.stalled = stalled;
+        self.grid().faults.workloads.add(name, 1, message.to_owned());
     }
 
     /// Applies to the next reply to that command.
     pub fn spoil_reply(&self, command: &str, spoil: Spoil) {
-        self.grid().faults.replies.push((command.to_owned(), spoil));
+        self.grid().faults.replies.add(command, 1, spoil);
     }
 
     pub fn set_kyc(&self, kyc: Kyc) {
@@ -171,11 +166,6 @@ impl Simulator {
             Some(status) => faults.insert(path_start.to_owned(), status),
             None => faults.remove(path_start),
         };
-    }
-
-    /// Puts one more flist on the hub, at a path such as `/someone/k3s.flist`. Nodes start no others.
-    pub fn publish_flist(&self, path: &str, md5: &str) {
-        self.grid().flists.insert(path.to_owned(), md5.to_owned());
     }
 
     /// Ends every connection to the relay and the chain.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::kit;
+
 /// What the KYC service says of every twin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kyc {
@@ -27,38 +29,10 @@ pub enum Spoil {
 
 #[derive(Default)]
 pub(super) struct Faults {
-    pub workloads: WorkloadFaults,
-    /// By command, each once.
-    pub replies: Vec<(String, Spoil)>,
+    /// A message, by name.
+    pub workloads: kit::Faults<String>,
+    /// By command.
+    pub replies: kit::Faults<Spoil>,
     /// A status by the start of a path.
     pub http: BTreeMap<String, u16>,
-}
-
-#[derive(Default)]
-pub struct WorkloadFaults {
-    pub stalled: bool,
-    /// Each strikes the workload that brings its count to 0.
-    pub counted: Vec<(usize, String)>,
-    pub named: BTreeMap<String, String>,
-}
-
-impl Faults {
-    pub fn take_spoil(&mut self, command: &str) -> Option<Spoil> {
-        let index = self.replies.iter().position(|(wanted, _)| wanted == command)?;
-        Some(self.replies.remove(index).1)
-    }
-}
-
-impl WorkloadFaults {
-    pub fn strike(&mut self, name: &str) -> Result<(), String> {
-        let mut struck = self.named.remove(name);
-        self.counted.retain_mut(|(countdown, message)| {
-            *countdown -= 1;
-            if *countdown == 0 {
-                struck = Some(message.clone());
-            }
-            *countdown > 0
-        });
-        struck.map_or(Ok(()), Err)
-    }
 }

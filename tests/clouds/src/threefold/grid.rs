@@ -13,7 +13,6 @@ use super::plans::Plans;
 use super::proxy::{Index, Snapshot};
 use super::relay::Relay;
 use super::zos::{Host, Surroundings};
-use crate::Exchange;
 
 /// Tokens and envelopes carry the client's wall clock, which a paused runtime does not move.
 pub(super) fn unix_now() -> u64 {
@@ -34,7 +33,6 @@ pub(super) struct Grid {
     pub faults: Faults,
     pub plans: Plans,
     pub calls: Vec<NodeCall>,
-    pub requests: Vec<Exchange>,
 }
 
 /// Borrows only the fields that it needs, so that a host can be changed meanwhile.
@@ -69,7 +67,6 @@ impl Grid {
             faults: Faults::default(),
             plans: Plans::default(),
             calls: Vec::new(),
-            requests: Vec::new(),
         }
     }
 

@@ -42,7 +42,7 @@ impl Grid {
                 return None;
             }
         };
-        let spoil = self.faults.take_spoil(&asked.command);
+        let spoil = self.faults.replies.strike(&asked.command);
         let outcome = match &spoil {
             Some(Spoil::Error(message)) => Err(message.clone()),
             _ => host.answer(sender.id, &asked.command, &payload, &surroundings!(self)),

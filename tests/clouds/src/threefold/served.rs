@@ -1,7 +1,6 @@
 //! Puts the grid on loopback ports: two for WebSockets, and one for HTTP.
 
 use std::net::{Ipv4Addr, SocketAddr};
-use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::Duration;
 
@@ -39,7 +38,7 @@ impl Simulator {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
             runtime.expect("start a runtime").block_on(run(&simulator, listeners, stopped));
         });
-        let web = Served::start(Arc::new(self.clone()), "");
+        let web = self.web.serve();
         ServedGrid { simulator: self.clone(), chain, relay, web, running: Some((stop, thread)) }
     }
 }

@@ -1,25 +1,24 @@
 //! The simulator as a client meets it.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::MutexGuard;
+use std::time::Duration;
 
 use http::{Request, Response};
 use serde_json::{Value, json};
 use tokio::sync::watch;
-use tokio::time::Instant;
 
 use super::catalogue::{self, MNEMONIC, RELAY_HOST, SEED_HEX};
 use super::chain::{Chain, KeyType, RpcError};
+use super::faults::Faults;
 use super::grid::Grid;
 use super::options::Options;
-use crate::Exchange;
-use crate::serve::Api;
+use crate::kit::{self, Api, Arrival, Exchange};
 
 /// One grid. Clones share it. Time is tokio's and is read at each call, so paused time works.
 #[derive(Clone)]
 pub struct Simulator {
-    born: Instant,
     chain: Chain,
-    grid: Arc<Mutex<Grid>>,
+    pub(super) web: kit::Simulator<Grid>,
     /// Tells the chain's sockets to hang up.
     pub(super) cuts: watch::Sender<()>,
 }
@@ -28,18 +27,16 @@ impl Simulator {
     pub fn new(options: Options) -> Self {
         let chain = Chain::new(options.chain.clone());
         let grid = Grid::new(options, chain.clone());
-        Self { born: Instant::now(), chain, grid: Arc::new(Mutex::new(grid)), cuts: watch::Sender::new(()) }
+        Self { chain, web: kit::Simulator::around(grid), cuts: watch::Sender::new(()) }
     }
 
     /// The state, brought up to the present.
     pub(super) fn grid(&self) -> MutexGuard<'_, Grid> {
-        let mut grid = self.grid.lock().unwrap_or_else(PoisonError::into_inner);
-        grid.advance(self.born.elapsed());
-        grid
+        self.web.state()
     }
 
     pub fn chain(&self) -> &Chain {
-        self.tick();
+        drop(self.grid());
         &self.chain
     }
 
@@ -49,17 +46,7 @@ impl Simulator {
 
     /// Answers `/proxy`, `/kyc` and `/hub`.
     pub fn handle(&self, request: Request<Vec<u8>>) -> Response<Vec<u8>> {
-        let mut grid = self.grid();
-        let mut exchange = Exchange::unanswered(grid.now, &request);
-        let response = grid.answer_http(&exchange);
-        exchange.status = response.status().as_u16();
-        exchange.reply = serde_json::from_slice(response.body()).unwrap_or_default();
-        grid.requests.push(exchange);
-        response
-    }
-
-    pub fn mnemonic(&self) -> &'static str {
-        MNEMONIC
+        self.web.handle(request)
     }
 
     pub fn seed_hex(&self) -> &'static str {
@@ -120,12 +107,18 @@ pub(super) fn key_type_name(key_type: KeyType) -> &'static str {
     }
 }
 
-impl Api for Simulator {
-    fn answer(&self, request: Request<Vec<u8>>) -> Response<Vec<u8>> {
-        self.handle(request)
+impl Api for Grid {
+    type Entry = Exchange;
+
+    fn catch_up(&mut self, now: Duration) {
+        self.advance(now);
     }
 
-    fn tick(&self) {
-        drop(self.grid());
+    fn respond(&mut self, arrival: &Arrival) -> Response<Vec<u8>> {
+        self.answer_http(arrival.sent)
+    }
+
+    fn clear_faults(&mut self) {
+        self.faults = Faults::default();
     }
 }

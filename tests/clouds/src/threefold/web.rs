@@ -1,12 +1,12 @@
 //! The services that speak HTTP: the grid proxy, KYC and the hub.
 
 use http::Response;
-use http::header::{CONTENT_LENGTH, CONTENT_TYPE};
+use http::header::CONTENT_LENGTH;
 use serde_json::{Value, json};
 
 use super::faults::Kyc;
 use super::grid::Grid;
-use crate::Exchange;
+use crate::{Exchange, kit};
 
 const FLIST: &[u8] = b"a stand-in for an flist\n";
 
@@ -49,15 +49,14 @@ impl Grid {
             (Some(twin), Kyc::Rejected) => (twin, "REJECTED"),
         };
         let (client, is_final) = (super::chain::address(&twin.account), self.kyc != Kyc::Pending);
-        json_response(200, &json!({"result": {"final": is_final, "clientId": client, "status": status}}))
+        json_response(200, json!({"result": {"final": is_final, "clientId": client, "status": status}}))
     }
 }
 
-pub(super) fn json_response(status: u16, body: &Value) -> Response<Vec<u8>> {
-    let response = Response::builder().status(status).header(CONTENT_TYPE, "application/json");
-    response.body(body.to_string().into_bytes()).expect("a valid response")
+pub(super) fn json_response(status: u16, body: Value) -> Response<Vec<u8>> {
+    kit::json_response(Response::builder().status(status), body)
 }
 
 pub(super) fn error(status: u16, message: &str) -> Response<Vec<u8>> {
-    json_response(status, &json!({"error": message}))
+    json_response(status, json!({"error": message}))
 }

@@ -81,6 +81,13 @@ pub fn output_of(command: &mut Command) -> String {
     printed
 }
 
+#[track_caller]
+pub fn assert_fails(mut script: Command, words: &str) {
+    let output = script.output().expect("run the script");
+    let complaint = String::from_utf8_lossy(&output.stderr);
+    assert!(!output.status.success() && complaint.contains(words), "{complaint}");
+}
+
 pub fn lines_of(command: &mut Command, input: &str) -> Vec<String> {
     let mut file = tempfile::tempfile().expect("create a temporary file");
     file.write_all(input.as_bytes()).and_then(|()| file.rewind()).expect("write the input");

@@ -8,8 +8,8 @@ use std::time::Duration;
 use keelyard_clouds::{BalancerPlan, Metal, Service, Topology};
 use serde_json::Value;
 
-use crate::hetzner::plant::{Plant, run_cloud_init};
 use crate::machines::Machines;
+use crate::plant::{Plant, run_cloud_init};
 
 const AGENT: &str = "qemu-guest-agent";
 const KUBE_VIP: &str = "/var/lib/rancher/k3s/server/manifests/kube-vip.yaml";
@@ -21,7 +21,7 @@ pub struct Hall {
 
 impl Hall {
     pub fn new(machines: Machines) -> Self {
-        Self { plant: Plant::timed(machines, Duration::ZERO, Duration::ZERO), with_agent: Mutex::default() }
+        Self { plant: Plant::new(machines, Duration::ZERO, Duration::ZERO), with_agent: Mutex::default() }
     }
 }
 

@@ -1,4 +1,4 @@
-//! What the namespace holds: the cluster's own things in words, and the others byte for byte.
+//! The cluster's own things in the namespace, in words.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -7,26 +7,9 @@ use serde_json::{Value, json};
 
 use super::HarvesterWorld;
 use super::line::token_in;
+use crate::CloudWorld;
 
 impl HarvesterWorld {
-    /// All that exists now is somebody else's from here on.
-    pub fn fence_off(&self) {
-        *self.foreign.lock().unwrap() = self.resources();
-    }
-
-    /// What has come since `fence_off`. Panics if anything from before has changed or gone, or if Harvester
-    /// would have refused something.
-    pub fn own(&self) -> Vec<Resource> {
-        let (mut resources, foreign) = (self.resources(), self.foreign.lock().unwrap());
-        assert_eq!(self.host.take_problems(self.namespace()), [""; 0]);
-        for before in foreign.iter() {
-            let now = resources.iter().find(|found| found.id == before.id).map(|found| &found.json);
-            assert_eq!(now, Some(&before.json), "the foreign {} {} was touched", before.kind, before.name);
-        }
-        resources.retain(|found| foreign.iter().all(|before| found.id != before.id));
-        resources
-    }
-
     /// The kubeconfig that the guest's cloud provider is told to read.
     pub fn guest_kubeconfig(&self) -> Option<String> {
         let state = self.machines.state();
@@ -54,11 +37,6 @@ impl HarvesterWorld {
     pub(super) fn describe_own(&self) -> Vec<String> {
         let token = self.guest_token().map(|token| STANDARD.encode(token));
         self.own().iter().map(|found| describe(found, token.as_deref())).collect()
-    }
-
-    fn resources(&self) -> Vec<Resource> {
-        self.line.space.catch_up();
-        self.host.resources(self.namespace())
     }
 }
 

@@ -8,22 +8,21 @@ mod inventory;
 mod line;
 mod neighbours;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
 
 use hall::Hall;
 use keelyard_clouds::harvester::{Host, Resource, User};
 use keelyard_harvester::Harvester;
-use keelyard_model::{ClusterSpec, Pool, Role, Secret, Step};
+use keelyard_model::ClusterSpec;
 use keelyard_operations::{AccountFields, Provider};
 use line::{Line, Space};
 pub use neighbours::namesake;
 use serde_json::json;
 
-use crate::Faults;
-pub use crate::hetzner::TWIN;
-use crate::machines::{MIRROR, Machines};
+use crate::machines::{K3S_STEPS, Machines};
+use crate::{CloudWorld, Faults, Fence, MachineWorld, World, account_from, specs};
 
 #[derive(Clone)]
 pub struct HarvesterWorld {
@@ -31,8 +30,7 @@ pub struct HarvesterWorld {
     pub machines: Machines,
     hall: Arc<Hall>,
     line: Line,
-    /// What was there before the cluster, and must stay as it was.
-    foreign: Arc<Mutex<Vec<Resource>>>,
+    fence: Fence,
 }
 
 impl HarvesterWorld {
@@ -47,7 +45,7 @@ impl HarvesterWorld {
             machines: machines.following(move || follower.catch_up()),
             hall,
             line: Line { space, faults },
-            foreign: Arc::default(),
+            fence: Fence::default(),
         }
     }
 
@@ -72,8 +70,7 @@ impl HarvesterWorld {
     }
 
     pub fn account_of(&self, user: User) -> AccountFields {
-        let fields: BTreeMap<String, String> = serde_json::from_str(&self.host.account_json(user)).unwrap();
-        fields.into_iter().map(|(key, value)| (key, Secret::new(value))).collect()
+        account_from(&self.host.account_json(user))
     }
 
     /// The method and path of each request of the provider's that could store or delete something.
@@ -89,18 +86,11 @@ impl HarvesterWorld {
 
 /// The cluster "lab", with the pools "servers" and "workers". `World::place` gives it its namespace.
 pub fn spec(servers: u32, workers: u32) -> ClusterSpec {
-    let pool =
-        |name: &str, role, count| Pool { name: name.into(), role, count: Some(count), ..Pool::default() };
-    let settings = [("mirror", MIRROR), ("network", "default/vlan10"), ("image", "default/debian-12")];
-    ClusterSpec {
-        account: Some("test".into()),
-        pools: vec![pool("servers", Role::ControlPlane, servers), pool("workers", Role::Worker, workers)],
-        settings: settings.into_iter().map(|(key, value)| (key.into(), json!(value))).collect(),
-        ..ClusterSpec::new("lab", "harvester")
-    }
+    let settings = json!({"network": "default/vlan10", "image": "default/debian-12"});
+    specs::with(settings, specs::on_machines("harvester", None, servers, workers))
 }
 
-impl crate::World for HarvesterWorld {
+impl World for HarvesterWorld {
     const HAS_CLOUD_API: bool = false;
 
     fn provider(&self) -> Arc<dyn Provider> {
@@ -123,8 +113,33 @@ impl crate::World for HarvesterWorld {
         [self.describe_own(), self.describe_guest()].concat()
     }
 
-    /// A server's step and a worker's are different kinds.
-    fn kind_of(step: &Step) -> String {
-        step.id.trim_end_matches(|c: char| c.is_ascii_digit()).into()
+    /// Hetzner's matrix strikes the checks of new machines.
+    fn struck_elsewhere() -> Vec<&'static str> {
+        [K3S_STEPS, &["check"]].concat()
+    }
+}
+
+impl CloudWorld for HarvesterWorld {
+    type Id = String;
+
+    /// Panics if Harvester would have refused something.
+    fn resources(&self) -> Vec<Resource> {
+        self.line.space.catch_up();
+        assert_eq!(self.host.take_problems(self.namespace()), [""; 0]);
+        self.host.resources(self.namespace())
+    }
+
+    fn fence(&self) -> &Fence<String> {
+        &self.fence
+    }
+}
+
+impl MachineWorld for HarvesterWorld {
+    fn machines(&self) -> &Machines {
+        &self.machines
+    }
+
+    fn write_count(&self) -> usize {
+        self.writes().len()
     }
 }

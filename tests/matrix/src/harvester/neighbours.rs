@@ -3,20 +3,18 @@
 use std::sync::OnceLock;
 
 use keelyard_clouds::harvester::{Host, Resource};
-use keelyard_model::OperationState;
 use serde_json::json;
 
-use super::{HarvesterWorld, TWIN, spec};
-use crate::{Rig, World};
+use super::{HarvesterWorld, spec};
+use crate::{Lab, TWIN};
 
 /// The namespace of a whole other cluster "lab", which the provider makes once, and what that holds.
 pub fn namesake() -> &'static (String, Vec<Resource>) {
     static NAMESAKE: OnceLock<(String, Vec<Resource>)> = OnceLock::new();
     let create = || {
-        Rig::run_in(HarvesterWorld::new, async |rig, world| {
-            let ended = rig.apply(&world.place(&spec(1, 0))).await.unwrap().unwrap();
-            assert_eq!(ended.state, OperationState::Succeeded, "{:?}", ended.error);
-            (world.namespace().to_owned(), rig.now(|| world.own()))
+        Lab::run(HarvesterWorld::new, async |lab| {
+            lab.apply_once(&spec(1, 0)).await;
+            (lab.world.namespace().to_owned(), lab.own())
         })
     };
     // The caller's thread is within a runtime already.

@@ -1,41 +1,12 @@
-//! What the project holds: the cluster's own things in words, and the others byte for byte.
+//! The cluster's own things in the project, in words.
 
 use keelyard_clouds::hetzner::Resource;
 use serde_json::{Value, json};
 
 use super::HetznerWorld;
-
-pub struct Foreign {
-    kind: &'static str,
-    id: u64,
-    text: String,
-}
-
-impl Foreign {
-    fn is(&self, resource: &Resource) -> bool {
-        (self.kind, self.id) == (resource.kind, resource.id)
-    }
-}
+use crate::CloudWorld;
 
 impl HetznerWorld {
-    /// All that exists now is somebody else's from here on.
-    pub fn fence_off(&self) {
-        let foreign =
-            |found: Resource| Foreign { kind: found.kind, id: found.id, text: found.json.to_string() };
-        *self.foreign.lock().unwrap() = self.simulator.resources().into_iter().map(foreign).collect();
-    }
-
-    /// What has come since `fence_off`. Panics if anything from before has changed or gone.
-    pub fn own(&self) -> Vec<Resource> {
-        let (mut resources, foreign) = (self.simulator.resources(), self.foreign.lock().unwrap());
-        for before in foreign.iter() {
-            let now = resources.iter().find(|found| before.is(found)).map(|found| found.json.to_string());
-            assert_eq!(now.as_ref(), Some(&before.text), "a foreign {} was touched", before.kind);
-        }
-        resources.retain(|found| !foreign.iter().any(|before| before.is(found)));
-        resources
-    }
-
     pub(super) fn describe_own(&self) -> Vec<String> {
         let own = self.own();
         own.iter().map(|resource| describe(resource, &own)).collect()

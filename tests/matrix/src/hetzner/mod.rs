@@ -4,30 +4,22 @@
 
 mod inventory;
 mod neighbours;
-pub(crate) mod plant;
 mod transport;
-pub(crate) mod wiring;
 
 use std::net::Ipv4Addr;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
-use keelyard_clouds::hetzner::{Options, Simulator};
-use keelyard_model::{ClusterSpec, Pool, Role, Secret, Step};
+use keelyard_clouds::Exchange;
+use keelyard_clouds::hetzner::{Options, Resource, Simulator};
+use keelyard_model::{ClusterSpec, Secret};
 use keelyard_operations::{AccountFields, Provider};
 use keelyard_providers::hetzner::Hetzner;
-pub use neighbours::TWIN;
-use plant::Plant;
-use serde_json::json;
-use transport::{Interference, Line};
+use transport::{Interference, Wire};
 
-use crate::Faults;
-use crate::machines::{Delays, MIRROR, Machines};
-
-/// Where this computer is at first.
-pub const HOME: Ipv4Addr = Ipv4Addr::new(203, 0, 113, 7);
-/// No socket is opened. Were one, it would stay on this computer.
-const ENDPOINT: &str = "http://127.0.0.1:9/v1";
+use crate::machines::{Delays, K3S_STEPS, Machines};
+use crate::plant::Plant;
+use crate::{CloudWorld, ENDPOINT, Faults, Fence, MachineWorld, World, specs};
 
 #[derive(Clone, Default)]
 pub struct Setup {
@@ -46,24 +38,24 @@ pub struct HetznerWorld {
     /// By server id.
     pub machines: Machines,
     plant: Arc<Plant>,
-    line: Arc<Line>,
-    /// What was there before the cluster, and must stay as it was.
-    foreign: Arc<Mutex<Vec<inventory::Foreign>>>,
+    wire: Arc<Wire>,
+    fence: Fence<u64>,
 }
 
 impl HetznerWorld {
     pub fn new(faults: Faults, setup: Setup) -> Self {
         let machines = Machines::new(faults.clone());
         machines.state().delays = setup.machines;
-        let plant = Arc::new(Plant::new(machines.clone(), &setup));
+        let until_power = setup.cloud.delays.create_server + setup.cloud.delays.start_server;
+        let plant = Arc::new(Plant::new(machines.clone(), until_power, setup.boot));
         let simulator = Simulator::new(Options { metal: Some(plant.clone()), ..setup.cloud });
         let clock = simulator.clone();
         Self {
             machines: machines.following(move || drop(clock.topology())),
-            line: Arc::new(Line::new(simulator.clone(), faults, setup.latency)),
+            wire: Arc::new(Wire::new(simulator.clone(), faults, setup.latency)),
             simulator,
             plant,
-            foreign: Arc::default(),
+            fence: Fence::default(),
         }
     }
 
@@ -76,7 +68,12 @@ impl HetznerWorld {
     }
 
     pub fn account_with(token: &str) -> AccountFields {
-        [("token".into(), Secret::new(token)), ("endpoint".into(), Secret::new(ENDPOINT))].into()
+        [("token".into(), Secret::new(token)), ("endpoint".into(), Secret::new(format!("{ENDPOINT}/v1")))]
+            .into()
+    }
+
+    pub fn writes(&self) -> Vec<Exchange> {
+        self.simulator.requests().into_iter().filter(|request| request.method != "GET").collect()
     }
 
     /// Gives this computer another address, as firewalls see it.
@@ -96,36 +93,26 @@ impl HetznerWorld {
 
     /// From now on, the API gives pages of at most this size, whatever it is asked for.
     pub fn limit_pages(&self, size: usize) {
-        self.line.limit_pages(size);
+        self.wire.limit_pages(size);
     }
 
     /// Runs before each request of the provider's, with its method and its path after `/v1`.
     pub fn before_each_request(&self, hook: impl FnMut(&Simulator, &str, &str) + Send + 'static) {
-        self.line.interfere(Box::new(hook) as Interference);
+        self.wire.interfere(Box::new(hook) as Interference);
     }
 }
 
 /// The cluster "lab", with the pools "servers" and "workers".
 pub fn spec(servers: u32, workers: u32) -> ClusterSpec {
-    let pool = |name: &str, role, count| Pool {
-        name: name.into(),
-        role,
-        count: Some(count),
-        machine_type: Some("cx23".into()),
-        ..Pool::default()
-    };
     ClusterSpec {
-        account: Some("test".into()),
         location: Some("fsn1".into()),
-        pools: vec![pool("servers", Role::ControlPlane, servers), pool("workers", Role::Worker, workers)],
-        settings: [("mirror".into(), json!(MIRROR))].into_iter().collect(),
-        ..ClusterSpec::new("lab", "hetzner")
+        ..specs::on_machines("hetzner", Some("cx23"), servers, workers)
     }
 }
 
-impl crate::World for HetznerWorld {
+impl World for HetznerWorld {
     fn provider(&self) -> Arc<dyn Provider> {
-        self.machines.k3s(Hetzner::with_transport(self.line.clone()))
+        self.machines.k3s(Hetzner::with_transport(self.wire.clone()))
     }
 
     fn account(&self) -> Option<AccountFields> {
@@ -137,8 +124,29 @@ impl crate::World for HetznerWorld {
         self.describe_own().into_iter().chain(self.machines.describe()).collect()
     }
 
-    /// A server's step and a worker's are different kinds.
-    fn kind_of(step: &Step) -> String {
-        step.id.trim_end_matches(|c: char| c.is_ascii_digit()).into()
+    fn struck_elsewhere() -> Vec<&'static str> {
+        K3S_STEPS.into()
+    }
+}
+
+impl CloudWorld for HetznerWorld {
+    type Id = u64;
+
+    fn resources(&self) -> Vec<Resource> {
+        self.simulator.resources()
+    }
+
+    fn fence(&self) -> &Fence<u64> {
+        &self.fence
+    }
+}
+
+impl MachineWorld for HetznerWorld {
+    fn machines(&self) -> &Machines {
+        &self.machines
+    }
+
+    fn write_count(&self) -> usize {
+        self.writes().len()
     }
 }

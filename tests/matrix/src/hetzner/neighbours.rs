@@ -3,10 +3,8 @@
 use keelyard_clouds::hetzner::Simulator;
 use serde_json::{Value, json};
 
+use crate::TWIN;
 use crate::machines::Keys;
-
-/// The id of a cluster that Keelyard made on another computer, and that is named "lab" too.
-pub const TWIN: &str = "0123456789abcdef0123456789abcdef";
 
 pub fn seed(simulator: &Simulator) {
     let twin = json!({"keelyard/cluster": TWIN, "keelyard/name": "lab"});

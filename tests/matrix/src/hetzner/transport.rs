@@ -5,25 +5,26 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use http::{Method, Request, Response, Uri};
-use keelyard_clouds::hetzner::{Aftermath, Simulator};
+use keelyard_clouds::hetzner::{Aftermath, Simulator, State};
 use keelyard_model::Result;
-use keelyard_providers::hetzner::Transport;
+use keelyard_provider_kit::Transport;
 
-use crate::{Effect, Faults, LATENESS, Mishap};
+use crate::{Effect, Faults, Line, Mishap};
 
 pub type Interference = Box<dyn FnMut(&Simulator, &str, &str) + Send>;
 
-pub struct Line {
-    simulator: Simulator,
-    faults: Faults,
+/// A line with latency, on which a test can interfere.
+pub struct Wire {
+    line: Line<State>,
     latency: Duration,
     interference: Mutex<Option<Interference>>,
     page_size: Mutex<Option<usize>>,
 }
 
-impl Line {
+impl Wire {
     pub fn new(simulator: Simulator, faults: Faults, latency: Duration) -> Self {
-        Self { simulator, faults, latency, interference: Mutex::default(), page_size: Mutex::default() }
+        let line = Line { simulator, faults, classify, arrange };
+        Self { line, latency, interference: Mutex::default(), page_size: Mutex::default() }
     }
 
     pub fn limit_pages(&self, size: usize) {
@@ -36,19 +37,18 @@ impl Line {
 }
 
 #[async_trait]
-impl Transport for Line {
+impl Transport for Wire {
     async fn send(&self, mut request: Request<Vec<u8>>) -> Result<Response<Vec<u8>>> {
         if !self.latency.is_zero() {
             tokio::time::sleep(self.latency).await;
         }
         if let Some(interfere) = &mut *self.interference.lock().unwrap() {
-            interfere(&self.simulator, request.method().as_str(), path(&request));
+            interfere(&self.line.simulator, request.method().as_str(), path(&request));
         }
         if let Some(size) = *self.page_size.lock().unwrap() {
             *request.uri_mut() = with_page_size(request.uri(), size);
         }
-        let ((effect, starts_action), simulator) = (classify(&request), self.simulator.clone());
-        self.faults.request(effect, starts_action, move |mishap| Ok(serve(&simulator, request, mishap))).await
+        self.line.send(request).await
     }
 }
 
@@ -64,31 +64,26 @@ fn with_page_size(uri: &Uri, size: usize) -> Uri {
         .unwrap()
 }
 
-/// The request's effect, and whether it starts an action.
-fn classify(request: &Request<Vec<u8>>) -> (Effect, bool) {
+fn classify(request: &Request<Vec<u8>>) -> Option<(Effect, bool)> {
     let parts: Vec<_> = path(request).split('/').skip(1).collect();
     let is_slow = matches!(parts[0], "servers" | "load_balancers");
-    match (request.method(), &parts[1..]) {
+    Some(match (request.method(), &parts[1..]) {
         (&Method::GET, _) => (Effect::Reads, false),
         (&Method::POST, []) => (Effect::Creates, is_slow),
         (&Method::DELETE, _) => (Effect::Deletes, is_slow),
         (_, rest) => (Effect::Changes, rest.contains(&"actions")),
-    }
+    })
 }
 
-fn serve(simulator: &Simulator, request: Request<Vec<u8>>, mishap: Option<Mishap>) -> Response<Vec<u8>> {
-    let refuse = |code| simulator.fail_request(request.method().as_str(), path(&request), 1, code);
+fn arrange(simulator: &Simulator, request: &Request<Vec<u8>>, mishap: Mishap) {
+    let refuse = |code| simulator.fail_request(request.method().as_str(), path(request), 1, code);
     match mishap {
-        None => return simulator.handle(request),
-        Some(Mishap::ListLags) => return simulator.handle_lagging(request, LATENESS),
-        Some(Mishap::Throttling) => refuse("rate_limit_exceeded"),
-        Some(Mishap::ServerError) => refuse("server_error"),
-        Some(Mishap::Quota) => refuse("resource_limit_exceeded"),
-        Some(Mishap::NoCapacity) => refuse("resource_unavailable"),
-        Some(Mishap::FailedAction) => simulator.fail_nth_action(0, Aftermath::Remains),
-        Some(Mishap::AbandonedAction) => simulator.fail_nth_action(0, Aftermath::Vanishes),
+        Mishap::ListLags => {}
+        Mishap::Throttling => refuse("rate_limit_exceeded"),
+        Mishap::ServerError => refuse("server_error"),
+        Mishap::Quota => refuse("resource_limit_exceeded"),
+        Mishap::NoCapacity => refuse("resource_unavailable"),
+        Mishap::FailedAction => simulator.fail_nth_action(0, Aftermath::Remains),
+        Mishap::AbandonedAction => simulator.fail_nth_action(0, Aftermath::Vanishes),
     }
-    let reply = simulator.handle(request);
-    simulator.clear_faults();
-    reply
 }

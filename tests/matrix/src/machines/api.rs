@@ -36,6 +36,13 @@ pub fn describe_node(node: &Value) -> String {
     format!("node {} {} {taints:?} cordoned {cordoned} {ready}", metadata["name"], metadata["labels"])
 }
 
+/// The kubeconfig's entry for its cluster, and what the request does there.
+pub fn aim_of(kubeconfig: &Secret, request: &Request<Vec<u8>>) -> (Value, Effect) {
+    let mut kubeconfig: Value = serde_json::from_str(kubeconfig.expose()).unwrap();
+    let effect = if request.method() == Method::GET { Effect::Reads } else { Effect::Changes };
+    (kubeconfig["clusters"][0]["cluster"].take(), effect)
+}
+
 #[async_trait]
 impl Web for Machines {
     async fn kubernetes(
@@ -43,9 +50,7 @@ impl Web for Machines {
         kubeconfig: &Secret,
         request: Request<Vec<u8>>,
     ) -> Result<(StatusCode, Value)> {
-        let cluster =
-            serde_json::from_str::<Value>(kubeconfig.expose()).unwrap()["clusters"][0]["cluster"].take();
-        let effect = if request.method() == Method::GET { Effect::Reads } else { Effect::Changes };
+        let (cluster, effect) = aim_of(kubeconfig, &request);
         self.spend(|delays| delays.request).await;
         self.call(effect, move |state| {
             let mut servers = state.servers_at(None, cluster["server"].as_str().unwrap()).into_iter();

@@ -12,12 +12,14 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 pub use api::Etcd;
+pub(crate) use api::aim_of;
 use keelyard_k3s::{K3s, Supplier};
 use keelyard_model::Result;
 use keelyard_operations::Provider;
 pub use login::Keys;
 pub use machine::Machine;
 pub(crate) use objects::patch;
+use serde_json::Value;
 
 use crate::{Effect, Faults};
 
@@ -25,6 +27,21 @@ pub const MIRROR: &str = "http://mirror.test";
 pub const PRIVATE_INTERFACE: &str = "enp7s0";
 /// Without a [`Wiring`], it leads to every server.
 pub const STABLE_ADDRESS: &str = "api.test";
+
+/// How the ids of k3s's own steps start, which its crate's matrix strikes.
+pub const K3S_STEPS: &[&str] = &[
+    "pin",
+    "compare",
+    "install",
+    "found/",
+    "hand-over",
+    "join",
+    "snapshot",
+    "drain",
+    "leave",
+    "forget",
+    "refresh",
+];
 
 /// The networks, firewalls and balancers between this computer and the machines.
 pub trait Wiring: Send {
@@ -102,6 +119,12 @@ impl Machines {
 
     pub fn edit(&self, key: &str, edit: impl FnOnce(&mut Machine)) {
         edit(self.state().machines.get_mut(key).unwrap());
+    }
+
+    /// Into the cluster that was started last. A relative path starts at `/api/v1/`.
+    pub fn put(&self, path: &str, object: Value) {
+        let start = if path.starts_with('/') { "" } else { "/api/v1/" };
+        self.state().etcd().objects.insert(format!("{start}{path}"), object);
     }
 
     /// The nodes that a function was called for, in order.

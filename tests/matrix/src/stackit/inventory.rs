@@ -1,28 +1,12 @@
-//! What the project holds: the cluster's own things in words, and the others byte for byte.
+//! The cluster's own things in the project, in words.
 
 use keelyard_clouds::stackit::Resource;
 use serde_json::{Value, json};
 
 use super::StackitWorld;
+use crate::CloudWorld;
 
 impl StackitWorld {
-    /// All that exists now is somebody else's from here on.
-    pub fn fence_off(&self) {
-        *self.foreign.lock().unwrap() = self.simulator.resources();
-    }
-
-    /// What has come since `fence_off`. Panics if anything from before has changed or gone.
-    pub fn own(&self) -> Vec<Resource> {
-        let (mut resources, foreign) = (self.simulator.resources(), self.foreign.lock().unwrap());
-        let is_same = |a: &Resource, b: &Resource| (a.kind, &a.id) == (b.kind, &b.id);
-        for before in foreign.iter() {
-            let now = resources.iter().find(|found| is_same(found, before)).map(|found| &found.json);
-            assert_eq!(now, Some(&before.json), "a foreign {} was touched", before.kind);
-        }
-        resources.retain(|found| !foreign.iter().any(|before| is_same(found, before)));
-        resources
-    }
-
     pub(super) fn describe_own(&self) -> Vec<String> {
         self.own().iter().map(describe).collect()
     }

@@ -3,28 +3,23 @@
 //! The simulator reads the clock of whoever calls it, so a test calls it within `Rig::now`.
 
 mod inventory;
+mod mishaps;
 mod neighbours;
-mod transport;
 mod wiring;
 
-use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use keelyard_clouds::stackit::{Options, Resource, Simulator};
-use keelyard_model::{ClusterSpec, Pool, Role, Secret, Step};
+use keelyard_clouds::Exchange;
+use keelyard_clouds::stackit::{Options, Resource, Simulator, State};
+use keelyard_model::ClusterSpec;
 use keelyard_operations::{AccountFields, Provider};
 use keelyard_stackit::Stackit;
-use serde_json::json;
-use transport::Line;
+use mishaps::{arrange, classify};
 use wiring::Hall;
 
-use crate::Faults;
-pub use crate::hetzner::{HOME, TWIN};
-use crate::machines::{MIRROR, Machines};
-
-/// No socket is opened. Were one, it would stay on this computer.
-pub const ENDPOINT: &str = "http://127.0.0.1:9";
+use crate::machines::{K3S_STEPS, Machines};
+use crate::{CloudWorld, ENDPOINT, Faults, Fence, Line, MachineWorld, World, account_from, specs};
 
 #[derive(Clone, Default)]
 pub struct Setup {
@@ -37,9 +32,8 @@ pub struct StackitWorld {
     pub simulator: Simulator,
     pub machines: Machines,
     hall: Arc<Hall>,
-    line: Arc<Line>,
-    /// What was there before the cluster, and must stay as it was.
-    foreign: Arc<Mutex<Vec<Resource>>>,
+    line: Arc<Line<State>>,
+    fence: Fence,
 }
 
 impl StackitWorld {
@@ -50,10 +44,10 @@ impl StackitWorld {
         let (cloud, follower) = (simulator.clone(), hall.clone());
         Self {
             machines: machines.following(move || follower.catch_up(&cloud)),
-            line: Arc::new(Line { simulator: simulator.clone(), faults }),
+            line: Arc::new(Line { simulator: simulator.clone(), faults, classify, arrange }),
             simulator,
             hall,
-            foreign: Arc::default(),
+            fence: Fence::default(),
         }
     }
 
@@ -65,10 +59,9 @@ impl StackitWorld {
         world
     }
 
-    /// From a file for `keelyard account add`.
-    pub fn account_from(json: &str) -> AccountFields {
-        let fields: BTreeMap<String, String> = serde_json::from_str(json).unwrap();
-        fields.into_iter().map(|(key, value)| (key, Secret::new(value))).collect()
+    pub fn writes(&self) -> Vec<Exchange> {
+        let requests = self.simulator.requests().into_iter();
+        requests.filter(|request| request.method != "GET" && request.path != "/token").collect()
     }
 
     /// Gives this computer another address, as security groups and balancers see it.
@@ -84,29 +77,19 @@ impl StackitWorld {
 
 /// The cluster "lab", with the pools "servers" and "workers".
 pub fn spec(servers: u32, workers: u32) -> ClusterSpec {
-    let pool = |name: &str, role, count| Pool {
-        name: name.into(),
-        role,
-        count: Some(count),
-        machine_type: Some("g2i.1".into()),
-        ..Pool::default()
-    };
     ClusterSpec {
-        account: Some("test".into()),
         location: Some("eu01-1".into()),
-        pools: vec![pool("servers", Role::ControlPlane, servers), pool("workers", Role::Worker, workers)],
-        settings: [("mirror".into(), json!(MIRROR))].into_iter().collect(),
-        ..ClusterSpec::new("lab", "stackit")
+        ..specs::on_machines("stackit", Some("g2i.1"), servers, workers)
     }
 }
 
-impl crate::World for StackitWorld {
+impl World for StackitWorld {
     fn provider(&self) -> Arc<dyn Provider> {
         self.machines.k3s(Stackit::with_transport(self.line.clone()))
     }
 
     fn account(&self) -> Option<AccountFields> {
-        Some(Self::account_from(&self.simulator.account_json(ENDPOINT)))
+        Some(account_from(&self.simulator.account_json(ENDPOINT)))
     }
 
     /// Panics if anything foreign has changed.
@@ -114,8 +97,30 @@ impl crate::World for StackitWorld {
         self.describe_own().into_iter().chain(self.machines.describe()).collect()
     }
 
-    /// A server's step and a worker's are different kinds.
-    fn kind_of(step: &Step) -> String {
-        step.id.trim_end_matches(|c: char| c.is_ascii_digit()).into()
+    /// Hetzner's matrix strikes the checks of new machines.
+    fn struck_elsewhere() -> Vec<&'static str> {
+        [K3S_STEPS, &["check"]].concat()
+    }
+}
+
+impl CloudWorld for StackitWorld {
+    type Id = String;
+
+    fn resources(&self) -> Vec<Resource> {
+        self.simulator.resources()
+    }
+
+    fn fence(&self) -> &Fence<String> {
+        &self.fence
+    }
+}
+
+impl MachineWorld for StackitWorld {
+    fn machines(&self) -> &Machines {
+        &self.machines
+    }
+
+    fn write_count(&self) -> usize {
+        self.writes().len()
     }
 }

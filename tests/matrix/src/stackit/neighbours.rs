@@ -3,7 +3,7 @@
 use keelyard_clouds::stackit::{Simulator, UBUNTU_IMAGE};
 use serde_json::{Value, json};
 
-use super::TWIN;
+use crate::TWIN;
 use crate::machines::Keys;
 
 pub fn seed(simulator: &Simulator) {

@@ -9,10 +9,8 @@ use keelyard_clouds::stackit::Simulator;
 use keelyard_clouds::{Metal, ServerPlan, Topology};
 use serde_json::Value;
 
-use super::HOME;
-use crate::hetzner::plant::{Plant, run_cloud_init};
-use crate::hetzner::wiring::allows;
 use crate::machines::{Machines, Wiring};
+use crate::plant::{HOME, Plant, allows, run_cloud_init};
 
 pub struct Hall {
     pub plant: Plant,
@@ -39,7 +37,7 @@ impl Hall {
             balancers: Vec::new(),
             networks: Vec::new(),
         };
-        let plant = Plant::timed(machines.clone(), until_power, Duration::ZERO);
+        let plant = Plant::new(machines.clone(), until_power, Duration::ZERO);
         Self { plant, machines, cabling: Cabling(Arc::new(Mutex::new(layout))) }
     }
 

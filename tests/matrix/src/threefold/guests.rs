@@ -15,7 +15,7 @@ use keelyard_threefold::HostKeys;
 use serde_json::{Value, json};
 
 use crate::faults::refuse;
-use crate::machines::{Keys, patch};
+use crate::machines::{Keys, aim_of, patch};
 use crate::{Effect, Faults};
 
 #[derive(Clone)]
@@ -190,9 +190,7 @@ impl Web for Guests {
         kubeconfig: &Secret,
         request: Request<Vec<u8>>,
     ) -> Result<(StatusCode, Value)> {
-        let cluster =
-            serde_json::from_str::<Value>(kubeconfig.expose()).unwrap()["clusters"][0]["cluster"].take();
-        let effect = if request.method() == Method::GET { Effect::Reads } else { Effect::Changes };
+        let (cluster, effect) = aim_of(kubeconfig, &request);
         let guests = self.clone();
         let serve = move |_| {
             let server = url::Url::parse(cluster["server"].as_str().unwrap()).unwrap();

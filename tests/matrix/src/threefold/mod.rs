@@ -19,8 +19,7 @@ use keelyard_threefold::{Links, ThreeFold};
 use line::Line;
 use serde_json::json;
 
-use crate::stackit::StackitWorld;
-use crate::{Faults, World};
+use crate::{Faults, World, account_from};
 
 #[derive(Clone, Default)]
 pub struct Setup {
@@ -71,7 +70,7 @@ impl ThreeFoldWorld {
     }
 
     pub fn account_with(&self, changes: &[(&str, &str)]) -> AccountFields {
-        let mut fields = StackitWorld::account_from(&self.simulator.account_json());
+        let mut fields = account_from(&self.simulator.account_json());
         fields.extend(changes.iter().map(|(key, value)| (key.to_string(), Secret::new(*value))));
         fields
     }

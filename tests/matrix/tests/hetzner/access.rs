@@ -4,7 +4,7 @@ use std::net::Ipv4Addr;
 
 use keelyard_clouds::Protocol;
 use keelyard_clouds::hetzner::Simulator;
-use keelyard_matrix::hetzner::HOME;
+use keelyard_matrix::HOME;
 use keelyard_model::ClusterSpec;
 use serde_json::json;
 
@@ -13,7 +13,7 @@ use crate::support::*;
 const HOTEL: Ipv4Addr = Ipv4Addr::new(198, 51, 100, 9);
 
 fn only_from(address: Ipv4Addr, spec: ClusterSpec) -> ClusterSpec {
-    with("allowedRanges", json!([format!("{address}/32")]), spec)
+    with(json!({"allowedRanges": [format!("{address}/32")]}), spec)
 }
 
 /// The TCP ports that each server has open to the address. They must be the same for all.
@@ -40,7 +40,7 @@ fn only_public_ports_are_open_beyond_the_allowed_ranges() {
     in_project(async |lab| {
         lab.apply(&spec(1, 1)).await;
         assert_eq!(open_ports(&lab, HOTEL), [22, 6443]);
-        lab.apply(&with("publicPorts", json!([80, "443"]), only_from(HOME, spec(1, 1)))).await;
+        lab.apply(&with(json!({"publicPorts": [80, "443"]}), only_from(HOME, spec(1, 1)))).await;
         assert_eq!(open_ports(&lab, HOME), [22, 80, 443, 6443]);
         assert_eq!(open_ports(&lab, HOTEL), [80, 443]);
     });
@@ -117,7 +117,7 @@ fn workers_join_a_named_primary_ip_although_the_firewall_keeps_their_addresses_o
                     .point("k8s.test", cloud.list("primary_ips")[0]["ip"].as_str().unwrap().parse().unwrap());
             }
         });
-        lab.apply(&with("apiAddress", json!("k8s.test"), only_from(HOME, at_primary_ip(1)))).await;
+        lab.apply(&with(json!({"apiAddress": "k8s.test"}), only_from(HOME, at_primary_ip(1)))).await;
         lab.consists_of(&["servers-1", "workers-1"]);
         assert!(lab.rig.kubeconfig().unwrap().expose().contains("https://k8s.test:6443"));
     });

@@ -26,7 +26,7 @@ fn a_token_is_tried_without_a_trace_and_is_not_sent_in_the_clear() {
         let wrong = check(&lab, &HetznerWorld::account_with("NotTheToken")).await.unwrap_err();
         assert_eq!(wrong.code, ErrorCode::Unauthorized);
         assert!(!wrong.to_string().contains("NotTheToken"));
-        assert_eq!(lab.own(), [""; 0]);
+        assert_eq!(lab.own_names(), [""; 0]);
 
         let sent = lab.requests().len();
         let bad = [
@@ -52,13 +52,14 @@ fn a_read_only_token_can_look_and_says_why_it_cannot_change() {
         lab.cloud(|cloud| cloud.add_token("Reader", Access::ReadOnly));
         lab.rig.set_account(&HetznerWorld::account_with("Reader")).await;
         assert_eq!(lab.view().await.groups[0].instances.len(), 1);
-        let before = (lab.own(), lab.writes().len());
+        let before = (lab.own_names(), lab.writes().len());
         let stopped = lab.try_apply(&spec(1, 1)).await;
         assert!(matches!(failed(&stopped).code, ErrorCode::Forbidden | ErrorCode::Unauthorized));
         mentions(failed(&stopped), "read");
-        assert_eq!((lab.own(), lab.writes().len() - 1), before, "it is not tried again");
+        assert_eq!((lab.own_names(), lab.writes().len() - 1), before, "it is not tried again");
 
-        lab.rig.set_account(&lab.account()).await;
+        let account = lab.account();
+        lab.rig.set_account(&account).await;
         succeeded(lab.retry(&stopped).await);
     });
 }
@@ -80,7 +81,7 @@ fn a_token_that_is_revoked_during_a_destroy_leaves_the_cluster_on_record() {
 
         lab.rig.set_account(&HetznerWorld::account_with("Successor")).await;
         succeeded(lab.retry(&stopped).await);
-        assert_eq!(lab.own(), [""; 0]);
+        assert_eq!(lab.own_names(), [""; 0]);
     });
 }
 
@@ -91,7 +92,7 @@ fn a_new_token_reaches_the_secret_of_a_cluster_that_has_one() {
         assert!(!pass_on(&lab).await);
         assert_eq!(lab.world.machines.state().etcd().add_ons().count(), 0);
 
-        let wanted = with("csi", json!(true), spec(1, 0));
+        let wanted = with(json!({"csi": true}), spec(1, 0));
         lab.apply(&wanted).await;
         lab.cloud(|cloud| {
             (cloud.add_token("Successor", Access::ReadWrite), cloud.revoke_token(&cloud.token()))
@@ -118,7 +119,7 @@ fn no_secret_is_in_a_plan_a_step_an_error_a_script_or_the_user_data() {
             stored.plan,
             Vec::from_iter(stored.steps.values().map(|it| &it.output))
         ));
-        shown.push(format!("{:?} {:?}", lab.rig.observe("lab").await, lab.destroy_plan(true).await));
+        shown.push(format!("{:?} {:?}", lab.rig.observe("lab").await, lab.destroy_plan(true).await.unwrap()));
         shown.push(format!("{:?} {:?}", lab.view().await, lab.survey().await));
         shown.extend(lab.world.machines.state().scripts.clone());
         assert!(shown.iter().all(|text| !text.contains("PRIVATE KEY")));

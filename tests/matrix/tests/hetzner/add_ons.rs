@@ -23,9 +23,9 @@ fn add_ons_get_the_token_the_network_and_the_clusters_label() {
             assert_eq!(machine.config["disable-cloud-controller"] == true, machine.is_server);
         }
 
-        let without_controller = with("cloudController", json!(false), with_add_ons(spec(1, 1)));
+        let without_controller = with(json!({"cloudController": false}), with_add_ons(spec(1, 1)));
         assert_eq!(lab.refusal(&without_controller).await.field.unwrap(), "settings.cloudController");
-        let without_csi = with("csi", json!(false), with_add_ons(spec(1, 1)));
+        let without_csi = with(json!({"csi": false}), with_add_ons(spec(1, 1)));
         one_mentions(&lab.plan(&without_csi).await.unwrap().notes, &["no longer mount"]);
         lab.apply(&without_csi).await;
         assert!(!lab.world.machines.state().etcd().objects.contains_key(&chart("hcloud-csi")));
@@ -54,7 +54,7 @@ fn a_create_does_not_succeed_while_the_cloud_controller_is_not_running() {
 fn a_restore_does_not_bring_back_a_revoked_token() {
     in_project(async |mut lab| {
         lab.apply(&with_add_ons(spec(1, 1))).await;
-        succeeded(lab.act("snapshot").await.unwrap());
+        succeeded(lab.act("snapshot").await);
         lab.cloud(|cloud| {
             (cloud.add_token("Successor", Access::ReadWrite), cloud.revoke_token(&cloud.token()))
         });
@@ -62,7 +62,7 @@ fn a_restore_does_not_bring_back_a_revoked_token() {
         lab.apply(&with_add_ons(spec(1, 1))).await;
 
         let snapshot = lab.rig.observe("lab").await.snapshots.unwrap().remove(0).name;
-        succeeded(lab.act(&format!("restore/{snapshot}")).await.unwrap());
+        succeeded(lab.act(&format!("restore/{snapshot}")).await);
         assert_eq!(lab.world.machines.state().etcds.len(), 2);
         assert_eq!(lab.world.machines.state().etcd().secret("hcloud", "token").unwrap(), "Successor");
         lab.consists_of(&["servers-1", "workers-1"]);

@@ -85,7 +85,7 @@ fn every_action_is_followed_to_its_end() {
         lab.apply(&spec(3, 1)).await;
         assert_eq!(running(), 0);
         lab.console("server", &lab.server("lab-workers-1"), "poweroff", Value::Null);
-        lab.apply(&with("publicPorts", json!([443]), spec(3, 1))).await;
+        lab.apply(&with(json!({"publicPorts": [443]}), spec(3, 1))).await;
         assert_eq!(running(), 0);
         lab.destroy_all().await;
 

@@ -97,7 +97,7 @@ fn a_quota_stops_the_create_at_once_and_a_retry_or_roll_back_ends_it() {
         assert_eq!(failed(&stopped).code, ErrorCode::Quota);
         assert_eq!(lab.writes().iter().filter(|request| request.status == 403).count(), 1, "it is final");
         let undone = lab.rig.journal.roll_back(&stopped.id).await.unwrap().finish().await.unwrap();
-        assert_eq!((undone.state, lab.own()), (OperationState::RolledBack, vec![]));
+        assert_eq!((undone.state, lab.own_names()), (OperationState::RolledBack, vec![]));
 
         let stopped = lab.try_apply(&spec(1, 2)).await;
         lab.cloud(|cloud| cloud.set_quotas(Quotas::default()));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use keelyard_clouds::hetzner::Simulator;
-use keelyard_matrix::hetzner::TWIN;
+use keelyard_matrix::TWIN;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -119,7 +119,7 @@ fn what_controllers_made_is_found_although_the_cluster_no_longer_answers() {
         add_balancer(&lab, "aimed-at-us", json!({"targets": [target(&worker)]}));
         add_volume(&lab, "labelled-volume", json!({"keelyard/cluster": lab.id().await}), &worker);
         silence(&lab);
-        let plan = lab.destroy_plan(true).await;
+        let plan = lab.destroy_plan(true).await.unwrap();
         for name in ["noted", "noted-volume", "in-network", "aimed-at-us", "labelled-volume"] {
             assert!(removed(&plan).contains(&name), "no {name} in {:?}", removed(&plan));
         }
@@ -136,7 +136,7 @@ fn what_is_made_while_the_destroy_runs_goes_too() {
         let run = lab.rig.journal.destroy(cluster.id(), true).await.unwrap();
         add_balancer(&lab, "late", json!({"network": lab.the("network")["id"]}));
         succeeded(run.finish().await.unwrap());
-        assert_eq!(lab.own(), [""; 0]);
+        assert_eq!(lab.own_names(), [""; 0]);
     });
 }
 
@@ -145,18 +145,18 @@ fn volumes_stay_unless_they_are_to_be_deleted_and_the_cluster_is_then_not_lost_f
     in_project(async |lab| {
         lab.apply(&with_add_ons(spec(1, 0))).await;
         add_volume(&lab, "data", json!({"keelyard/cluster": lab.id().await}), &lab.the("server"));
-        let (plan, cluster) = (lab.destroy_plan(false).await, lab.rig.cluster("lab").await);
+        let (plan, cluster) = (lab.destroy_plan(false).await.unwrap(), lab.rig.cluster("lab").await);
         assert_eq!(
             Vec::from_iter(plan.keeps.iter().map(|kept| (&*kept.name, kept.billed))),
             [("data", true)]
         );
         let ended = lab.destroy(false).await;
-        assert_eq!((ended.leftovers.len(), lab.own()), (1, vec!["volume data".into()]));
+        assert_eq!((ended.leftovers.len(), lab.own_names()), (1, vec!["volume data".into()]));
         succeeded(ended);
         assert!(lab.rig.store.cluster(cluster.id()).await.unwrap().is_forgotten());
 
         succeeded(lab.rig.journal.destroy(cluster.id(), true).await.unwrap().finish().await.unwrap());
-        assert_eq!(lab.own(), [""; 0]);
+        assert_eq!(lab.own_names(), [""; 0]);
     });
 }
 
@@ -184,10 +184,10 @@ fn what_is_shared_with_another_cluster_or_was_brought_by_the_user_stays() {
             true,
         );
 
-        let notes = lab.destroy_plan(true).await.notes;
+        let notes = lab.destroy_plan(true).await.unwrap().notes;
         ["shared", "twins", "in-use"].into_iter().for_each(|name| one_mentions(&notes, &[name, "stays"]));
         succeeded(lab.destroy(true).await);
-        let mut left = lab.own();
+        let mut left = lab.own_names();
         left.retain(|line| !line.starts_with("primary_ip"));
         let balancers = ["load_balancer by-hand", "load_balancer shared"];
         assert_eq!(
@@ -220,7 +220,7 @@ fn what_is_protected_is_reported_as_left_over_and_the_other_billed_things_go() {
             assert_eq!(lab.all(kind)[0]["protection"]["delete"], true);
             protect(false);
             succeeded(lab.retry(&stopped).await);
-            assert_eq!(lab.own(), [""; 0]);
+            assert_eq!(lab.own_names(), [""; 0]);
         });
     }
 }

@@ -85,7 +85,7 @@ fn a_resized_server_shows_with_its_real_type_and_is_not_replaced_unasked() {
         assert!(view.groups[1].instances.iter().any(|instance| instance.machine_type == "cx43"));
         assert_eq!(removed(&lab.plan(&spec(1, 2)).await.unwrap()), ["lab-workers-1"]);
         assert_eq!(removed(&lab.plan(&typed(1, "cx43", spec(1, 2))).await.unwrap()), ["lab-workers-2"]);
-        succeeded(lab.act("replace/lab-workers-1").await.unwrap());
+        succeeded(lab.act("replace/lab-workers-1").await);
         assert_eq!(lab.view().await.drift, [""; 0]);
     });
 }

@@ -5,26 +5,10 @@
 
 use keelyard_clouds::hetzner::Options;
 use keelyard_matrix::hetzner::{HetznerWorld, Setup};
-use keelyard_matrix::{Faults, Move, Scenario};
-use keelyard_model::ClusterSpec;
+use keelyard_matrix::{CloudWorld, Faults, Move, apply, run_sample};
 use serde_json::json;
 
 use crate::support::{at_primary_ip, spec, typed, with, with_add_ons};
-
-/// The k3s crate's own matrix strikes these.
-const K3S: [&str; 11] = [
-    "pin",
-    "compare",
-    "install",
-    "found/",
-    "hand-over",
-    "join",
-    "snapshot",
-    "drain",
-    "leave",
-    "forget",
-    "refresh",
-];
 
 /// An address that outlives its server is the harder case, since it can leak.
 fn world(faults: Faults) -> HetznerWorld {
@@ -32,53 +16,41 @@ fn world(faults: Faults) -> HetznerWorld {
     HetznerWorld::crowded(faults, Setup { cloud, ..Setup::default() })
 }
 
-fn run(nth: usize, mut moves: Vec<Move<HetznerWorld>>, struck_elsewhere: &[&'static str]) {
-    let (last, struck_elsewhere) = (moves.pop().unwrap(), [&K3S, struck_elsewhere].concat().leak());
-    let scenario = Scenario { cluster: "lab", world, lead_up: moves, last, struck_elsewhere };
-    let cases = keelyard_matrix::run_sample(&scenario, nth);
-    assert!(cases > 0);
-    println!("{cases} cases");
-}
-
-fn apply(spec: ClusterSpec) -> Move<HetznerWorld> {
-    Move::Apply(spec.into())
-}
-
 #[test]
 fn creating_the_foundations() {
-    run(4, vec![apply(with_add_ons(spec(3, 1)))], &["acquire", "check", "add-ons"]);
+    run_sample(4, world, vec![apply(with_add_ons(spec(3, 1)))], &["acquire", "check", "add-ons"]);
 }
 
 #[test]
 fn creating_the_machines_and_add_ons() {
-    run(4, vec![apply(with_add_ons(spec(3, 1)))], &["foundation", "check/lab-workers"]);
+    run_sample(4, world, vec![apply(with_add_ons(spec(3, 1)))], &["foundation", "check/lab-workers"]);
 }
 
 #[test]
 fn creating_at_a_primary_ip() {
     let elsewhere = ["foundation/SSH", "foundation/net", "foundation/fire", "check"];
-    run(5, vec![apply(at_primary_ip(0))], &elsewhere);
+    run_sample(5, world, vec![apply(at_primary_ip(0))], &elsewhere);
 }
 
 #[test]
 fn scaling() {
-    run(5, vec![apply(spec(1, 0)), apply(spec(1, 1))], &["check"]);
+    run_sample(5, world, vec![apply(spec(1, 0)), apply(spec(1, 1))], &["check"]);
 }
 
 #[test]
 fn rolling() {
-    run(5, vec![apply(spec(1, 1)), apply(typed(1, "cx33", spec(1, 1)))], &["check"]);
+    run_sample(5, world, vec![apply(spec(1, 1)), apply(typed(1, "cx33", spec(1, 1)))], &["check"]);
 }
 
 #[test]
 fn deleting_a_machine() {
-    run(2, vec![apply(spec(1, 1)), Move::Act("delete/lab-workers")], &[]);
+    run_sample(2, world, vec![apply(spec(1, 1)), Move::Act("delete/lab-workers")], &[]);
 }
 
 #[test]
 fn changing_the_firewall() {
-    let narrowed = with("allowedRanges", json!(["203.0.113.0/24"]), spec(1, 0));
-    run(1, vec![apply(spec(1, 0)), apply(narrowed)], &[]);
+    let narrowed = with(json!({"allowedRanges": ["203.0.113.0/24"]}), spec(1, 0));
+    run_sample(1, world, vec![apply(spec(1, 0)), apply(narrowed)], &[]);
 }
 
 #[test]
@@ -90,5 +62,5 @@ fn destroying() {
             .simulator
             .make("volume", json!({"name": "pvc", "size": 10, "server": server.id, "labels": labels}));
     });
-    run(3, vec![apply(spec(1, 0)), add_volume, Move::Destroy], &[]);
+    run_sample(3, world, vec![apply(spec(1, 0)), add_volume, Move::Destroy], &[]);
 }

@@ -18,11 +18,11 @@ fn add_gateway(lab: &Lab, network: &Value) {
 }
 
 fn in_own_network(spec: ClusterSpec) -> ClusterSpec {
-    with("network", json!("my-net"), spec)
+    with(json!({"network": "my-net"}), spec)
 }
 
 fn private(spec: ClusterSpec) -> ClusterSpec {
-    workers_with("publicAddress", json!(false), spec)
+    pool_with(1, json!({"publicAddress": false}), spec)
 }
 
 #[test]
@@ -42,9 +42,9 @@ fn private_workers_join_through_a_gateway_and_are_reached_through_a_server() {
     for base in [at_primary_ip, |workers| spec(1, workers)] {
         in_project_with(slow(), async |lab| {
             add_gateway(&lab, &add_network(&lab, "my-net", "eu-central"));
-            let before = lab.own();
+            let before = lab.own_names();
             let wanted = |workers| {
-                with("allowedRanges", json!(["203.0.113.7"]), private(in_own_network(base(workers))))
+                with(json!({"allowedRanges": ["203.0.113.7"]}), private(in_own_network(base(workers))))
             };
             lab.apply(&wanted(2)).await;
             assert_eq!(lab.ready_nodes(), ["lab-servers-1", "lab-workers-1", "lab-workers-2"]);
@@ -53,7 +53,7 @@ fn private_workers_join_through_a_gateway_and_are_reached_through_a_server() {
             lab.apply(&typed(1, "cx33", wanted(1))).await;
             assert_eq!(lab.ready_nodes().len(), 2);
             succeeded(lab.destroy(true).await);
-            assert_eq!(lab.own(), before);
+            assert_eq!(lab.own_names(), before);
         });
     }
 }
@@ -78,7 +78,7 @@ fn the_users_network_and_what_else_is_in_it_are_never_deleted() {
         lab.apply(&wanted).await;
         assert_eq!(lab.server("lab-workers-1")["private_net"][0]["network"], lab.the("network")["id"]);
         assert_eq!(lab.refusal(&with_add_ons(spec(1, 1))).await.field.unwrap(), "settings.network");
-        assert!(!removed(&lab.destroy_plan(true).await).contains(&"my-net"));
+        assert!(!removed(&lab.destroy_plan(true).await.unwrap()).contains(&"my-net"));
         succeeded(lab.destroy(true).await);
         assert_eq!(lab.cloud(|cloud| cloud.resources()), before);
     });

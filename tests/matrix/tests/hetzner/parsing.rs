@@ -36,7 +36,11 @@ fn the_firewall_admits_exactly_the_ranges_and_ports_that_were_asked_for() {
             let first = random.u32(0x0100_0000..0x7f00_0000) & !(size - 1);
             let ports: Vec<_> = (0..random.usize(..4)).map(|_| random.u16(7000..)).collect();
             let ranges = json!([format!("{}/{prefix}", Ipv4Addr::from(first)), "203.0.113.7/32"]);
-            lab.apply(&with("allowedRanges", ranges, with("publicPorts", json!(ports), spec(1, 0)))).await;
+            lab.apply(&with(
+                json!({"allowedRanges": ranges}),
+                with(json!({"publicPorts": ports}), spec(1, 0)),
+            ))
+            .await;
             for (address, is_in) in
                 [(first - 1, false), (first, true), (first + size - 1, true), (first + size, false)]
             {
@@ -61,7 +65,7 @@ fn ranges_and_ports_are_refused_with_their_field_or_else_the_cloud_takes_them() 
             let mut accepted = Vec::new();
             for _ in 0..600 {
                 let text = jumble(&mut random, pieces, 3);
-                if accepts(&lab, &with(key, json!([text]), spec(1, 0)), &format!("settings.{key}")).await {
+                if accepts(&lab, &with(json!({key: [text]}), spec(1, 0)), &format!("settings.{key}")).await {
                     accepted.push(text);
                 }
             }
@@ -71,7 +75,7 @@ fn ranges_and_ports_are_refused_with_their_field_or_else_the_cloud_takes_them() 
             for some in accepted.chunks(20) {
                 let mut values = some.to_vec();
                 values.extend((key == "allowedRanges").then(|| "203.0.113.7".into()));
-                lab.apply(&with(key, json!(values), spec(1, 0))).await;
+                lab.apply(&with(json!({key: values}), spec(1, 0))).await;
             }
         }
     });
@@ -110,8 +114,12 @@ fn no_user_data_that_is_accepted_swallows_or_overrides_ours() {
         let mut accepted = 0;
         for _ in 0..600 {
             let own = format!("#cloud-config\n{}", jumble(&mut random, &pieces, 4));
-            if !accepts(&lab, &workers_with("userData", json!(own), spec(1, 1)), "pools.1.settings.userData")
-                .await
+            if !accepts(
+                &lab,
+                &pool_with(1, json!({"userData": own}), spec(1, 1)),
+                "pools.1.settings.userData",
+            )
+            .await
             {
                 continue;
             }

@@ -24,8 +24,8 @@ fn only_the_type_the_image_and_the_user_data_make_a_machine_outdated() {
         lab.apply(&spec(1, 2)).await;
         let outdating = [
             typed(1, "cx33", spec(1, 2)),
-            workers_with("image", json!("debian-13"), spec(1, 2)),
-            workers_with("userData", json!("#!/bin/sh\ntrue\n"), spec(1, 2)),
+            pool_with(1, json!({"image": "debian-13"}), spec(1, 2)),
+            pool_with(1, json!({"userData": "#!/bin/sh\ntrue\n"}), spec(1, 2)),
         ];
         for edited in outdating {
             assert_eq!(removed(&lab.plan(&edited).await.unwrap()), ["lab-workers-1", "lab-workers-2"]);
@@ -34,7 +34,7 @@ fn only_the_type_the_image_and_the_user_data_make_a_machine_outdated() {
 
         lab.cloud(|cloud| cloud.add_image("ubuntu", "28.04"));
         lab.rig.let_pass(Duration::from_secs(86_400)).await;
-        let mut harmless = with("publicPorts", json!([80]), spec(1, 2));
+        let mut harmless = with(json!({"publicPorts": [80]}), spec(1, 2));
         harmless.pools[1].labels.insert("tier".into(), "gpu".into());
         (harmless.pools[1].taints, harmless.pools[1].max) = (vec!["gpu:NoSchedule".into()], Some(5));
         harmless.version = Some("v1.35".into());
@@ -50,7 +50,7 @@ fn a_roll_has_one_extra_machine_at_a_time_in_every_pool() {
         lab.apply(&spec(3, 3)).await;
         let old = lab.servers();
         let own = "#cloud-config\npackages: [htop]\n";
-        let wanted = typed(0, "cpx22", typed(1, "cx33", workers_with("userData", json!(own), spec(3, 3))));
+        let wanted = typed(0, "cpx22", typed(1, "cx33", pool_with(1, json!({"userData": own}), spec(3, 3))));
         assert_eq!(removed(&lab.plan(&wanted).await.unwrap()), old);
         let unasked = lab.rig.journal.apply(&wanted, lab.rig.account(), false).await.map(drop).unwrap_err();
         mentions(&unasked, "--allow-delete");
@@ -98,17 +98,17 @@ fn a_roll_that_runs_out_of_stock_keeps_the_pool_whole_and_can_be_taken_back() {
 fn one_machine_is_replaced_or_deleted_and_then_a_whole_pool() {
     in_project(async |lab| {
         lab.apply(&spec(3, 3)).await;
-        succeeded(lab.act("replace/lab-workers-2").await.unwrap());
-        succeeded(lab.act("replace/lab-servers-1").await.unwrap());
+        succeeded(lab.act("replace/lab-workers-2").await);
+        succeeded(lab.act("replace/lab-servers-1").await);
         lab.consists_of(&["servers-2", "servers-3", "servers-4", "workers-1", "workers-3", "workers-4"]);
         assert_eq!((lab.stored_spec().await, lab.world.take_peak()), (spec(3, 3), 7));
 
-        succeeded(lab.act("delete/lab-workers-1").await.unwrap());
+        succeeded(lab.act("delete/lab-workers-1").await);
         lab.consists_of(&["servers-2", "servers-3", "servers-4", "workers-3", "workers-4"]);
         assert_eq!(lab.stored_spec().await, spec(3, 2));
         assert_eq!(lab.plan(&spec(3, 2)).await.unwrap().steps, []);
 
-        succeeded(lab.act("delete-pool/workers").await.unwrap());
+        succeeded(lab.act("delete-pool/workers").await);
         lab.consists_of(&["servers-2", "servers-3", "servers-4"]);
         let left = lab.stored_spec().await;
         assert_eq!(left.pools, spec(3, 0).pools[..1]);
@@ -132,9 +132,9 @@ fn no_action_takes_the_last_control_plane_or_crosses_a_bound() {
         for count in [0, 3] {
             assert_eq!(lab.refusal(&bounded(count)).await.field.unwrap(), "pools.1.count");
         }
-        mentions(&lab.act("delete/lab-workers-1").await.unwrap_err(), "minimum");
+        mentions(&lab.try_act("delete/lab-workers-1").await.unwrap_err(), "minimum");
         for action in ["delete/lab-servers-1", "delete-pool/servers", "delete/lab-workers-9"] {
-            lab.act(action).await.expect_err(action);
+            lab.try_act(action).await.expect_err(action);
         }
         assert_eq!(lab.stored_spec().await, bounded(1));
         lab.consists_of(&["servers-1", "workers-1"]);
@@ -160,9 +160,9 @@ fn a_machine_of_no_known_pool_is_flagged_and_goes_only_on_request() {
         assert_eq!([lab.server("by-hand"), lab.server("lab-workers-2")], before);
 
         let spec_before = lab.stored_spec().await;
-        succeeded(lab.act("delete/by-hand").await.unwrap());
+        succeeded(lab.act("delete/by-hand").await);
         assert_eq!((strays().await, lab.stored_spec().await), (vec!["lab-workers-2".into()], spec_before));
-        assert!(removed(&lab.destroy_plan(false).await).contains(&"lab-workers-2"));
+        assert!(removed(&lab.destroy_plan(false).await.unwrap()).contains(&"lab-workers-2"));
         lab.destroy_all().await;
     });
 }
@@ -179,9 +179,9 @@ fn a_type_that_cannot_be_ordered_stops_only_what_would_order_it() {
         lab.cloud(|cloud| cloud.set_stock("cx33", "fsn1", false));
         lab.rig.let_pass(Duration::from_secs(3600)).await;
         assert_eq!(lab.refusal(&typed(1, "cx33", spec(1, 4))).await.field.unwrap(), "pools.1.machineType");
-        mentions(&lab.act("replace/lab-workers-1").await.unwrap_err(), "cx33");
-        lab.apply(&with("publicPorts", json!([80]), typed(1, "cx33", spec(3, 2)))).await;
-        succeeded(lab.act("delete/lab-workers-1").await.unwrap());
+        mentions(&lab.try_act("replace/lab-workers-1").await.unwrap_err(), "cx33");
+        lab.apply(&with(json!({"publicPorts": [80]}), typed(1, "cx33", spec(3, 2)))).await;
+        succeeded(lab.act("delete/lab-workers-1").await);
         lab.consists_of(&["servers-1", "servers-2", "servers-3", "workers-2"]);
 
         for list in ["/server_types", "/images", "/pricing"] {

@@ -21,7 +21,7 @@ fn a_machine_without_its_private_interface_is_rebooted_once_and_never_joins_with
             let ended = lab.try_apply(&spec(1, 1)).await;
             assert_eq!(lab.world.machines.calls("restart_machine"), ["lab-workers-1"]);
             assert_eq!(lab.ready_nodes().len(), nodes);
-            if nodes == 1 { mentions(failed(&ended), "private network") } else { succeeded(ended) }
+            if nodes == 1 { mentions(failed(&ended), "private network") } else { drop(succeeded(ended)) }
         });
     }
 }

@@ -1,7 +1,7 @@
 //! Bad specs, each refused with its field before anything is made.
 
 use keelyard_model::ClusterSpec;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
@@ -13,14 +13,16 @@ fn edited(edit: impl FnOnce(&mut ClusterSpec)) -> ClusterSpec {
 
 #[test]
 fn each_fault_names_its_field() {
-    let setting = |key: &str, value| (with(key, value, spec(1, 1)), format!("settings.{key}"));
-    let of_workers =
-        |key: &str, value| (workers_with(key, value, spec(1, 1)), format!("pools.1.settings.{key}"));
+    let setting =
+        |key: &str, value: Value| (with(json!({key: value}), spec(1, 1)), format!("settings.{key}"));
+    let of_workers = |key: &str, value: Value| {
+        (pool_with(1, json!({key: value}), spec(1, 1)), format!("pools.1.settings.{key}"))
+    };
     let other = |field: &str, edit: fn(&mut ClusterSpec)| (edited(edit), field.to_owned());
     let cases = [
         setting("apiAccess", json!("floating-ip")),
         setting("apiAccess", json!(7)),
-        (with("apiAccess", json!("primary-ip"), spec(3, 1)), "settings.apiAccess".into()),
+        (with(json!({"apiAccess": "primary-ip"}), spec(3, 1)), "settings.apiAccess".into()),
         setting("allowedRanges", json!(["10.0.0.0/33"])),
         setting("allowedRanges", json!(["example.test"])),
         setting("allowedRanges", json!({"home": "203.0.113.7"})),
@@ -62,15 +64,15 @@ fn each_fault_names_its_field() {
             assert!(named == field || (field == "pools" && named.starts_with("pools")), "{field}: {fault:?}");
             assert!(!fault.action.is_empty());
         }
-        assert_eq!(lab.own(), [""; 0]);
+        assert_eq!(lab.own_names(), [""; 0]);
     });
 }
 
 #[test]
 fn every_fault_is_told_at_once() {
     in_project(async |lab| {
-        let bad = with("publicPorts", json!(["x"]), with("allowedRanges", json!(["x"]), spec(1, 1)));
-        let faults = lab.faults(&workers_with("userData", json!("x"), bad)).await;
+        let bad = with(json!({"publicPorts": ["x"]}), with(json!({"allowedRanges": ["x"]}), spec(1, 1)));
+        let faults = lab.faults(&pool_with(1, json!({"userData": "x"}), bad)).await;
         let fields = sorted(faults.into_iter().map(|fault| fault.field.unwrap()));
         assert_eq!(fields, ["pools.1.settings.userData", "settings.allowedRanges", "settings.publicPorts"]);
     });
@@ -81,8 +83,9 @@ fn the_longest_names_and_what_people_type_are_accepted_by_the_cloud_too() {
     in_project(async |lab| {
         let ranges = json!(["203.0.113.7", " 192.0.2.0/24 ", "192.0.2.0/24", "2001:db8::/32"]);
         let mut wanted =
-            with("allowedRanges", ranges, with("publicPorts", json!(["80", 80, 443]), spec(1, 1)));
-        wanted = workers_with("userData", json!(format!("#!/bin/sh\r\n{}", "true\r\n".repeat(3300))), wanted);
+            with(json!({"allowedRanges": ranges}), with(json!({"publicPorts": ["80", 80, 443]}), spec(1, 1)));
+        wanted =
+            pool_with(1, json!({"userData": format!("#!/bin/sh\r\n{}", "true\r\n".repeat(3300))}), wanted);
         wanted.name = "n".repeat(40);
         let is_valid = async |spec: &ClusterSpec| lab.faults(spec).await.is_empty();
         for length in (1..=63).rev() {

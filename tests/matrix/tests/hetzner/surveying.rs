@@ -1,7 +1,7 @@
 //! A whole project: our clusters, those of kops, and what is billed but in no cluster.
 
 use keelyard_clouds::hetzner::Simulator;
-use keelyard_matrix::hetzner::TWIN;
+use keelyard_matrix::TWIN;
 use keelyard_model::{Decimal, ErrorCode, Result, Role};
 use serde_json::json;
 
@@ -109,9 +109,9 @@ fn only_a_kops_clusters_own_instances_are_deleted_and_each_is_shut_down_first() 
         let keelyards =
             lab.survey().await.clusters.into_iter().find(|found| found.made_as.is_some()).unwrap();
         delete(&lab, &keelyards.id, &[ours]).await.unwrap_err();
-        let before = lab.own();
+        let before = lab.own_names();
         let _ = delete(&lab, SHOP, &[format!("../volumes/{}", lab.all("volume")[0]["id"])]).await;
-        assert_eq!((lab.servers().len(), lab.own()), (4, before));
+        assert_eq!((lab.servers().len(), lab.own_names()), (4, before));
 
         delete(&lab, SHOP, &ids).await.unwrap();
         delete(&lab, SHOP, &ids).await.expect("those that are gone are no fault");

@@ -73,7 +73,7 @@ fn a_primary_ip_is_priced_once_and_an_unknown_type_leaves_the_total_unknown() {
         let price = |section, name| list_price(&lab, section, name, "fsn1");
         let machine = price("server_types", "cx23") + price("primary_ips", "ipv4");
         assert_eq!(estimate(&lab, &at_primary_ip(0)).await.monthly, euros(machine));
-        let private = workers_with("publicAddress", json!(false), at_primary_ip(1));
+        let private = pool_with(1, json!({"publicAddress": false}), at_primary_ip(1));
         assert_eq!(estimate(&lab, &private).await.monthly, euros(machine + price("server_types", "cx23")));
         assert_eq!(estimate(&lab, &typed(1, "cx99", spec(1, 1))).await.monthly, None);
         lab.apply(&at_primary_ip(0)).await;
@@ -92,7 +92,7 @@ fn the_view_has_every_resource_and_machine_and_asks_only_the_cloud() {
         let view = lab.view().await;
         assert_eq!(lab.world.machines.state().scripts.len(), scripts);
         // A server's row includes its address.
-        let mut own = lab.rig.now(|| lab.world.own());
+        let mut own = lab.own();
         own.retain(|found| found.kind != "primary_ip");
         assert_eq!(
             sorted(view.resources.iter().map(|shown| (shown.id.clone(), shown.billed))),

@@ -3,7 +3,7 @@
 use keelyard_model::{OperationState, Pool};
 use serde_json::{Value, json};
 
-use crate::support::{cloud_spec, in_world, marked, mentions, on_own_machines, spec, succeeded};
+use crate::support::{Lab, cloud_spec, marked, mentions, on_own_machines, spec, succeeded};
 use crate::world::World;
 
 #[test]
@@ -167,12 +167,12 @@ fn stopped_wiped_and_deleted_nodes_are_brought_back() {
 
 #[test]
 fn machines_that_were_deleted_at_the_cloud_are_replaced_or_forgotten() {
-    in_world(World::cloud, async |lab| {
+    Lab::run(World::cloud, async |lab| {
         lab.apply(&cloud_spec(3, 1)).await;
         let is_gone = |name: &str| name.starts_with("lab-servers-1.") || name.starts_with("lab-workers-1.");
         lab.world.things().retain(|thing| !is_gone(&thing.id));
         lab.world.state().machines.retain(|address, _| !is_gone(address));
-        lab.put("nodes/by-hand", json!({"metadata": {"name": "by-hand"}}));
+        lab.world.put("nodes/by-hand", json!({"metadata": {"name": "by-hand"}}));
         lab.apply(&cloud_spec(3, 0)).await;
         assert_eq!(lab.nodes(), "by-hand lab-servers-1 lab-servers-2 lab-servers-3");
         assert_eq!((lab.problems().await.len(), lab.world.state().etcds.len()), (0, 1));
@@ -188,7 +188,7 @@ fn labels_and_taints_follow_the_pool_and_leave_others_alone() {
         let mut node = lab.get("nodes/w1");
         node["metadata"]["labels"]["theirs"] = json!("1");
         node["spec"]["taints"].as_array_mut().unwrap().push(theirs.clone());
-        lab.put("nodes/w1", node);
+        lab.world.put("nodes/w1", node);
 
         let mut moved = marked(&[("b", "2")], &["b=2:NoSchedule"], spec("s1", "w1"));
         moved.pools[1] = Pool { name: "renamed".into(), ..moved.pools[1].clone() };

@@ -10,7 +10,7 @@ use keelyard_model::OperationState;
 use keelyard_testbed::assert_no_secret_in;
 use serde_json::json;
 
-use crate::support::{at, marked, mentions, on_own_machines, spec, succeeded};
+use crate::support::{at_version, marked, mentions, on_own_machines, spec, succeeded};
 
 #[test]
 fn one_server_founds_the_cluster_and_the_others_join_it() {
@@ -123,7 +123,7 @@ fn a_cluster_keeps_its_release_when_the_channel_moves_or_is_down() {
         assert_eq!(lab.world.state().fetches, fetches);
 
         lab.world.state().channels.clear();
-        mentions(&lab.plan(&at("v1.35", spec("s1", "w1"))).await.unwrap_err(), "The mirror is down");
+        mentions(&lab.plan(&at_version("v1.35", spec("s1", "w1"))).await.unwrap_err(), "The mirror is down");
         succeeded(lab.act("snapshot").await);
         succeeded(lab.destroy(true).await);
     });

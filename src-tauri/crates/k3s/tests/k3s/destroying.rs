@@ -3,7 +3,7 @@
 use keelyard_matrix::World as _;
 use keelyard_operations::Goal;
 
-use crate::support::{cloud_spec, in_world, on_own_machines, spec, succeeded};
+use crate::support::{Lab, cloud_spec, on_own_machines, spec, succeeded};
 use crate::world::{Thing, World};
 
 #[test]
@@ -41,7 +41,7 @@ fn local_volumes_stay_unless_they_are_to_be_deleted() {
 
 #[test]
 fn a_cloud_keeps_its_data_volumes_and_needs_no_machine_to_answer() {
-    in_world(World::cloud, async |lab| {
+    Lab::run(World::cloud, async |lab| {
         lab.apply(&cloud_spec(1, 1)).await;
         let volume = Thing::of(lab.rig.cluster("lab").await.id(), "volume");
         lab.world.things().push(volume);

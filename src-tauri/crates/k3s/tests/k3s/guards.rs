@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{at, mentions, on_own_machines, spec};
+use crate::support::{at_version, mentions, on_own_machines, spec};
 
 #[test]
 fn the_server_that_is_the_api_address_cannot_be_removed() {
@@ -21,10 +21,10 @@ fn the_server_that_is_the_api_address_cannot_be_removed() {
 #[test]
 fn an_old_etcd_is_patched_before_the_next_minor() {
     on_own_machines(async |lab| {
-        lab.apply(&at("v1.33.6+k3s1", spec("s1", "w1"))).await;
-        mentions(&lab.plan(&at("v1.34", spec("s1", "w1"))).await.unwrap_err(), "v1.33.7+k3s3");
-        lab.apply(&at("v1.33", spec("s1", "w1"))).await;
-        assert!(lab.plan(&at("v1.34", spec("s1", "w1"))).await.is_ok());
+        lab.apply(&at_version("v1.33.6+k3s1", spec("s1", "w1"))).await;
+        mentions(&lab.plan(&at_version("v1.34", spec("s1", "w1"))).await.unwrap_err(), "v1.33.7+k3s3");
+        lab.apply(&at_version("v1.33", spec("s1", "w1"))).await;
+        assert!(lab.plan(&at_version("v1.34", spec("s1", "w1"))).await.is_ok());
     });
 }
 

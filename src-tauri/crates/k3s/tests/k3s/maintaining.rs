@@ -3,7 +3,7 @@
 use keelyard_model::Timestamp;
 use serde_json::{Value, json};
 
-use crate::support::{Lab, at, mentions, on_own_machines, spec, succeeded};
+use crate::support::{Lab, at_version, mentions, on_own_machines, spec, succeeded};
 
 async fn versions(lab: &Lab) -> Vec<String> {
     lab.rig
@@ -22,7 +22,7 @@ fn an_upgrade_takes_servers_first_and_stops_at_the_first_that_fails() {
         spec.pools.reverse();
         lab.apply(&spec).await;
         lab.world.edit("s2", |machine| machine.fails_at = Some("v1.35.1+k3s1"));
-        let failed = lab.try_apply(&at("v1.35", spec.clone())).await;
+        let failed = lab.try_apply(&at_version("v1.35", spec.clone())).await;
         mentions(failed.error.as_ref().unwrap(), "k3s did not start on s2");
         assert!(!failed.can_roll_back);
         assert_eq!(lab.world.calls("stop"), ["s1", "s2"]);
@@ -41,7 +41,7 @@ fn no_server_is_restarted_while_another_is_down() {
     on_own_machines(async |lab| {
         lab.apply(&spec("s1 s2 s3", "")).await;
         lab.world.edit("s3", |machine| machine.is_off = true);
-        let failed = lab.try_apply(&at("v1.35", spec("s1 s2 s3", ""))).await;
+        let failed = lab.try_apply(&at_version("v1.35", spec("s1 s2 s3", ""))).await;
         mentions(&failed.error.unwrap(), "The server s3 is not Ready, so s1 was left as it is");
         assert_eq!(lab.world.calls("stop"), [""; 0]);
 
@@ -55,7 +55,7 @@ fn no_server_is_restarted_while_another_is_down() {
 fn a_node_that_is_added_with_an_upgrade_comes_after_it() {
     on_own_machines(async |lab| {
         lab.apply(&spec("s1", "")).await;
-        lab.apply(&at("v1.35", spec("s1", "w1"))).await;
+        lab.apply(&at_version("v1.35", spec("s1", "w1"))).await;
         assert_eq!(lab.world.calls("start"), ["s1", "s1", "w1"]);
         assert_eq!(versions(&lab).await, ["v1.35"; 2]);
     });
@@ -68,7 +68,7 @@ fn a_reboot_drains_each_node_and_keeps_a_cordon_that_is_not_its_own() {
         lab.add_pod("web", "w1", |_| {});
         let mut cordoned = lab.get("nodes/w2");
         cordoned["spec"]["unschedulable"] = json!(true);
-        lab.put("nodes/w2", cordoned);
+        lab.world.put("nodes/w2", cordoned);
         succeeded(lab.act("reboot").await);
         assert_eq!(lab.world.calls("reboot_machine"), ["s1", "w1", "w2"]);
         assert_eq!(lab.get("namespaces/shop/pods/web"), Value::Null);

@@ -1,22 +1,9 @@
 //! The fault matrix. `--nocapture` shows how many cases each scenario has.
 
-use keelyard_matrix::{Faults, Move, Scenario};
-use keelyard_model::ClusterSpec;
+use keelyard_matrix::{Move, apply, run};
 
-use crate::support::{at, cloud_spec, marked, spec};
+use crate::support::{at_version, cloud_spec, marked, spec};
 use crate::world::World;
-
-fn run(world: fn(Faults) -> World, mut moves: Vec<Move<World>>, struck_elsewhere: &'static [&str]) {
-    let last = moves.pop().unwrap();
-    let cases =
-        keelyard_matrix::run(&Scenario { cluster: "lab", world, lead_up: moves, last, struck_elsewhere });
-    assert!(cases > 0);
-    println!("{cases} cases");
-}
-
-fn apply(spec: ClusterSpec) -> Move<World> {
-    Move::Apply(spec.into())
-}
 
 #[test]
 fn creating_in_a_cloud() {
@@ -68,7 +55,11 @@ fn replacing_a_wiped_first_server() {
 
 #[test]
 fn upgrading() {
-    run(World::own, vec![apply(spec("s1", "w1")), apply(at("v1.35", spec("s1", "w1")))], &["snapshot"]);
+    run(
+        World::own,
+        vec![apply(spec("s1", "w1")), apply(at_version("v1.35", spec("s1", "w1")))],
+        &["snapshot"],
+    );
 }
 
 #[test]

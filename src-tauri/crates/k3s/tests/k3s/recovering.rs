@@ -3,12 +3,12 @@
 use keelyard_model::Result;
 use serde_json::{Value, json};
 
-use crate::support::{Lab, at, mentions, on_own_machines, spec, succeeded};
+use crate::support::{Lab, at_version, mentions, on_own_machines, spec, succeeded};
 
 const OBJECT: &str = "namespaces/shop/configmaps/prices";
 
 async fn snapshot_with(lab: &Lab, object: &str) -> String {
-    lab.put(OBJECT, json!(object));
+    lab.world.put(OBJECT, json!(object));
     succeeded(lab.act("snapshot").await);
     lab.rig.observe("lab").await.snapshots.unwrap().remove(0).name
 }
@@ -26,7 +26,7 @@ fn a_restore_brings_objects_back_and_follows_the_machines_of_today() {
     on_own_machines(async |lab| {
         lab.apply(&spec("s1 s2 s3", "w1")).await;
         let snapshot = snapshot_with(&lab, "then").await;
-        lab.put(OBJECT, json!("now"));
+        lab.world.put(OBJECT, json!("now"));
         lab.apply(&spec("s1 s2 s3", "w2")).await;
         succeeded(lab.act(&format!("restore/{snapshot}")).await);
         assert_eq!(lab.get(OBJECT), "then");
@@ -81,7 +81,7 @@ fn a_download_is_restored_onto_new_machines_and_their_own_snapshots_stay_good() 
 #[test]
 fn a_bad_download_or_name_is_refused_before_any_machine_changes() {
     on_own_machines(async |lab| {
-        lab.apply(&at("v1.35", spec("s1", ""))).await;
+        lab.apply(&at_version("v1.35", spec("s1", ""))).await;
         let bundle = download(&lab, &snapshot_with(&lab, "old").await).await.unwrap();
         mentions(&download(&lab, "../../token").await.unwrap_err(), "has a snapshot");
         succeeded(lab.destroy(true).await);

@@ -4,7 +4,7 @@ use keelyard_matrix::{Faults, World as _};
 use keelyard_model::{ClusterSpec, Control};
 use serde_json::{Value, json};
 
-use crate::support::{at, marked, mentions, on_own_machines, spec};
+use crate::support::{at_version, marked, mentions, on_own_machines, spec};
 use crate::world::World;
 
 async fn faulty_fields(spec: &ClusterSpec) -> Vec<String> {
@@ -45,9 +45,9 @@ async fn each_fault_names_its_field() {
         (marked(&[], &["gpu=true"], good()), "pools.1.taints"),
         (marked(&[], &["gpu:NoSchedule\ntoken: x"], good()), "pools.1.taints"),
         (marked(&[], &["gpu=a:NoSchedule", "gpu=b:NoSchedule"], good()), "pools.1.taints"),
-        (at("newest", good()), "version"),
-        (at("v1.20", good()), "version"),
-        (at("v1.34.3+k3s1/../x", good()), "version"),
+        (at_version("newest", good()), "version"),
+        (at_version("v1.20", good()), "version"),
+        (at_version("v1.34.3+k3s1/../x", good()), "version"),
     ];
     for (spec, field) in cases {
         assert_eq!(faulty_fields(&spec).await, [field], "{spec:?}");
@@ -57,7 +57,8 @@ async fn each_fault_names_its_field() {
 #[tokio::test]
 async fn what_people_type_is_accepted() {
     let good = || spec("s1 s2 s3 s4 s5", "");
-    let versions = ["1.34", "V1.34", " stable ", "1.34.3", "v1.34.3+k3s2"].map(|version| at(version, good()));
+    let versions =
+        ["1.34", "V1.34", " stable ", "1.34.3", "v1.34.3+k3s2"].map(|version| at_version(version, good()));
     let addresses =
         ["10.0.0.1", "K8s.Example.test:443", "https://api.test:6443/", "fd00::1", "[fd00::1]:6443"]
             .map(|address| with("apiAddress", json!(address), good()));
@@ -91,8 +92,10 @@ async fn no_text_makes_validation_panic_or_reach_the_terminal_raw() {
     let provider = World::own(Faults::default()).provider();
     for _ in 0..2000 {
         let text: String = (0..random.usize(..6)).map(|_| pieces[random.usize(..pieces.len())]).collect();
-        let spec =
-            at(&text, marked(&[(&text, &text)], &[&text], with("apiAddress", json!(text), named(&text))));
+        let spec = at_version(
+            &text,
+            marked(&[(&text, &text)], &[&text], with("apiAddress", json!(text), named(&text))),
+        );
         for fault in provider.validate(&with(&text, json!(1), spec), None).await.unwrap() {
             assert!(!fault.to_string().contains(char::is_control), "{fault:?}");
         }
@@ -117,10 +120,10 @@ fn changes_that_a_cluster_cannot_make_are_refused_with_their_field() {
         lab.apply(&spec("s1", "w1 w2")).await;
         let calls = lab.world.state().calls.len();
         let cases = [
-            (at("v1.33", spec("s1", "w1 w2")), "version", "cannot go back"),
-            (at("latest", spec("s1", "w1 w2")), "version", "Upgrade to v1.35 first"),
-            (at("v1.35.99", spec("s1", "w1 w2")), "version", "no k3s release"),
-            (at("v1.98", spec("s1", "w1 w2")), "version", "no channel"),
+            (at_version("v1.33", spec("s1", "w1 w2")), "version", "cannot go back"),
+            (at_version("latest", spec("s1", "w1 w2")), "version", "Upgrade to v1.35 first"),
+            (at_version("v1.35.99", spec("s1", "w1 w2")), "version", "no k3s release"),
+            (at_version("v1.98", spec("s1", "w1 w2")), "version", "no channel"),
             (spec("s1 w1 w2", ""), "pools.0.role", "another role"),
             (
                 with("apiAddress", json!("new.test"), spec("s1", "w1 w2")),

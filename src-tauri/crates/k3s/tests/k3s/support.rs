@@ -1,7 +1,9 @@
-//! Specs and short ways to run operations on the cluster "lab".
+//! Specs of the cluster "lab", and short ways to look into it.
 
-use keelyard_matrix::{Faults, Rig, World as _};
-use keelyard_model::{ClusterSpec, Error, Operation, OperationState, Plan, Pool, Result, Role};
+pub use keelyard_matrix::checks::{mentions, succeeded};
+use keelyard_matrix::own_lab;
+pub use keelyard_matrix::specs::at_version;
+use keelyard_model::{ClusterSpec, Pool, Role};
 use serde_json::{Value, json};
 
 use crate::world::{MIRROR, STABLE_ADDRESS, World};
@@ -27,68 +29,19 @@ pub fn cloud_spec(servers: u32, workers: u32) -> ClusterSpec {
     spec
 }
 
-pub fn at(version: &str, spec: ClusterSpec) -> ClusterSpec {
-    ClusterSpec { version: Some(version.into()), ..spec }
-}
-
 pub fn marked(labels: &[(&str, &str)], taints: &[&str], mut spec: ClusterSpec) -> ClusterSpec {
     spec.pools[1].labels = labels.iter().map(|(key, value)| (key.to_string(), value.to_string())).collect();
     spec.pools[1].taints = taints.iter().map(ToString::to_string).collect();
     spec
 }
 
-pub struct Lab {
-    pub rig: Rig,
-    pub world: World,
-}
+own_lab!(Lab, World);
 
 pub fn on_own_machines(test: impl AsyncFnOnce(Lab)) {
-    in_world(World::own, test);
-}
-
-pub fn in_world(world: fn(Faults) -> World, test: impl AsyncFnOnce(Lab)) {
-    let world = world(Faults::default());
-    Rig::run(world.provider(), Faults::default(), async |rig| test(Lab { rig, world }).await);
-}
-
-#[track_caller]
-pub fn succeeded(operation: Operation) {
-    assert_eq!(operation.state, OperationState::Succeeded, "{:?}", operation.error);
-}
-
-#[track_caller]
-pub fn mentions(error: &Error, words: &str) {
-    assert!(error.to_string().contains(words), "no \"{words}\" in: {error}");
+    Lab::run(World::own, test);
 }
 
 impl Lab {
-    pub async fn apply(&self, spec: &ClusterSpec) {
-        succeeded(self.try_apply(spec).await);
-        assert_eq!(self.plan(spec).await.unwrap().steps, []);
-    }
-
-    pub async fn try_apply(&self, spec: &ClusterSpec) -> Operation {
-        self.rig.apply(spec).await.unwrap().unwrap()
-    }
-
-    pub async fn plan(&self, spec: &ClusterSpec) -> Result<Plan> {
-        self.rig.journal.plan_apply(spec, None).await
-    }
-
-    pub async fn act(&self, action: &str) -> Operation {
-        let cluster = self.rig.cluster("lab").await;
-        self.rig.journal.act(cluster.id(), action).await.unwrap().unwrap().finish().await.unwrap()
-    }
-
-    pub async fn destroy(&self, delete_volumes: bool) -> Operation {
-        let cluster = self.rig.cluster("lab").await;
-        self.rig.journal.destroy(cluster.id(), delete_volumes).await.unwrap().finish().await.unwrap()
-    }
-
-    pub async fn retry(&self, operation: &Operation) -> Operation {
-        self.rig.journal.retry(&operation.id).await.unwrap().finish().await.unwrap()
-    }
-
     pub async fn problems(&self) -> Vec<String> {
         let machines = self.rig.observe("lab").await.machines;
         machines
@@ -110,14 +63,10 @@ impl Lab {
         self.world.state().etcd().objects.get(&format!("/api/v1/{path}")).cloned().unwrap_or_default()
     }
 
-    pub fn put(&self, path: &str, object: Value) {
-        self.world.state().etcd().objects.insert(format!("/api/v1/{path}"), object);
-    }
-
     pub fn add_pod(&self, name: &str, node: &str, edit: impl FnOnce(&mut Value)) {
         let mut pod = json!({"metadata": {"namespace": "shop", "name": name}, "spec": {"nodeName": node}});
         edit(&mut pod);
-        self.put(&format!("namespaces/shop/pods/{name}"), pod);
+        self.world.put(&format!("namespaces/shop/pods/{name}"), pod);
     }
 
     pub fn add_local_volume(&self, claim: &str, node: &str) {
@@ -127,7 +76,8 @@ impl Lab {
             "claimRef": {"namespace": "shop", "name": claim},
             "nodeAffinity": {"required": {"nodeSelectorTerms": terms}},
         });
-        self.put(&format!("persistentvolumes/{claim}"), json!({"metadata": {"name": claim}, "spec": spec}));
+        self.world
+            .put(&format!("persistentvolumes/{claim}"), json!({"metadata": {"name": claim}, "spec": spec}));
         self.world.edit(node, |machine| machine.has_volumes = true);
     }
 }

@@ -3,9 +3,22 @@
 use std::net::Ipv4Addr;
 
 use anyhow::{Context, Error, Result};
-use keelyard_clouds::{AlibabaLab, HarvesterLab, HetznerLab, SkeLab, StackitLab, ThreeFoldLab};
+use keelyard_clouds::{
+    AlibabaLab, Front, HarvesterLab, HetznerLab, MachineLab, SkeLab, StackitLab, ThreeFoldLab,
+};
 use keelyard_testbed::{Network, find_tools};
 use serde_json::{Value, json};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Provider {
+    Hetzner,
+    Stackit,
+    StackitSke,
+    Harvester,
+    Threefold,
+    Alibaba,
+    Ssh,
+}
 
 #[derive(clap::Args)]
 pub struct Setup {
@@ -26,106 +39,74 @@ pub struct Cloud {
 
 /// The labs have these functions in common, but no trait.
 macro_rules! cloud {
-    ($lab:ident, $cluster:expr) => {{
+    ($lab:ident, $setup:ident) => {{
         let simulator = $lab.simulator().clone();
-        cloud!($lab, $cluster, simulator.resources())
+        cloud!($lab, $setup, simulator.resources())
     }};
-    ($lab:ident, $cluster:expr, $resources:expr) => {{
+    ($lab:ident, $setup:ident, $resources:expr) => {{
+        if $setup.seed {
+            $lab.seed();
+        }
         let bill = move || {
             ($resources.iter())
                 .map(|it| json!({"kind": it.kind, "id": it.id, "name": it.name, "labels": it.labels, "billed": it.billed}))
                 .collect()
         };
-        Cloud {
+        Ok(Cloud {
             account: $lab.account_json(),
-            cluster: $cluster,
+            cluster: $lab.cluster_yaml(),
             bill: Box::new(bill),
             // They were shown when they arose.
             stop: Box::new(move || drop($lab.take_problems())),
-        }
+        })
     }};
 }
 
-pub fn hetzner(setup: &Setup) -> Result<Cloud> {
+pub fn start(provider: Provider, setup: &Setup) -> Result<Cloud> {
+    match provider {
+        Provider::Hetzner => {
+            let lab = with_machines(HetznerLab::start, setup.mirror_also_at)?;
+            cloud!(lab, setup)
+        }
+        Provider::Stackit => {
+            let lab = with_machines(StackitLab::start, setup.mirror_also_at)?;
+            cloud!(lab, setup)
+        }
+        Provider::Harvester => {
+            let lab = with_machines(HarvesterLab::start, setup.mirror_also_at)?;
+            let host = lab.host().clone();
+            cloud!(lab, setup, HarvesterLab::NAMESPACES.map(|it| host.resources(it)).concat())
+        }
+        Provider::Threefold => {
+            // Its image holds k3s, so it needs no mirror.
+            let lab = with_machines(ThreeFoldLab::start, None)?;
+            cloud!(lab, setup)
+        }
+        Provider::StackitSke => {
+            let lab = managed(SkeLab::start)?;
+            cloud!(lab, setup)
+        }
+        Provider::Alibaba => {
+            let lab = managed(AlibabaLab::start)?;
+            cloud!(lab, setup)
+        }
+        Provider::Ssh => crate::own_machines::start(setup),
+    }
+}
+
+fn with_machines<F: Front>(
+    start: fn() -> Option<MachineLab<F>>,
+    mirror_also_at: Option<Ipv4Addr>,
+) -> Result<MachineLab<F>> {
     Network::check_for_clouds().map_err(Error::msg)?;
-    let lab = HetznerLab::start().context("machines cannot run here")?;
-    if let Some(address) = setup.mirror_also_at {
+    let lab = start().context("machines cannot run here")?;
+    if let Some(address) = mirror_also_at {
         lab.mirror_also_at(address);
     }
-    if setup.seed {
-        lab.simulator().seed_kops("shop.k8s.local", 4);
-        lab.simulator().seed_strays();
-    }
-    Ok(cloud!(lab, hetzner_cluster(&lab.mirror())))
+    Ok(lab)
 }
 
-pub fn stackit(setup: &Setup) -> Result<Cloud> {
-    Network::check_for_clouds().map_err(Error::msg)?;
-    let lab = StackitLab::start().context("machines cannot run here")?;
-    if let Some(address) = setup.mirror_also_at {
-        lab.mirror_also_at(address);
-    }
-    if setup.seed {
-        lab.seed();
-    }
-    Ok(cloud!(lab, lab.cluster_yaml()))
-}
-
-pub fn harvester(setup: &Setup) -> Result<Cloud> {
-    Network::check_for_clouds().map_err(Error::msg)?;
-    let lab = HarvesterLab::start().context("machines cannot run here")?;
-    if let Some(address) = setup.mirror_also_at {
-        lab.mirror_also_at(address);
-    }
-    if setup.seed {
-        lab.seed();
-    }
-    let host = lab.host().clone();
-    let resources =
-        move || HarvesterLab::NAMESPACES.iter().flat_map(|it| host.resources(it)).collect::<Vec<_>>();
-    Ok(cloud!(lab, lab.cluster_yaml(), resources()))
-}
-
-/// Its image holds k3s, so it needs no mirror.
-pub fn threefold(setup: &Setup) -> Result<Cloud> {
-    Network::check_for_clouds().map_err(Error::msg)?;
-    let lab = ThreeFoldLab::start().context("machines cannot run here")?;
-    if setup.seed {
-        lab.seed();
-    }
-    Ok(cloud!(lab, lab.cluster_yaml()))
-}
-
-pub fn ske(setup: &Setup) -> Result<Cloud> {
+fn managed<Lab>(start: fn() -> Lab) -> Result<Lab> {
     find_tools().map_err(Error::msg)?;
-    let lab = SkeLab::start();
-    if setup.seed {
-        lab.seed_running("legacy");
-        lab.seed_creating("pending");
-    }
-    Ok(cloud!(lab, lab.cluster_yaml()))
-}
-
-pub fn alibaba(setup: &Setup) -> Result<Cloud> {
-    find_tools().map_err(Error::msg)?;
-    let lab = AlibabaLab::start();
-    if setup.seed {
-        lab.seed();
-    }
-    Ok(cloud!(lab, lab.cluster_yaml()))
-}
-
-fn hetzner_cluster(mirror: &str) -> String {
-    format!(
-        "name: demo
-provider: hetzner
-account: test
-location: fsn1
-pools:
-  - {{name: servers, role: control-plane, count: 3, machineType: cx23}}
-  - {{name: workers, role: worker, count: 3, machineType: cx23}}
-settings:
-  mirror: {mirror}
-"
-    )
+    Ok(start())
 }

@@ -9,7 +9,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::oneshot;
 
 use crate::bill;
-use crate::clouds::{Cloud, Setup};
+use crate::clouds::{self, Cloud, Provider, Setup};
 use crate::folder::Folder;
 
 #[derive(clap::Args)]
@@ -23,11 +23,11 @@ pub struct Options {
     until_input_ends: bool,
 }
 
-pub fn serve(start: fn(&Setup) -> Result<Cloud>, options: &Options) -> Result<()> {
+pub fn serve(provider: Provider, options: &Options) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let ended = runtime.block_on(async { end(options.until_input_ends) })?;
     let (mut folder, listener) = Folder::claim(&options.dir)?;
-    let Cloud { account, cluster, bill, stop } = start(&options.setup)?;
+    let Cloud { account, cluster, bill, stop } = clouds::start(provider, &options.setup)?;
     folder.write("account.json", &format!("{account}\n"))?;
     folder.write("cluster.yaml", &cluster)?;
     thread::spawn(move || bill::serve(&listener, bill));

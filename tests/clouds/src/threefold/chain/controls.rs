@@ -169,7 +169,7 @@ impl Chain {
         let (mut node, failure) = (self.now(), Failure { pallet, error });
         // An unknown name panics here, in the test, rather than later in a block.
         node.runtime_at(node.best).error_indices(failure);
-        node.faults.push((nth, failure));
+        node.faults.add_nth(|_| true, nth - 1, failure);
     }
 
     pub fn extrinsics(&self) -> Vec<Extrinsic> {

@@ -8,14 +8,12 @@ use super::runtime::Runtime;
 use super::state::{CONTRACTS, Failure, GRID, State};
 use super::values::{self, bytes, number, record, unit, wrap};
 use super::{AccountId, PublicIp, Twin};
-
-/// Failures that a test has ordered, each with the number of calls until it strikes.
-pub type Faults = Vec<(usize, Failure)>;
+use crate::kit::Faults;
 
 pub struct Dispatch<'a> {
     pub runtime: &'a Runtime,
     pub state: &'a mut State,
-    pub faults: &'a mut Faults,
+    pub faults: &'a mut Faults<Failure>,
     /// In Unix seconds.
     pub now: u64,
     pub events: Vec<Value>,
@@ -121,15 +119,7 @@ impl Dispatch<'_> {
     }
 
     fn count_call(&mut self) -> Result<(), Failure> {
-        let mut result = Ok(());
-        self.faults.retain_mut(|(calls_left, failure)| {
-            *calls_left -= 1;
-            if *calls_left == 0 {
-                result = Err(*failure);
-            }
-            *calls_left > 0
-        });
-        result
+        self.faults.strike("a call").map_or(Ok(()), Err)
     }
 
     fn error(&self, failure: Failure) -> Value {

@@ -18,7 +18,7 @@ mod state;
 mod storage;
 mod values;
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 pub use connection::Connection;
 pub use keys::{AccountId, KeyType, Signer, account_of, address, verify};
@@ -28,6 +28,7 @@ pub use records::{Cause, Contract, ContractState, Farm, Node, Prices, PublicConf
 pub use rpc::RpcError;
 use serde_json::Value;
 
+use crate::kit::lock;
 use node::FullNode;
 
 /// The units in one TFT.
@@ -55,7 +56,7 @@ impl Chain {
 
     /// The node, once it has made the blocks that are due.
     fn now(&self) -> MutexGuard<'_, FullNode> {
-        let mut node = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut node = lock(&self.0);
         node.catch_up();
         node
     }

@@ -7,11 +7,11 @@ use std::time::{Duration, SystemTime};
 use tokio::time::Instant;
 
 use super::blocks::{Block, Blocks};
-use super::dispatch::Faults;
 use super::pool::Pool;
 use super::runtime::Runtime;
-use super::state::State;
+use super::state::{Failure, State};
 use super::{ChainOptions, Layout};
+use crate::kit::Faults;
 
 /// A chain with a past: near block 0, mistakes with eras go unnoticed.
 const FIRST_BEST: u32 = 1_000_000;
@@ -22,7 +22,7 @@ pub struct FullNode {
     pub best: u32,
     pub blocks: Blocks,
     pub pool: Pool,
-    pub faults: Faults,
+    pub faults: Faults<Failure>,
     pub methods_called: BTreeSet<String>,
     /// Each state and each runtime, by the block from which on it holds.
     states: BTreeMap<u32, State>,
@@ -38,7 +38,7 @@ impl FullNode {
             best: FIRST_BEST,
             blocks: Blocks::new(),
             pool: Pool::default(),
-            faults: Faults::new(),
+            faults: Faults::default(),
             methods_called: BTreeSet::new(),
             states: [(0, State::default())].into(),
             runtimes: [(0, (FIRST_SPEC_VERSION, Runtime::of(&options.layout)))].into(),

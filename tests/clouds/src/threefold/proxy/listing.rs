@@ -7,6 +7,7 @@ use http::Response;
 use serde_json::Value;
 
 use super::rows::without_hidden_columns;
+use crate::kit::page_of;
 use crate::threefold::web::{error, json_response};
 
 type Filter = fn(&Value, &str, &[&str]) -> Option<bool>;
@@ -63,8 +64,8 @@ fn select(mut rows: Vec<Value>, mut query: Query, filter: Filter) -> Result<Resp
         passed.extend(passes.then_some(row));
     }
     let count = passed.len();
-    let shown = passed.into_iter().skip((page - 1).saturating_mul(size)).take(size);
-    let mut response = json_response(200, &shown.map(without_hidden_columns).collect());
+    let shown = page_of(passed, page, size);
+    let mut response = json_response(200, shown.map(without_hidden_columns).collect());
     if wants_count {
         response.headers_mut().insert("count", count.into());
         response.headers_mut().insert("size", size.into());

@@ -76,17 +76,17 @@ impl Snapshot {
         let contracts = || self.contracts.iter().map(|contract| self.contract_row(contract));
         let is = |row: &Value, key: &str, id: &str| row[key].as_u64().is_some_and(|it| id.parse() == Ok(it));
         match path.split('/').skip(1).collect::<Vec<_>>()[..] {
-            ["ping"] => json_response(200, &json!({"ping": "pong"})),
+            ["ping"] => json_response(200, json!({"ping": "pong"})),
             ["nodes"] => listing::page(nodes(), query, filters::node),
             ["contracts"] => listing::page(contracts(), query, filters::contract),
             ["farms"] => listing::page(self.farms.iter().map(rows::farm), query, filters::farm),
             ["twins"] => listing::page(self.twins.iter().map(rows::twin), query, filters::twin),
             ["nodes", id] => match nodes().find(|row| is(row, "nodeId", id)) {
-                Some(row) => json_response(200, &rows::with_nested_capacity(row)),
+                Some(row) => json_response(200, rows::with_nested_capacity(row)),
                 None => error(404, "node not found"),
             },
             ["contracts", id] => match contracts().find(|row| is(row, "contract_id", id)) {
-                Some(row) => json_response(200, &row),
+                Some(row) => json_response(200, row),
                 None => error(404, "contract not found"),
             },
             // The simulated chain bills nothing.

@@ -6,9 +6,9 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::{Host, Hosted, Result, Workload, ensure};
+use crate::kit::Faults;
 use crate::threefold::Kyc;
 use crate::threefold::chain::{Chain, Contract, ContractState};
-use crate::threefold::faults::WorkloadFaults;
 
 /// What a node sees of the rest of the grid.
 pub struct Surroundings<'a> {
@@ -36,8 +36,8 @@ pub(super) enum Operation {
 
 impl Host {
     /// Returns whether anything happened.
-    pub fn work(&mut self, around: &Surroundings, faults: &mut WorkloadFaults) -> bool {
-        let due = self.jobs.iter().take_while(|job| job.due <= around.now && !faults.stalled).count();
+    pub fn work(&mut self, around: &Surroundings, faults: &mut Faults<String>) -> bool {
+        let due = self.jobs.iter().take_while(|job| job.due <= around.now).count();
         for job in self.jobs.drain(..due).collect::<Vec<_>>() {
             self.run(&job, around, faults);
         }
@@ -47,7 +47,7 @@ impl Host {
     /// Runs the job that was queued last, ahead of the others.
     pub fn work_at_once(&mut self, around: &Surroundings) {
         let job = self.jobs.pop_back().expect("a queued job");
-        self.run(&job, around, &mut WorkloadFaults::default());
+        self.run(&job, around, &mut Faults::default());
     }
 
     /// Deletes, pauses and resumes as the contracts demand. Returns whether anything happened.
@@ -76,7 +76,7 @@ impl Host {
         changed
     }
 
-    fn run(&mut self, job: &Job, around: &Surroundings, faults: &mut WorkloadFaults) {
+    fn run(&mut self, job: &Job, around: &Surroundings, faults: &mut Faults<String>) {
         let contract = match self.contract_of(job, around.chain) {
             Ok(contract) => contract,
             Err(error) => {
@@ -97,7 +97,7 @@ impl Host {
                 self.target(job).record(workload, "init", "", Value::Null);
             }
             let deployment = &self.hosted[&job.key].deployment;
-            let outcome = (faults.strike(&workload.name))
+            let outcome = (faults.strike(&workload.name).map_or(Ok(()), Err))
                 .and_then(|()| self.provision(deployment, workload, &contract, around));
             let failed = if current == Some(true) { "unchanged" } else { "error" };
             match outcome {

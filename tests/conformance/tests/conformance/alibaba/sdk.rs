@@ -7,8 +7,8 @@ use keelyard_clouds::Served;
 use keelyard_clouds::alibaba::{Delays, OTHER_REGION, Options, ROLE_ARN, Seed, Simulator};
 use keelyard_clouds::hetzner::sample_public_key;
 
-use super::spec::Spec;
-use crate::tools::{assert_faults, output_of, python};
+use super::spec::METADATA;
+use crate::tools::{assert_fails, assert_faults, output_of, python};
 
 fn account() -> Simulator {
     let simulator =
@@ -45,15 +45,13 @@ fn the_sdks_make_every_call_and_each_exchange_fits_the_specification() {
     assert_eq!(simulator.resources(), before);
     let log = simulator.requests();
     assert!(log.iter().any(|entry| entry.key_id.starts_with("STS.")));
-    let Some(spec) = Spec::find() else { return };
-    assert_faults(&spec.check("tour", &log), &[]);
+    let Some(spec) = METADATA.find() else { return };
+    assert_faults(&spec.faults_of_tour(&log), &[]);
 }
 
 #[test]
 fn the_sdk_is_refused_with_a_wrong_secret() {
     let simulator = account();
-    let output = sdk(&simulator, &simulator.serve(), "wrong").output().unwrap();
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    assert!(!output.status.success() && complaint.contains("SignatureDoesNotMatch"), "{complaint}");
+    assert_fails(sdk(&simulator, &simulator.serve(), "wrong"), "SignatureDoesNotMatch");
     assert_eq!(simulator.request_count(), 1);
 }

@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
-use http::{Request, Response};
+use http::Response;
 use keelyard_clouds::hetzner::{Options, Simulator};
 use serde_json::{Value, json};
+
+use crate::calls::bearer_request;
 
 pub struct Client {
     pub simulator: Simulator,
@@ -20,13 +22,8 @@ impl Client {
     /// `call` is a method and a path, such as `GET /servers`.
     pub fn send(&self, call: &str, body: Value) -> Response<Value> {
         let (method, path) = call.split_once(' ').expect("a method and a path");
-        let request = Request::builder()
-            .method(method)
-            .uri(format!("/v1{}", path.replace(' ', "%20")))
-            .header("Authorization", format!("Bearer {}", self.token))
-            .header("Content-Type", "application/json")
-            .body(if body.is_null() { Vec::new() } else { body.to_string().into_bytes() });
-        let response = self.simulator.handle_lagging(request.expect("a valid request"), self.lag);
+        let request = bearer_request(method, &format!("/v1{}", path.replace(' ', "%20")), &self.token, &body);
+        let response = self.simulator.handle_lagging(request, self.lag);
         response.map(|body| serde_json::from_slice(&body).unwrap_or_default())
     }
 

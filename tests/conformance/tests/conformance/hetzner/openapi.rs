@@ -1,52 +1,38 @@
 //! The simulator against Hetzner's OpenAPI file.
 
-use std::path::PathBuf;
-
-use keelyard_clouds::Exchange;
 use keelyard_clouds::hetzner::Options;
 use serde_json::{Value, json};
 
 use super::client::{Client, server};
 use super::tour::tour;
-use crate::tools::{assert_faults, lines_of, python, specification};
+use crate::logs::{Description, Spoiling};
+use crate::tools::assert_faults;
 
-pub struct OpenApi(PathBuf);
-
-impl OpenApi {
-    pub fn find() -> Option<Self> {
-        specification("hetzner-cloud.json").map(Self)
-    }
-
-    /// In every request and every reply.
-    pub fn faults(&self, log: &[Exchange]) -> Vec<String> {
-        self.check("client", log)
-    }
-
-    fn check(&self, mode: &str, log: &[Exchange]) -> Vec<String> {
-        let log: Value = log.iter().map(Exchange::to_json).collect();
-        lines_of(python("hetzner_openapi.py").arg(&self.0).arg(mode), &log.to_string())
-    }
-}
+pub const OPENAPI: Description = Description {
+    file: "hetzner-cloud.json",
+    script: "hetzner_openapi.py",
+    arguments: &[],
+    covers: |_| true,
+};
 
 #[test]
 fn every_reply_of_a_tour_fits_the_specification() {
     let log = tour();
-    let Some(openapi) = OpenApi::find() else { return };
-    assert_faults(&openapi.check("tour", &log), &[]);
+    let Some(openapi) = OPENAPI.find() else { return };
+    assert_faults(&openapi.faults_of_tour(&log), &[]);
 }
 
 #[test]
 fn wrong_requests_and_replies_are_rejected() {
-    let Some(openapi) = OpenApi::find() else { return };
+    let Some(openapi) = OPENAPI.find() else { return };
     let client = Client::new(Options::default());
     client.make("server", server("a", Value::Null));
     client.get("/servers?sort=id:asc");
     client.refused("GET /servers/1", Value::Null, "not_found");
-    let mut log = client.simulator.requests();
+    let log = client.simulator.requests();
     let (create, list, missing) = (0, 1, 2);
 
-    type Spoil = fn(&mut Exchange);
-    let cases: [(usize, Spoil, &str); 13] = [
+    let cases: [Spoiling; 13] = [
         (create, |it| it.body["userdata"] = json!(""), "unknown field userdata"),
         (create, |it| it.body["public_net"] = json!({"ipv_4": 1}), "$.public_net: unknown field ipv_4"),
         (create, |it| it.body["networks"] = json!(["1"]), "is not of type 'integer'"),
@@ -61,11 +47,6 @@ fn wrong_requests_and_replies_are_rejected() {
         (list, |it| it.reply["meta"] = json!({}), "'pagination' is a required property"),
         (missing, |it| it.status = 409, "undocumented error 409 not_found"),
     ];
-    for (right, spoil, _) in cases {
-        let mut wrong = log[right].clone();
-        spoil(&mut wrong);
-        log.push(wrong);
-    }
-    assert_faults(&openapi.faults(&log), &cases.map(|(.., fault)| fault));
-    assert!(openapi.check("tour", &log[..1]).contains(&"no reply needs volumes_have_an_assignee".into()));
+    openapi.assert_rejects(&log, &cases);
+    assert!(openapi.faults_of_tour(&log[..1]).contains(&"no reply needs volumes_have_an_assignee".into()));
 }

@@ -1,21 +1,22 @@
 //! What the real provider sends: its requests against the OpenAPI file, and its user data against cloud-init.
 
-use std::collections::BTreeSet;
 use std::panic::catch_unwind;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use keelyard_clouds::Exchange;
 use keelyard_clouds::hetzner::Options;
+use keelyard_matrix::checks::succeeded;
 use keelyard_matrix::hetzner::{HetznerWorld, Setup, spec};
-use keelyard_matrix::{Rig, World};
+use keelyard_matrix::{Lab, Rig, World};
 use keelyard_model::{ClusterSpec, Pool};
 use keelyard_testbed::assert_no_secret_in;
 use serde_json::{Value, json};
 
 use super::client::server;
-use super::openapi::OpenApi;
+use super::openapi::OPENAPI;
 use crate::cloud_init::{CloudInit, folder_of};
+use crate::logs::assert_accepted;
 use crate::tools::assert_faults;
 
 const OWN_CONFIG: &str = "#cloud-config
@@ -31,7 +32,6 @@ const OWN_SCRIPT: &str = "#!/bin/sh\necho \"it's: $HOME\" > /root/note\n";
 /// The format's name and the algorithm, which the one-time host key shares with any Ed25519 key.
 const START_OF_EVERY_KEY: &str = "b3BlbnNzaC1rZXktdjEAAAAABG5vbmUAAAAEbm9uZQAAAAAAAAABAAAAMwAAAAtzc2gtZW";
 
-/// So that a scenario which stops covering one of these is noticed.
 const WRITES: &[&str] = &[
     "DELETE /v1/firewalls/N",
     "DELETE /v1/load_balancers/N",
@@ -59,20 +59,9 @@ const WRITES: &[&str] = &[
     "PUT /v1/primary_ips/N",
 ];
 
-fn run<T>(test: impl AsyncFnOnce(Rig, HetznerWorld) -> T) -> T {
+fn run<T>(test: impl AsyncFnOnce(Lab<HetznerWorld>) -> T) -> T {
     let cloud = Options { implicit_ips_survive: true, ..Options::default() };
-    Rig::run_in(|faults| HetznerWorld::new(faults, Setup { cloud, ..Setup::default() }), test)
-}
-
-async fn apply(rig: &Rig, spec: &ClusterSpec) {
-    let operation = rig.apply(spec).await.expect("a plan").expect("something to do");
-    assert!(operation.error.is_none(), "{:?}", operation.error);
-}
-
-async fn destroy(rig: &Rig) {
-    let run = rig.journal.destroy(rig.cluster("lab").await.id(), true).await.expect("a plan");
-    let operation = run.finish().await.expect("an end");
-    assert!(operation.error.is_none(), "{:?}", operation.error);
+    Lab::run(|faults| HetznerWorld::new(faults, Setup { cloud, ..Setup::default() }), test)
 }
 
 /// Takes things away in the console, and adds a volume as the CSI driver would.
@@ -128,30 +117,29 @@ fn operation(exchange: &Exchange) -> String {
 
 #[test]
 fn the_requests_of_a_cluster_s_whole_life_fit_the_specification() {
-    let Some(openapi) = OpenApi::find() else { return };
-    let log = run(async |rig, world| {
+    let Some(openapi) = OPENAPI.find() else { return };
+    let log = run(async |lab| {
+        let Lab { rig, world } = &lab;
         let mut wanted = spec(3, 1);
-        apply(&rig, &wanted).await;
+        lab.apply_once(&wanted).await;
         wanted.pools[1].machine_type = Some("cax11".into());
-        apply(&rig, &wanted).await;
+        lab.apply_once(&wanted).await;
         wanted.settings.insert("allowedRanges".into(), json!(["203.0.113.0/24"]));
         wanted.settings.insert("publicPorts".into(), json!([80, 443]));
-        apply(&rig, &wanted).await;
-        rig.now(|| meddle(&world));
-        apply(&rig, &wanted).await;
-        survey_and_delete_from_kops(&rig, &world).await;
-        destroy(&rig).await;
+        lab.apply_once(&wanted).await;
+        rig.now(|| meddle(world));
+        lab.apply_once(&wanted).await;
+        survey_and_delete_from_kops(rig, world).await;
+        succeeded(lab.destroy(true).await);
 
         let mut small = spec(1, 1);
         small.settings.insert("apiAccess".into(), json!("primary-ip"));
-        apply(&rig, &small).await;
-        destroy(&rig).await;
+        lab.apply_once(&small).await;
+        succeeded(lab.destroy(true).await);
         rig.now(|| world.simulator.requests())
     });
     assert_faults(&openapi.faults(&log), &[]);
-    let accepted: BTreeSet<_> = log.iter().filter(|exchange| exchange.status < 300).map(operation).collect();
-    let missing: Vec<_> = WRITES.iter().filter(|write| !accepted.contains(**write)).collect();
-    assert!(missing.is_empty(), "never sent: {missing:?}");
+    assert_accepted(&log, WRITES, operation);
 }
 
 fn with_every_kind_of_user_data() -> ClusterSpec {
@@ -196,7 +184,8 @@ async fn secrets(rig: &Rig, world: &HetznerWorld) -> Vec<String> {
 #[test]
 fn user_data_passes_cloud_init_and_holds_no_secret() {
     let Some(cloud_init) = CloudInit::fetch() else { return };
-    let (mut sent, secrets) = run(async |rig, world| {
+    let (mut sent, secrets) = run(async |lab| {
+        let Lab { rig, world } = &lab;
         let network = json!({
             "name": "own",
             "ip_range": "10.7.0.0/16",
@@ -208,11 +197,11 @@ fn user_data_passes_cloud_init_and_holds_no_secret() {
             world.simulator.make("server", server("nat", json!({"networks": [network]})));
         });
         let mut wanted = with_every_kind_of_user_data();
-        apply(&rig, &wanted).await;
+        lab.apply_once(&wanted).await;
         // This machine is ordered when every secret exists.
         wanted.pools[1].count = Some(2);
-        apply(&rig, &wanted).await;
-        (rig.now(|| world.simulator.user_data()), secrets(&rig, &world).await)
+        lab.apply_once(&wanted).await;
+        (rig.now(|| world.simulator.user_data()), secrets(rig, world).await)
     });
     sent.retain(|(name, _)| name != "nat");
     assert_eq!(sent.len(), 7);

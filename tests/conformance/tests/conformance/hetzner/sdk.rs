@@ -7,7 +7,7 @@ use keelyard_clouds::Served;
 use keelyard_clouds::hetzner::{Access, Aftermath, Delays, Options, Simulator, sample_public_key};
 use keelyard_testbed::eventually;
 
-use crate::tools::{output_of, python};
+use crate::tools::{assert_fails, output_of, python};
 
 fn project() -> Simulator {
     let simulator =
@@ -38,7 +38,5 @@ fn the_sdk_creates_pages_waits_meets_errors_and_deletes() {
 fn the_sdk_notices_a_server_that_does_not_start() {
     let simulator = project();
     simulator.fail_action("start_server", 1, Aftermath::Remains);
-    let output = sdk(&simulator, &simulator.serve()).output().unwrap();
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    assert!(!output.status.success() && complaint.contains("ActionFailedException"), "{complaint}");
+    assert_fails(sdk(&simulator, &simulator.serve()), "ActionFailedException");
 }

@@ -7,6 +7,8 @@ use keelyard_clouds::ske::{Delays, Options, Simulator};
 use keelyard_clouds::stackit::{PROJECT_ID, REGION};
 use serde_json::Value;
 
+use crate::calls::bearer_request;
+
 pub const DELAY: Duration = Duration::from_secs(90);
 
 pub struct Client {
@@ -25,13 +27,8 @@ impl Client {
     pub fn request(&self, call: &str, body: &Value) -> Request<Vec<u8>> {
         let (method, path) = call.split_once(' ').expect("a method and a path");
         let path = if path.starts_with('/') { path.to_owned() } else { format!("/ske/~/{path}") };
-        Request::builder()
-            .method(method)
-            .uri(path.replace('~', &format!("v2/projects/{PROJECT_ID}/regions/{REGION}")))
-            .header("Authorization", format!("Bearer {}", self.token))
-            .header("Content-Type", "application/json")
-            .body(if body.is_null() { Vec::new() } else { body.to_string().into_bytes() })
-            .expect("a valid request")
+        let uri = path.replace('~', &format!("v2/projects/{PROJECT_ID}/regions/{REGION}"));
+        bearer_request(method, &uri, &self.token, body)
     }
 
     pub fn send(&self, call: &str, body: &Value) -> (u16, Value) {

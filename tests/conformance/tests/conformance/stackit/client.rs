@@ -2,9 +2,10 @@
 
 use std::time::Duration;
 
-use http::Request;
 use keelyard_clouds::stackit::{Options, PROJECT_ID, REGION, Simulator, UBUNTU_IMAGE};
 use serde_json::{Value, json};
+
+use crate::calls::bearer_request;
 
 pub struct Client {
     pub simulator: Simulator,
@@ -23,13 +24,8 @@ impl Client {
         let (method, path) = line.split_once(' ').expect("a method and a path");
         let service = if path.contains("/load-balancers") { "load-balancer" } else { "iaas" };
         let path = path.replace('~', &format!("/v2/projects/{PROJECT_ID}/regions/{REGION}"));
-        let request = Request::builder()
-            .method(method)
-            .uri(format!("/{service}{path}"))
-            .header("authorization", format!("Bearer {}", self.token))
-            .header("content-type", "application/json")
-            .body(if body.is_null() { Vec::new() } else { body.to_string().into_bytes() });
-        let response = self.simulator.handle_lagging(request.expect("a request"), self.lag);
+        let request = bearer_request(method, &format!("/{service}{path}"), &self.token, &body);
+        let response = self.simulator.handle_lagging(request, self.lag);
         (response.status().as_u16(), serde_json::from_slice(response.body()).unwrap_or_default())
     }
 

@@ -1,20 +1,19 @@
 //! What the real provider sends: its requests against the OpenAPI file, and its user data against cloud-init.
 
-use std::collections::BTreeSet;
-
 use keelyard_clouds::Exchange;
 use keelyard_clouds::stackit::{Simulator, sample_public_key};
+use keelyard_matrix::Lab;
+use keelyard_matrix::checks::succeeded;
 use keelyard_matrix::stackit::{Setup, StackitWorld, spec};
-use keelyard_matrix::{Rig, World};
 use keelyard_model::{ClusterSpec, Pool};
 use keelyard_testbed::assert_no_secret_in;
 use serde_json::{Value, json};
 
-use super::openapi::OpenApi;
+use super::openapi::OPENAPI;
 use crate::cloud_init::{CloudInit, folder_of};
+use crate::logs::assert_accepted;
 use crate::tools::assert_faults;
 
-/// So that a scenario which stops covering one of these is noticed.
 const WRITES: &[&str] = &[
     "POST keypairs",
     "POST networks",
@@ -39,11 +38,6 @@ fn operation(exchange: &Exchange) -> String {
     let path = exchange.path.rsplit("/eu01/").next().unwrap_or_default().trim_start_matches("/iaas/v2/");
     let segments = path.split('/').map(|part| if part.len() == 36 { "ID" } else { part });
     format!("{} {}", exchange.method, segments.collect::<Vec<_>>().join("/"))
-}
-
-async fn apply(rig: &Rig, spec: &ClusterSpec) {
-    let operation = rig.apply(spec).await.expect("a plan").expect("something to do");
-    assert!(operation.error.is_none(), "{:?}", operation.error);
 }
 
 fn with_every_kind_of_pool(simulator: &Simulator) -> ClusterSpec {
@@ -77,10 +71,10 @@ fn with_every_kind_of_pool(simulator: &Simulator) -> ClusterSpec {
 }
 
 /// Gives the requests, the user data, and the account's secrets.
-async fn whole_life(rig: Rig, world: StackitWorld) -> (Vec<Exchange>, Vec<(String, String)>, Vec<String>) {
-    let simulator = &world.simulator;
+async fn whole_life(lab: Lab<StackitWorld>) -> (Vec<Exchange>, Vec<(String, String)>, Vec<String>) {
+    let (rig, simulator) = (&lab.rig, &lab.world.simulator);
     let mut wanted = rig.now(|| with_every_kind_of_pool(simulator));
-    apply(&rig, &wanted).await;
+    lab.apply_once(&wanted).await;
     rig.now(|| {
         for nic in simulator.list("nics") {
             let [network, id] = ["networkId", "id"].map(|key| nic[key].as_str().expect("an id").to_owned());
@@ -100,8 +94,8 @@ async fn whole_life(rig: Rig, world: StackitWorld) -> (Vec<Exchange>, Vec<(Strin
     });
     wanted.settings.insert("allowedRanges".into(), json!(["203.0.113.0/24"]));
     wanted.settings.insert("publicPorts".into(), json!([80, 443]));
-    apply(&rig, &wanted).await;
-    let account = rig.now(|| world.account().expect("an account"));
+    lab.apply_once(&wanted).await;
+    let account = lab.account();
     rig.call("lab", async |provider, subject| {
         let cloud = provider.cloud().expect("a cloud");
         cloud.estimate(&subject.spec, &account).await.expect("an estimate");
@@ -109,9 +103,7 @@ async fn whole_life(rig: Rig, world: StackitWorld) -> (Vec<Exchange>, Vec<(Strin
         cloud.survey(&account).await.expect("a survey");
     })
     .await;
-    let run = rig.journal.destroy(rig.cluster("lab").await.id(), true).await.expect("a plan");
-    let end = run.finish().await.expect("an end");
-    assert!(end.error.is_none(), "{:?}", end.error);
+    succeeded(lab.destroy(true).await);
 
     let mut secrets = simulator.identity().secrets();
     // A line from the key's private numbers.
@@ -121,11 +113,9 @@ async fn whole_life(rig: Rig, world: StackitWorld) -> (Vec<Exchange>, Vec<(Strin
 
 #[test]
 fn the_requests_and_user_data_of_a_cluster_s_whole_life_are_valid() {
-    let (log, sent, secrets) = Rig::run_in(|faults| StackitWorld::new(faults, Setup::default()), whole_life);
-    let accepted: BTreeSet<_> = log.iter().filter(|exchange| exchange.status < 300).map(operation).collect();
-    let missing: Vec<_> = WRITES.iter().filter(|write| !accepted.contains(**write)).collect();
-    assert!(missing.is_empty(), "never sent: {missing:?}");
-    if let Some(openapi) = OpenApi::find() {
+    let (log, sent, secrets) = Lab::run(|faults| StackitWorld::new(faults, Setup::default()), whole_life);
+    assert_accepted(&log, WRITES, operation);
+    if let Some(openapi) = OPENAPI.find() {
         assert_faults(&openapi.faults(&log), &[]);
     }
 

@@ -8,7 +8,7 @@ use keelyard_clouds::Served;
 use keelyard_clouds::stackit::{Delays, Options, PROJECT_ID, ServiceKey, Simulator, sample_public_key};
 use tempfile::TempDir;
 
-use crate::tools::{assert_faults, lines_of, output_of, python};
+use crate::tools::{assert_fails, assert_faults, lines_of, output_of, python};
 
 struct Bench {
     simulator: Simulator,
@@ -43,13 +43,6 @@ impl Bench {
         }
         script
     }
-}
-
-#[track_caller]
-fn assert_fails(mut script: Command, words: &str) {
-    let output = script.output().expect("run the SDK");
-    let complaint = String::from_utf8_lossy(&output.stderr);
-    assert!(!output.status.success() && complaint.contains(words), "{complaint}");
 }
 
 #[test]

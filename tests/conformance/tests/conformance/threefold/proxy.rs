@@ -1,35 +1,26 @@
 //! The simulated grid proxy, and what the provider asks of it, against the proxy's Swagger file.
 
-use std::path::PathBuf;
-
 use http::Request;
-use keelyard_clouds::Exchange;
 use keelyard_clouds::threefold::{Layout, Options, Simulator};
 use keelyard_model::ClusterSpec;
 use keelyard_operations::{AccountFields, Provider};
 use keelyard_threefold::ThreeFold;
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::tools::{assert_faults, lines_of, python, specification};
+use crate::logs::{Description, Spoiling};
+use crate::tools::assert_faults;
 
 const SPEC: &str =
     "{name: lab, provider: threefold, account: test, settings: {country: Belgium, farm: 1}, pools: [
     {name: master, role: control-plane, count: 1, settings: {publicIpv4: true, publicIpv6: true}},
     {name: workers, role: worker, count: 1, settings: {node: 12}}]}";
 
-struct Swagger(PathBuf);
-
-impl Swagger {
-    fn find() -> Option<Self> {
-        specification("threefold-gridproxy.json").map(Self)
-    }
-
-    fn faults(&self, log: &[Exchange]) -> Vec<String> {
-        let log: Value =
-            log.iter().filter(|it| it.path.starts_with("/proxy/")).map(Exchange::to_json).collect();
-        lines_of(python("gridproxy_swagger.py").arg(&self.0).arg("/proxy"), &log.to_string())
-    }
-}
+const SWAGGER: Description = Description {
+    file: "threefold-gridproxy.json",
+    script: "gridproxy_swagger.py",
+    arguments: &["/proxy"],
+    covers: |path| path.starts_with("/proxy/"),
+};
 
 fn grid() -> Simulator {
     let simulator = Simulator::new(Options::default());
@@ -39,7 +30,7 @@ fn grid() -> Simulator {
 
 #[test]
 fn the_replies_fit_the_specification_and_wrong_ones_do_not() {
-    let Some(swagger) = Swagger::find() else { return };
+    let Some(swagger) = SWAGGER.find() else { return };
     let simulator = grid();
     let tour = [
         ("nodes?size=50", 200),
@@ -52,11 +43,10 @@ fn the_replies_fit_the_specification_and_wrong_ones_do_not() {
         let request = Request::get(format!("/proxy/{path}")).body(Vec::new()).expect("a request");
         assert_eq!(simulator.handle(request).status(), status, "{path}");
     }
-    let mut log = simulator.requests();
+    let log = simulator.requests();
     let (nodes, node, contracts, twins) = (0, 1, 2, 3);
 
-    type Spoil = fn(&mut Exchange);
-    let cases: [(usize, Spoil, &str); 7] = [
+    let cases: [Spoiling; 7] = [
         (nodes, |it| it.query[0].0 = "free_cru".into(), "unknown parameter free_cru"),
         (nodes, |it| it.query[0].1 = "all".into(), "'all' is not of type 'integer'"),
         (nodes, |it| it.query.push(it.query[0].clone()), "size is repeated"),
@@ -65,17 +55,12 @@ fn the_replies_fit_the_specification_and_wrong_ones_do_not() {
         (contracts, |it| it.reply[0]["contractId"] = json!(1), "unknown field contractId"),
         (twins, |it| it.status = 201, "undocumented status 201"),
     ];
-    for (right, spoil, _) in cases {
-        let mut wrong = log[right].clone();
-        spoil(&mut wrong);
-        log.push(wrong);
-    }
-    assert_faults(&swagger.faults(&log), &cases.map(|(.., fault)| fault));
+    swagger.assert_rejects(&log, &cases);
 }
 
 #[tokio::test]
 async fn the_provider_s_requests_fit_the_specification() {
-    let Some(swagger) = Swagger::find() else { return };
+    let Some(swagger) = SWAGGER.find() else { return };
     let simulator = grid();
     let served = simulator.serve();
     let account: AccountFields = serde_json::from_str(&served.account_json()).expect("account fields");

@@ -10,7 +10,7 @@ pub use cloud::Thing;
 use keelyard_matrix::machines::Machines;
 pub use keelyard_matrix::machines::{MIRROR, STABLE_ADDRESS};
 use keelyard_matrix::{Effect, Faults};
-use keelyard_model::{Result, Step};
+use keelyard_model::Result;
 use keelyard_operations::Provider;
 
 #[derive(Clone)]
@@ -74,10 +74,5 @@ impl keelyard_matrix::World for World {
         let things = self.things();
         let things = things.iter().filter(|thing| thing.deleted_from.is_none());
         things.map(|thing| format!("{} of {}", thing.name, thing.owner())).chain(self.describe()).collect()
-    }
-
-    /// A server's step and a worker's are different kinds.
-    fn kind_of(step: &Step) -> String {
-        step.id.trim_end_matches(|c: char| c.is_ascii_digit()).into()
     }
 }

@@ -107,10 +107,9 @@ fn a_revoked_key_is_never_read_as_a_cluster_that_is_gone() {
 fn a_cluster_is_found_after_its_account_is_given_another_region() {
     in_account(async |mut lab| {
         lab.apply(&spec(1)).await;
-        lab.rig
-            .set_account(&account_with(&lab.cloud(Simulator::credentials), &[("region", OTHER_REGION)]))
-            .await;
-        succeeded(lab.destroy("lab", false).await);
+        let account = account_with(&lab.cloud(Simulator::credentials), &[("region", OTHER_REGION)]);
+        lab.rig.set_account(&account).await;
+        succeeded(lab.destroy(false).await);
         assert_eq!(lab.inventory(), [""; 0]);
     });
 }
@@ -140,18 +139,15 @@ fn no_secret_is_in_a_plan_an_output_an_error_or_a_view() {
         let key = lab.cloud(|cloud| cloud.issue_token(Duration::from_secs(86_400)));
         lab.rig.set_account(&account_with(&key, &[])).await;
         lab.cloud(|cloud| cloud.fail_task("CreateCluster", 1, "failed"));
-        let failed = lab.attempt(&spec(1)).await;
+        let failed = lab.try_apply(&spec(1)).await;
         let mut texts = vec![format!("{:?}", failed.error.unwrap())];
         for operation in [lab.apply(&spec(1)).await, lab.apply(&spec(2)).await] {
             let stored = lab.rig.store.operation(&operation.id).await.unwrap();
             texts.push(format!("{operation:?} {:?}", stored.plan));
             texts.extend(stored.steps.values().map(|step| format!("{:?}", step.output)));
         }
-        texts.push(format!("{:?} {:?}", lab.rig.observe("lab").await, lab.plan_destroy("lab", true).await));
-        let view = lab
-            .rig
-            .call("lab", async |provider, subject| provider.cloud().unwrap().view(subject).await)
-            .await;
+        texts.push(format!("{:?} {:?}", lab.rig.observe("lab").await, lab.destroy_plan(true).await));
+        let view = lab.view_named("lab").await;
         texts.push(format!("{:?}", view.unwrap()));
         let kubeconfig = lab.rig.kubeconfig().unwrap();
         let client_key = kubeconfig.expose().split("client-key-data").nth(1).unwrap();

@@ -1,10 +1,10 @@
 //! Listing an account, and connecting, changing and destroying clusters that were made elsewhere.
 
 use keelyard_clouds::alibaba::OTHER_REGION;
+use keelyard_matrix::TWIN;
 use keelyard_model::FoundCluster;
 
 use crate::support::*;
-use crate::world::TWIN;
 
 async fn survey(lab: &Lab) -> Vec<FoundCluster> {
     let account = lab.account();
@@ -22,7 +22,7 @@ fn the_survey_has_every_page_and_each_creation_with_its_stage() {
         seed(&lab, "pending", Seed { creating: true, ..Seed::default() });
         let run = lab.rig.journal.apply(&spec(1), lab.rig.account(), false).await.unwrap().unwrap();
         let half_way = async {
-            while lab.own("cluster").len() < 3 {
+            while lab.all("cluster").len() < 3 {
                 lab.rig.let_pass(Duration::from_secs(1)).await;
             }
         };
@@ -46,7 +46,7 @@ fn the_survey_has_every_page_and_each_creation_with_its_stage() {
                 task.as_ref().map(|task| task["current_stage"].as_str().unwrap())
             );
         }
-        succeeded(lab.destroy("lab", false).await);
+        succeeded(lab.destroy(false).await);
         assert_eq!(survey(&lab).await.len(), 4);
     });
 }
@@ -57,7 +57,7 @@ fn a_connected_cluster_is_recorded_changed_and_destroyed_but_keeps_its_vpc() {
         let tags =
             [("team", "platform"), ("no label", "x")].map(|(key, value)| (key.into(), value.into())).into();
         let id = seed(&lab, "Legacy", Seed { tags, version: "1.32.7-aliyun.1", ..Seed::default() });
-        let (adoption, cluster) = (lab.adopt(&id, "renamed").await, lab.own("cluster").remove(0));
+        let (adoption, cluster) = (lab.adopt(&id, "renamed").await, lab.all("cluster").remove(0));
         let (vpc, link) = (cluster["vpc_id"].as_str().unwrap(), adoption.console_url.clone().unwrap());
         assert_eq!(link, format!("https://cs.console.aliyun.com/#/k8s/cluster/{id}/v2/info/overview"));
         let facts = ["Cluster id", "Name at Alibaba", "Region", "Zone", "VPC", "Console"]
@@ -72,18 +72,13 @@ fn a_connected_cluster_is_recorded_changed_and_destroyed_but_keeps_its_vpc() {
         spec.pools[0].count = Some(3);
         spec.pools.push(pool("more", 1));
         lab.apply(&at_version("1.33", spec)).await;
-        assert_eq!((lab.own("instance").len(), &lab.own("cluster")[0]["current_version"]), (4, &json!(OLD)));
+        assert_eq!((lab.all("instance").len(), &lab.all("cluster")[0]["current_version"]), (4, &json!(OLD)));
 
-        let plan = lab.plan_destroy("renamed", false).await.unwrap();
+        let plan = lab.destroy_plan_named("renamed", false).await.unwrap();
         assert!(plan.notes[0].contains("did not create") && plan.keeps.iter().any(|kept| kept.id == vpc));
-        succeeded(lab.destroy("renamed", false).await);
-        assert!(
-            lab.rig
-                .now(|| lab.world.own())
-                .iter()
-                .all(|left| !left.billed && !left.name.starts_with("keelyard"))
-        );
-        assert_eq!((lab.own("vpc").len(), lab.own("vswitch").len()), (1, 1));
+        succeeded(lab.destroy_named("renamed", false).await.unwrap());
+        assert!(lab.own().iter().all(|left| !left.billed && !left.name.starts_with("keelyard")));
+        assert_eq!((lab.all("vpc").len(), lab.all("vswitch").len()), (1, 1));
         let deletion =
             lab.cloud(Simulator::requests).into_iter().find(|request| request.action == "DeleteCluster");
         assert!(
@@ -106,8 +101,12 @@ fn a_creation_that_was_started_elsewhere_can_be_cancelled() {
         let renewed =
             lab.rig.call("pending", async |provider, subject| provider.renew_kubeconfig(subject).await).await;
         assert_says(&renewed.unwrap_err(), ErrorCode::Conflict, "still creating");
-        assert!(succeeded(lab.destroy("pending", false).await).steps[0].title.starts_with("Cancel"));
-        assert_eq!(lab.own("cluster").len(), 0);
+        assert!(
+            succeeded(lab.destroy_named("pending", false).await.unwrap()).steps[0]
+                .title
+                .starts_with("Cancel")
+        );
+        assert_eq!(lab.all("cluster").len(), 0);
     });
 }
 
@@ -121,7 +120,7 @@ fn the_spec_of_a_connected_cluster_never_creates_one() {
         lab.cloud(|cloud| cloud.rest("DELETE", &format!("/clusters/{id}"), Value::Null));
         let successor = seed(&lab, "legacy", Seed::default());
         assert_says(&lab.plan(&spec).await.unwrap_err(), ErrorCode::NotFound, "no longer");
-        succeeded(lab.destroy("legacy", false).await);
+        succeeded(lab.destroy_named("legacy", false).await.unwrap());
         assert_eq!(lab.cluster_id(), successor);
     });
 }
@@ -155,7 +154,7 @@ fn a_valid_key_of_another_account_is_not_read_as_a_cluster_that_is_gone() {
         let (_, subject) = lab.rig.journal.subject(&lab.rig.cluster("legacy").await).await.unwrap();
         subject.vault.store_secret("ack", keelyard_model::Secret::new(record.to_string())).await.unwrap();
         assert_says(
-            &lab.plan_destroy("legacy", false).await.unwrap_err(),
+            &lab.destroy_plan_named("legacy", false).await.unwrap_err(),
             ErrorCode::Unauthorized,
             "account 42",
         );

@@ -3,7 +3,7 @@
 use crate::support::*;
 
 fn resize_elsewhere(lab: &Lab, size: u32) {
-    let pool = lab.own("node_pool").remove(0);
+    let pool = lab.all("node_pool").remove(0);
     let path = format!(
         "/clusters/{}/nodepools/{}",
         lab.cluster_id(),
@@ -19,11 +19,11 @@ fn scaling_sets_the_total_and_names_the_workers_that_go() {
         assert_eq!(lab.plan(&spec(5)).await.unwrap().removes, []);
         lab.apply(&spec(5)).await;
         assert_eq!(lab.sent("ModifyClusterNodePool"), [json!({"scaling_group": {"desired_size": 5}})]);
-        assert_eq!(lab.own("instance").len(), 5);
+        assert_eq!(lab.all("instance").len(), 5);
         let unasked = lab.rig.journal.apply(&spec(3), lab.rig.account(), false).await.err().unwrap();
         assert_says(&unasked, ErrorCode::Conflict, "removes worker 2 of 5 in workers");
         lab.apply(&spec(3)).await;
-        assert_eq!(lab.own("instance").len(), 3);
+        assert_eq!(lab.all("instance").len(), 3);
     });
 }
 
@@ -36,7 +36,7 @@ fn workers_that_were_added_since_the_plan_are_not_removed() {
         assert_says(&planned.finish().await.unwrap().error.unwrap(), ErrorCode::NotFound, "has grown");
         let replanned = lab.rig.journal.apply(&spec(2), lab.rig.account(), false).await.err().unwrap();
         assert_says(&replanned, ErrorCode::Conflict, "4 of 6");
-        assert_eq!(lab.own("instance").len(), 6);
+        assert_eq!(lab.all("instance").len(), 6);
     });
 }
 
@@ -57,7 +57,7 @@ fn a_pool_is_replaced_by_adding_the_new_one_first() {
         larger.pools[0].labels.insert("tier".into(), "web".into());
         larger.pools[0].taints = vec!["web:NoSchedule".into()];
         lab.apply(&larger).await;
-        let [pool] = &lab.own("node_pool")[..] else { panic!() };
+        let [pool] = &lab.all("node_pool")[..] else { panic!() };
         assert_eq!(pool["scaling_group"]["instance_types"], json!(["ecs.g7.xlarge", "ecs.g6.xlarge"]));
         assert_eq!(pool["kubernetes_config"]["labels"], json!([{"key": "tier", "value": "web"}]));
         assert_eq!(pool["kubernetes_config"]["taints"][0]["key"], "web");
@@ -71,7 +71,7 @@ fn a_cluster_may_keep_a_type_that_is_sold_out_but_not_move() {
         lab.apply(&typed).await;
         lab.cloud(|cloud| cloud.set_stock("ecs.g6.large", "eu-central-1a", false));
         assert!(lab.rig.apply(&typed).await.unwrap().is_none());
-        let grown = lab.attempt(&edited(typed.clone(), |spec| spec.pools[0].count = Some(3))).await;
+        let grown = lab.try_apply(&edited(typed.clone(), |spec| spec.pools[0].count = Some(3))).await;
         assert_eq!(grown.error.as_ref().unwrap().code, ErrorCode::Quota, "{:?}", grown.error);
         let moved = edited(typed, |spec| spec.location = Some("eu-central-1b".into()));
         assert_eq!(lab.plan(&moved).await.unwrap_err().field.as_deref(), Some("location"));
@@ -85,12 +85,12 @@ fn an_upgrade_takes_the_control_plane_and_then_the_pools_even_across_plans() {
         assert_eq!(lab.plan(&spec(1)).await.unwrap().steps, []);
         assert_says(&lab.plan(&at_version("1.35", spec(1))).await.unwrap_err(), ErrorCode::Invalid, NEW);
         lab.cloud(|cloud| cloud.fail_task("UpgradeClusterNodepool", 1, "failed"));
-        let failed = lab.attempt(&at_version("1.34", spec(1))).await;
+        let failed = lab.try_apply(&at_version("1.34", spec(1))).await;
         assert!(failed.error.is_some() && !failed.can_roll_back);
         lab.apply(&at_version("v1.34.1", spec(1))).await;
         assert_eq!(lab.sent("UpgradeCluster"), [json!({"next_version": NEW, "master_only": true})]);
         assert_eq!(lab.sent("UpgradeClusterNodepool"), vec![json!({"kubernetes_version": NEW}); 2]);
-        assert_eq!(lab.own("cluster")[0]["current_version"], NEW);
+        assert_eq!(lab.all("cluster")[0]["current_version"], NEW);
         assert_eq!(
             lab.plan(&at_version("1.33", spec(1))).await.unwrap_err().field.as_deref(),
             Some("version")
@@ -102,9 +102,7 @@ fn an_upgrade_takes_the_control_plane_and_then_the_pools_even_across_plans() {
 fn the_view_has_the_workers_what_is_billed_and_the_drift() {
     in_account(async |lab| {
         lab.apply(&spec(2)).await;
-        let view = async || {
-            lab.rig.call("lab", async |provider, subject| provider.cloud().unwrap().view(subject).await).await
-        };
+        let view = async || lab.view_named("lab").await;
         let shown = view().await.unwrap();
         assert_eq!(
             (shown.groups[0].target, shown.groups[0].instances.len(), shown.drift.len()),

@@ -9,15 +9,15 @@ fn a_cluster_gets_its_own_network_and_types_that_are_in_stock() {
     in_account(async |lab| {
         lab.cloud(|cloud| cloud.set_stock("ecs.c6.xlarge", "eu-central-1a", false));
         lab.apply(&spec(2)).await;
-        let (cluster, pool) = (&lab.own("cluster")[0], &lab.own("node_pool")[0]);
+        let (cluster, pool) = (&lab.all("cluster")[0], &lab.all("node_pool")[0]);
         assert_eq!(
             [&cluster["name"], &cluster["state"], &cluster["current_version"]],
             ["lab", "running", NEW]
         );
-        assert_eq!(cluster["vpc_id"], lab.own("vpc")[0]["VpcId"]);
-        assert_eq!(lab.own("vswitch")[0]["ZoneId"], "eu-central-1a");
+        assert_eq!(cluster["vpc_id"], lab.all("vpc")[0]["VpcId"]);
+        assert_eq!(lab.all("vswitch")[0]["ZoneId"], "eu-central-1a");
         assert_eq!(pool["scaling_group"]["instance_types"], json!(["ecs.c7.xlarge", "ecs.u1-c1m2.xlarge"]));
-        assert_eq!((lab.own("instance").len(), lab.own("key_pair").len()), (2, 1));
+        assert_eq!((lab.all("instance").len(), lab.all("key_pair").len()), (2, 1));
         assert!(lab.rig.kubeconfig().is_some());
     });
 }
@@ -111,8 +111,8 @@ fn an_account_without_ack_is_told_so_before_anything_is_billed() {
         assert_says(&lab.faults(&spec(1)).await[0], ErrorCode::Forbidden, "not activated");
         // A key that may not ask learns it from CreateCluster.
         lab.cloud(|cloud| cloud.fail_request("GetServiceProvisions", 2, "Forbidden.RAM"));
-        assert_says(&lab.attempt(&spec(1)).await.error.unwrap(), ErrorCode::Forbidden, "activate ACK");
-        assert!(lab.rig.now(|| lab.world.own()).iter().all(|resource| !resource.billed));
+        assert_says(&lab.try_apply(&spec(1)).await.error.unwrap(), ErrorCode::Forbidden, "activate ACK");
+        assert!(lab.own().iter().all(|resource| !resource.billed));
         lab.cloud(|cloud| cloud.set_activated(true));
         lab.apply(&spec(1)).await;
         assert_eq!(lab.sent("OpenAckService").len(), 0);
@@ -124,7 +124,7 @@ fn somebody_elses_cluster_of_the_same_name_is_neither_taken_over_nor_deleted() {
     in_account(async |lab| {
         let planned = lab.rig.journal.apply(&spec(1), lab.rig.account(), false).await.unwrap().unwrap();
         lab.cloud(|cloud| cloud.seed_cluster("lab"));
-        lab.rig.now(|| lab.world.fence_off());
+        lab.fence_off();
         let failed = planned.finish().await.unwrap();
         assert_says(failed.error.as_ref().unwrap(), ErrorCode::Conflict, "another name");
         let undone = lab.rig.journal.roll_back(&failed.id).await.unwrap().finish().await.unwrap();
@@ -137,14 +137,14 @@ fn somebody_elses_cluster_of_the_same_name_is_neither_taken_over_nor_deleted() {
 fn a_failed_creation_can_be_tried_again_in_another_zone() {
     in_account(async |lab| {
         lab.cloud(|cloud| cloud.fail_task("CreateCluster", 1, "fail"));
-        assert_says(&lab.attempt(&spec(1)).await.error.unwrap(), ErrorCode::Conflict, "is billed until");
+        assert_says(&lab.try_apply(&spec(1)).await.error.unwrap(), ErrorCode::Conflict, "is billed until");
         let (failed, moved) =
             (lab.cluster_id(), edited(spec(1), |spec| spec.location = Some("eu-central-1b".into())));
         assert_eq!(lab.plan(&moved).await.unwrap().removes[0].id, failed);
         lab.apply(&moved).await;
         assert_ne!(lab.cluster_id(), failed);
         assert_eq!(
-            Vec::from_iter(lab.own("vswitch").iter().map(|found| &found["ZoneId"])),
+            Vec::from_iter(lab.all("vswitch").iter().map(|found| &found["ZoneId"])),
             ["eu-central-1b"]
         );
     });
@@ -154,10 +154,10 @@ fn a_failed_creation_can_be_tried_again_in_another_zone() {
 fn an_unfinished_creation_goes_on_with_an_edited_spec() {
     in_account(async |lab| {
         lab.cloud(|cloud| cloud.fail_request("DescribeClusterUserKubeconfig", 1, "Forbidden.RAM"));
-        assert_says(&lab.attempt(&spec(1)).await.error.unwrap(), ErrorCode::Forbidden, "permission");
+        assert_says(&lab.try_apply(&spec(1)).await.error.unwrap(), ErrorCode::Forbidden, "permission");
         assert!(lab.plan(&spec(2)).await.unwrap().steps[0].irreversible, "a roll back must not delete it");
         lab.apply(&spec(2)).await;
-        assert_eq!((lab.sent("CreateCluster").len(), lab.own("instance").len()), (1, 2));
+        assert_eq!((lab.sent("CreateCluster").len(), lab.all("instance").len()), (1, 2));
         assert!(lab.rig.kubeconfig().is_some());
     });
 }
@@ -166,8 +166,8 @@ fn an_unfinished_creation_goes_on_with_an_edited_spec() {
 fn no_kubeconfig_is_given_out_while_a_retry_may_still_replace_the_cluster() {
     in_account(async |lab| {
         lab.cloud(|cloud| cloud.fail_request("DescribeClusterUserKubeconfig", 1, "Forbidden.RAM"));
-        lab.attempt(&spec(1)).await;
-        assert_eq!(lab.own("cluster")[0]["state"], "running");
+        lab.try_apply(&spec(1)).await;
+        assert_eq!(lab.all("cluster")[0]["state"], "running");
         let renew = async || {
             lab.rig.call("lab", async |provider, subject| provider.renew_kubeconfig(subject).await).await
         };
@@ -181,7 +181,7 @@ fn no_kubeconfig_is_given_out_while_a_retry_may_still_replace_the_cluster() {
 fn an_open_order_for_a_vswitch_has_one_token_for_each_zone() {
     in_account(async |lab| {
         lab.cloud(|cloud| cloud.fail_request("CreateVSwitch", 1000, "InternalError"));
-        assert_eq!(lab.attempt(&spec(1)).await.state, OperationState::Failed);
+        assert_eq!(lab.try_apply(&spec(1)).await.state, OperationState::Failed);
         lab.cloud(Simulator::clear_faults);
         lab.apply(&edited(spec(1), |spec| spec.location = Some("eu-central-1b".into()))).await;
         let orders = lab.cloud(Simulator::requests).into_iter().filter(|sent| sent.action == "CreateVSwitch");

@@ -15,16 +15,14 @@ fn a_protected_cluster_stays_until_the_user_allows_its_deletion() {
         let record = lab.rig.cluster("lab").await;
         let planned = lab.rig.journal.destroy(record.id(), false).await.unwrap();
         protect(&lab);
-        let errors = [
-            planned.finish().await.unwrap().error.unwrap(),
-            lab.plan_destroy("lab", false).await.unwrap_err(),
-        ];
+        let errors =
+            [planned.finish().await.unwrap().error.unwrap(), lab.destroy_plan(false).await.unwrap_err()];
         errors.iter().for_each(|error| assert_says(error, ErrorCode::Conflict, "allow-deletion"));
         assert_eq!((lab.sent("DeleteCluster").len(), lab.sent("ModifyCluster").len()), (0, 0));
         assert!(lab.rig.observe("lab").await.actions[0].needs_review);
         let allowing = lab.rig.journal.act(record.id(), "allow-deletion").await.unwrap().unwrap();
         succeeded(allowing.finish().await.unwrap());
-        succeeded(lab.destroy("lab", false).await);
+        succeeded(lab.destroy(false).await);
         assert_eq!(lab.inventory(), [""; 0]);
     });
 }
@@ -36,7 +34,7 @@ fn what_alibaba_keeps_is_named_and_the_network_that_it_holds_is_not_forgotten() 
         let cluster = lab.cluster_id();
         let [slb, alb, logs] =
             ["SLB", "ALB", "SLS_Data"].map(|kind| lab.cloud(|cloud| cloud.add_to_cluster(&cluster, kind)));
-        let plan = lab.plan_destroy("lab", false).await.unwrap();
+        let plan = lab.destroy_plan(false).await.unwrap();
         assert_eq!(kinds(&plan.keeps), ["application load balancer", "log project", "vSwitch", "VPC"]);
         assert!(plan.removes.iter().any(|removed| removed.id == slb));
         assert!(
@@ -46,7 +44,7 @@ fn what_alibaba_keeps_is_named_and_the_network_that_it_holds_is_not_forgotten() 
         );
         assert!(plan.notes.iter().all(|note| !note.contains("did not create")));
         let id = lab.rig.cluster("lab").await.id().clone();
-        succeeded(lab.destroy("lab", false).await);
+        succeeded(lab.destroy(false).await);
         assert_eq!(lab.inventory().len(), plan.keeps.len(), "{:?}", lab.inventory());
         assert!(lab.rig.store.cluster(&id).await.unwrap().is_forgotten());
 
@@ -64,12 +62,12 @@ fn logs_go_only_when_data_is_to_be_deleted() {
         lab.apply(&spec(1)).await;
         let cluster = lab.cluster_id();
         let logs = lab.cloud(|cloud| cloud.add_to_cluster(&cluster, "SLS_Data"));
-        let plan = lab.plan_destroy("lab", true).await.unwrap();
+        let plan = lab.destroy_plan(true).await.unwrap();
         assert!(
             plan.keeps.is_empty()
                 && plan.removes.iter().any(|removed| removed.id == logs && removed.holds_data)
         );
-        succeeded(lab.destroy("lab", true).await);
+        succeeded(lab.destroy(true).await);
         assert_eq!(lab.inventory(), [""; 0]);
     });
 }
@@ -81,9 +79,9 @@ fn a_namesake_of_a_cluster_that_was_deleted_elsewhere_is_left_alone() {
         let path = format!("/clusters/{}", lab.cluster_id());
         lab.cloud(|cloud| cloud.rest("DELETE", &path, Value::Null));
         let namesake = lab.cloud(|cloud| cloud.seed_cluster("lab"));
-        succeeded(lab.destroy("lab", false).await);
+        succeeded(lab.destroy(false).await);
         assert_eq!(
-            (lab.cluster_id(), lab.own("vpc").len(), lab.sent("DeleteCluster").len()),
+            (lab.cluster_id(), lab.all("vpc").len(), lab.sent("DeleteCluster").len()),
             (namesake, 1, 0)
         );
     });
@@ -123,11 +121,8 @@ fn long_types_are_kept_and_deleted_like_short_ones() {
             lab.cloud(|cloud| cloud.add_to_cluster(&cluster, kind));
         }
         lab.world.use_long_types();
-        assert_eq!(
-            kinds(&lab.plan_destroy("lab", false).await.unwrap().keeps),
-            ["log project", "private DNS zone"]
-        );
-        assert_eq!(kinds(&succeeded(lab.destroy("lab", true).await).leftovers), ["private DNS zone"]);
+        assert_eq!(kinds(&lab.destroy_plan(false).await.unwrap().keeps), ["log project", "private DNS zone"]);
+        assert_eq!(kinds(&succeeded(lab.destroy(true).await).leftovers), ["private DNS zone"]);
         assert_eq!(lab.inventory(), ["private_zone []"]);
     });
 }
@@ -137,7 +132,7 @@ fn a_cluster_that_was_never_used_takes_its_logs_with_it() {
     in_account(async |lab| {
         lab.cloud(|cloud| cloud.fail_task("CreateCluster", 2, "fail"));
         let fail_with = async |parts: [&str; 2]| {
-            let (failed, cluster) = (lab.attempt(&spec(1)).await, lab.cluster_id());
+            let (failed, cluster) = (lab.try_apply(&spec(1)).await, lab.cluster_id());
             for kind in parts {
                 lab.cloud(|cloud| cloud.add_to_cluster(&cluster, kind));
             }
@@ -149,7 +144,7 @@ fn a_cluster_that_was_never_used_takes_its_logs_with_it() {
 
         fail_with(["SLS_Data", "PrivateZone"]).await;
         lab.apply(&spec(1)).await;
-        assert_eq!(kinds(&succeeded(lab.destroy("lab", false).await).leftovers), ["private DNS zone"]);
+        assert_eq!(kinds(&succeeded(lab.destroy(false).await).leftovers), ["private DNS zone"]);
         assert_eq!(lab.inventory(), ["private_zone []"]);
     });
 }

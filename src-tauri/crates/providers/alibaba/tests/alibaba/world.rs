@@ -1,29 +1,22 @@
 //! The real provider, with the simulator for its API, in an account full of look-alikes.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 
 use async_trait::async_trait;
 use http::{Request, Response};
 use keelyard_alibaba::Alibaba;
-use keelyard_clouds::alibaba::{Credentials, Options, REGION, Resource, Seed, Simulator};
-use keelyard_matrix::{Effect, Faults, LATENESS, Mishap, World};
+use keelyard_clouds::alibaba::{Credentials, Options, REGION, Resource, Seed, Simulator, State};
+use keelyard_matrix::{CloudWorld, ENDPOINT, Effect, Faults, Fence, Line, Mishap, TWIN, World};
 use keelyard_model::{Result, Secret, Step};
 use keelyard_operations::{AccountFields, Provider};
 use keelyard_provider_kit::Transport;
 use serde_json::{Value, json};
-
-/// No socket is opened. Were one, it would stay on this computer.
-pub const ENDPOINT: &str = "http://127.0.0.1:9";
-/// Another Keelyard's cluster id.
-pub const TWIN: &str = "0123456789abcdef0123456789abcdef";
-
 pub struct AckWorld {
     pub simulator: Simulator,
     faults: Faults,
     has_long_types: Arc<AtomicBool>,
-    /// What was there before the cluster, and must stay as it was.
-    foreign: Mutex<Vec<Resource>>,
+    fence: Fence,
 }
 
 impl AckWorld {
@@ -32,7 +25,7 @@ impl AckWorld {
             simulator: Simulator::new(options),
             faults,
             has_long_types: Arc::default(),
-            foreign: Mutex::default(),
+            fence: Fence::default(),
         }
     }
 
@@ -57,22 +50,6 @@ impl AckWorld {
         world.fence_off();
         world
     }
-
-    /// All that exists now is somebody else's from here on.
-    pub fn fence_off(&self) {
-        *self.foreign.lock().unwrap() = self.simulator.resources();
-    }
-
-    /// What has come since `fence_off`. Panics if anything from before has changed or gone.
-    pub fn own(&self) -> Vec<Resource> {
-        let mut resources = self.simulator.resources();
-        for before in self.foreign.lock().unwrap().iter() {
-            let place = resources.iter().position(|now| (now.kind, &now.id) == (before.kind, &before.id));
-            let now = place.map(|place| resources.remove(place).json);
-            assert_eq!(now.as_ref(), Some(&before.json), "a foreign {} was touched", before.kind);
-        }
-        resources
-    }
 }
 
 pub fn account_with(key: &Credentials, more: &[(&str, &str)]) -> AccountFields {
@@ -88,11 +65,11 @@ pub fn account_with(key: &Credentials, more: &[(&str, &str)]) -> AccountFields {
 
 impl World for AckWorld {
     fn provider(&self) -> Arc<dyn Provider> {
-        Arc::new(Alibaba::with_transport(Arc::new(Line(
-            self.simulator.clone(),
-            self.faults.clone(),
-            self.has_long_types.clone(),
-        ))))
+        let line = Line { simulator: self.simulator.clone(), faults: self.faults.clone(), classify, arrange };
+        Arc::new(Alibaba::with_transport(Arc::new(Wire {
+            line,
+            has_long_types: self.has_long_types.clone(),
+        })))
     }
 
     fn account(&self) -> Option<AccountFields> {
@@ -118,26 +95,29 @@ impl World for AckWorld {
     }
 }
 
-/// Carries the provider's requests to the simulator, past the faults.
-struct Line(Simulator, Faults, Arc<AtomicBool>);
+impl CloudWorld for AckWorld {
+    type Id = String;
+
+    fn resources(&self) -> Vec<Resource> {
+        self.simulator.resources()
+    }
+
+    fn fence(&self) -> &Fence {
+        &self.fence
+    }
+}
+
+struct Wire {
+    line: Line<State>,
+    has_long_types: Arc<AtomicBool>,
+}
 
 #[async_trait]
-impl Transport for Line {
+impl Transport for Wire {
     async fn send(&self, request: Request<Vec<u8>>) -> Result<Response<Vec<u8>>> {
-        let action = request.headers()["x-acs-action"].to_str().unwrap().to_owned();
-        let effect = match action.get(..6).unwrap() {
-            "Create" | "Import" => Effect::Creates,
-            "Delete" => Effect::Deletes,
-            "Modify" | "Upgrad" => Effect::Changes,
-            _ => Effect::Reads,
-        };
-        let (starts_task, simulator) =
-            (effect != Effect::Reads && action.contains("Cluster"), self.0.clone());
-        let is_lengthened = action == "DescribeClusterResources" && self.2.load(Ordering::Relaxed);
-        let reply = self
-            .1
-            .request(effect, starts_task, move |mishap| Ok(serve(&simulator, &action, request, mishap)))
-            .await?;
+        let is_lengthened =
+            action(&request) == "DescribeClusterResources" && self.has_long_types.load(Ordering::Relaxed);
+        let reply = self.line.send(request).await?;
         Ok(if is_lengthened && reply.status().is_success() { reply.map(with_long_types) } else { reply })
     }
 }
@@ -157,24 +137,31 @@ fn with_long_types(body: Vec<u8>) -> Vec<u8> {
     serde_json::to_vec(&listed).unwrap()
 }
 
-fn serve(
-    simulator: &Simulator,
-    action: &str,
-    request: Request<Vec<u8>>,
-    mishap: Option<Mishap>,
-) -> Response<Vec<u8>> {
+fn action(request: &Request<Vec<u8>>) -> &str {
+    request.headers()["x-acs-action"].to_str().unwrap()
+}
+
+fn classify(request: &Request<Vec<u8>>) -> Option<(Effect, bool)> {
+    let action = action(request);
+    let effect = match action.get(..6).unwrap() {
+        "Create" | "Import" => Effect::Creates,
+        "Delete" => Effect::Deletes,
+        "Modify" | "Upgrad" => Effect::Changes,
+        _ => Effect::Reads,
+    };
+    Some((effect, effect != Effect::Reads && action.contains("Cluster")))
+}
+
+fn arrange(simulator: &Simulator, request: &Request<Vec<u8>>, mishap: Mishap) {
+    let action = action(request);
     match mishap {
-        None => return simulator.handle(request),
-        Some(Mishap::ListLags) => return simulator.handle_lagging(request, LATENESS),
-        Some(Mishap::Throttling) => simulator.fail_request(action, 1, "Throttling.User"),
-        Some(Mishap::ServerError) => simulator.fail_request(action, 1, "InternalError"),
-        Some(Mishap::Quota) => simulator.fail_request(action, 1, "QuotaExceeded.Vpc"),
-        Some(Mishap::NoCapacity) => simulator.fail_request(action, 1, "OperationDenied.NoStock"),
+        Mishap::ListLags => {}
+        Mishap::Throttling => simulator.fail_request(action, 1, "Throttling.User"),
+        Mishap::ServerError => simulator.fail_request(action, 1, "InternalError"),
+        Mishap::Quota => simulator.fail_request(action, 1, "QuotaExceeded.Vpc"),
+        Mishap::NoCapacity => simulator.fail_request(action, 1, "OperationDenied.NoStock"),
         // ACK never takes back what a failed task made, but it has two words for failure.
-        Some(Mishap::FailedAction) => simulator.fail_task(action, 1, "failed"),
-        Some(Mishap::AbandonedAction) => simulator.fail_task(action, 1, "fail"),
+        Mishap::FailedAction => simulator.fail_task(action, 1, "failed"),
+        Mishap::AbandonedAction => simulator.fail_task(action, 1, "fail"),
     }
-    let reply = simulator.handle(request);
-    simulator.clear_faults();
-    reply
 }

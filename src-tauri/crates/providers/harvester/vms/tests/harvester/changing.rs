@@ -6,7 +6,7 @@ use serde_json::json;
 use crate::support::*;
 
 fn balancer_path(lab: &Lab) -> String {
-    let (namespace, name) = (&lab.namespace, &lab.names(BALANCER)[0]);
+    let (namespace, name) = (lab.namespace(), &lab.names(BALANCER)[0]);
     format!("/apis/loadbalancer.harvesterhci.io/v1beta1/namespaces/{namespace}/loadbalancers/{name}")
 }
 
@@ -44,10 +44,10 @@ fn changes_in_harvester_are_named_and_put_back() {
         let (before, stopped) = (lab.kinds(), lab.vm("lab-workers-1"));
         assert_eq!(lab.view().await.drift, [""; 0]);
 
-        lab.host.stop_vm(&lab.namespace, "lab-workers-1");
-        lab.host.delete(&lab.vm_path("lab-workers-2"));
+        lab.host().stop_vm(lab.namespace(), "lab-workers-1");
+        lab.host().delete(&lab.vm_path("lab-workers-2"));
         let old_disks = lab.names(CLAIM);
-        lab.host.patch(&balancer_path(&lab), &json!({"spec": {"healthCheck": {"periodSeconds": 600}}}));
+        lab.host().patch(&balancer_path(&lab), &json!({"spec": {"healthCheck": {"periodSeconds": 600}}}));
         let drift = lab.view().await.drift;
         one_mentions(&drift, &["lab-workers-1 is stopped"]);
         one_mentions(&drift, &["The pool workers has 1 machine, and should have 2"]);
@@ -77,7 +77,7 @@ fn a_cluster_cannot_be_moved_nor_get_another_address() {
             mentions(&refusal, "cannot change");
         }
         // A new balancer would have another address.
-        lab.host.delete(&balancer_path(&lab));
+        lab.host().delete(&balancer_path(&lab));
         one_mentions(&lab.view().await.drift, &["load balancer is missing"]);
         mentions(&lab.refusal(&spec(1, 0)).await, "no longer has the cluster's API address");
         lab.destroy_all().await;

@@ -10,7 +10,7 @@ use crate::support::*;
 #[test]
 fn a_highly_available_cluster_is_made_marked_and_removed() {
     in_namespace(async |lab| {
-        lab.host.set_delays(&lab.namespace, Delays::REALISTIC);
+        lab.host().set_delays(lab.namespace(), Delays::REALISTIC);
         let spec = with(json!({"sshKeys": ["default/ops"], "storageClass": "fast"}), spec(3, 3));
         let sizes =
             json!({"cores": 4, "memoryGib": 8, "dataDiskGib": 100, "image": "harvester-public/ubuntu-24"});
@@ -57,15 +57,15 @@ fn a_highly_available_cluster_is_made_marked_and_removed() {
         assert_eq!(lab.chart("harvester-csi-driver").unwrap()["hostStorageClass"], "fast");
 
         // Neither the user data nor what is stored or shown holds a credential, and the guest never gets the account's.
-        let (etcd, admin) = (lab.world.machines.state().etcd().clone(), lab.host.token(User::Admin));
+        let (etcd, admin) = (lab.world.machines.state().etcd().clone(), lab.host().token(User::Admin));
         let secrets =
             [admin.into(), lab.world.guest_token().unwrap(), etcd.token.clone(), etcd.agent_token.clone()];
         let sent = lab
             .names(VM)
             .iter()
-            .map(|vm| lab.host.user_data(&lab.namespace, vm).unwrap())
+            .map(|vm| lab.host().user_data(lab.namespace(), vm).unwrap())
             .collect::<Vec<_>>();
-        let key = lab.host.get("/apis/harvesterhci.io/v1beta1/namespaces/default/keypairs/ops").unwrap();
+        let key = lab.host().get("/apis/harvesterhci.io/v1beta1/namespaces/default/keypairs/ops").unwrap();
         assert!(sent.iter().all(|data| data.contains(&text(&key["spec"]["publicKey"]))));
         let shown = format!("{plan:?} {:?} {:?}", lab.rig.observe("lab").await, lab.view().await);
         let scripts = lab.world.machines.state().scripts.concat();
@@ -88,14 +88,14 @@ fn kube_vip_holds_an_address_that_is_never_taken_for_a_machines_own() {
             with(json!({"apiAccess": "kube-vip", "virtualIp": address}), spec(1, workers))
         };
         lab.apply(&at(ADDRESS, 0)).await;
-        lab.host.add_address(&lab.namespace, "lab-servers-1", ADDRESS.parse().unwrap());
+        lab.host().add_address(lab.namespace(), "lab-servers-1", ADDRESS.parse().unwrap());
         lab.apply(&at(ADDRESS, 1)).await;
         lab.consists_of(&["servers-1", "workers-1"]);
         assert_eq!(lab.names(BALANCER), [""; 0]);
         assert!(lab.rig.kubeconfig().unwrap().expose().contains(&format!("https://{ADDRESS}:6443")));
         let server = lab.view().await.groups.remove(0).instances.remove(0);
         assert!(server.private_address.is_some_and(|address| address != ADDRESS));
-        assert!(!lab.host.user_data(&lab.namespace, "lab-workers-1").unwrap().contains("kube-vip"));
+        assert!(!lab.host().user_data(lab.namespace(), "lab-workers-1").unwrap().contains("kube-vip"));
 
         assert_eq!(lab.refusal(&at("198.19.0.11", 1)).await.field.as_deref(), Some("settings.virtualIp"));
         let mut second = at(ADDRESS, 0);
@@ -109,8 +109,8 @@ fn kube_vip_holds_an_address_that_is_never_taken_for_a_machines_own() {
 fn a_vm_that_cannot_run_says_why_and_leaves_nothing() {
     in_namespace(async |lab| {
         let spec = with(json!({"ipam": "dhcp"}), spec(1, 0));
-        lab.host.fail_nth_vm(&lab.namespace, 1, Trouble::Unschedulable);
-        lab.host.fail_nth_vm(&lab.namespace, 2, Trouble::OverQuota);
+        lab.host().fail_nth_vm(lab.namespace(), 1, Trouble::Unschedulable);
+        lab.host().fail_nth_vm(lab.namespace(), 2, Trouble::OverQuota);
         let operation = lab.try_apply(&spec).await;
         assert_eq!(failed(&operation).code, ErrorCode::Quota);
         mentions(failed(&operation), "Insufficient memory");
@@ -126,8 +126,8 @@ fn a_vm_that_cannot_run_says_why_and_leaves_nothing() {
 fn a_vm_of_the_same_name_that_comes_after_the_plan_is_left_alone() {
     in_namespace(async |lab| {
         let run = lab.rig.journal.apply(&lab.world.place(&spec(1, 0)), lab.rig.account(), true).await;
-        lab.host.seed_look_alike(&lab.namespace, "lab-servers-1");
-        lab.rig.now(|| lab.world.fence_off());
+        lab.host().seed_look_alike(lab.namespace(), "lab-servers-1");
+        lab.fence_off();
         let operation = run.unwrap().unwrap().finish().await.unwrap();
         mentions(failed(&operation), "lab-servers-1, which is not this cluster's");
 

@@ -24,12 +24,12 @@ fn cloud_provider_with(secret: &str) -> Value {
 #[test]
 fn a_user_without_cluster_wide_rights_is_told_first_and_succeeds_without_csi() {
     in_namespace(async |mut lab| {
-        lab.rig.set_account(&lab.world.account_of(User::Viewer)).await;
+        lab.sign_in_as(User::Viewer).await;
         let refusal = lab.refusal(&spec(1, 0)).await;
         assert_eq!((refusal.code, refusal.field.as_deref()), (ErrorCode::Forbidden, Some("account")));
         mentions(&refusal, "create, patch, delete virtualmachines");
 
-        lab.rig.set_account(&lab.world.account_of(User::Owner)).await;
+        lab.sign_in_as(User::Owner).await;
         let refusal = lab.refusal(&spec(1, 0)).await;
         assert_eq!((refusal.code, refusal.field.as_deref()), (ErrorCode::Forbidden, Some("settings.csi")));
         mentions(&refusal, "clusterrolebindings");
@@ -47,7 +47,7 @@ fn a_rotation_ends_the_old_token_only_once_the_guest_runs_with_the_new_one() {
     in_namespace(async |lab| {
         lab.apply(&spec(1, 0)).await;
         let (old, vm) = (lab.world.guest_token().unwrap(), lab.vm_path("lab-servers-1"));
-        assert!(lab.world.guest_kubeconfig().unwrap().contains(&lab.namespace));
+        assert!(lab.world.guest_kubeconfig().unwrap().contains(lab.namespace()));
         assert_eq!(note(&lab).await.grant.expires_at, None);
 
         let deployment = "/apis/apps/v1/namespaces/kube-system/deployments/harvester-cloud-provider";
@@ -62,7 +62,7 @@ fn a_rotation_ends_the_old_token_only_once_the_guest_runs_with_the_new_one() {
         assert_eq!(lab.plan(&spec(1, 0)).await.unwrap().steps, []);
         let new = lab.world.guest_token().unwrap();
         assert_eq!(lab.status_for(&new, &vm), 200);
-        assert_eq!(lab.status_for(&new, &format!("/api/v1/namespaces/{}/secrets", lab.namespace)), 403);
+        assert_eq!(lab.status_for(&new, &format!("/api/v1/namespaces/{}/secrets", lab.namespace())), 403);
         eventually("the old token is refused", || (lab.status_for(&old, &vm) == 401).then_some(()));
         lab.destroy_all().await;
     });
@@ -73,7 +73,7 @@ fn an_apply_mends_a_credential_and_follows_its_settings() {
     in_namespace(async |lab| {
         lab.apply(&spec(1, 0)).await;
         let before = lab.kinds();
-        lab.host.delete(&format!("/api/v1/namespaces/{}/serviceaccounts/prov-lab", lab.namespace));
+        lab.host().delete(&format!("/api/v1/namespaces/{}/serviceaccounts/prov-lab", lab.namespace()));
         one_mentions(&lab.view().await.drift, &["scoped credential", "lacks"]);
         lab.apply(&spec(1, 0)).await;
         assert_eq!(lab.kinds(), before);

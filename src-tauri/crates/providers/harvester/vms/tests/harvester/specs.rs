@@ -33,7 +33,10 @@ fn the_wizard_offers_only_what_can_be_used_and_its_suggestions_make_a_valid_spec
         assert_eq!(offered("sshKeys"), ["default/ops"]);
         assert_eq!(offered("storageClass"), ["fast", "harvester-longhorn", "lvm"]);
         let namespaces = offered("namespace");
-        assert!(namespaces.contains(&lab.namespace) && namespaces.iter().all(|it| !it.ends_with("-system")));
+        assert!(
+            namespaces.contains(&lab.namespace().to_owned())
+                && namespaces.iter().all(|it| !it.ends_with("-system"))
+        );
 
         let mut suggested = draft.clone();
         for field in fields.into_iter().filter(|field| field.required) {
@@ -66,8 +69,8 @@ fn the_wizard_offers_only_what_can_be_used_and_its_suggestions_make_a_valid_spec
 #[test]
 fn a_fault_is_refused_at_its_field_before_anything_is_made() {
     in_namespace(async |lab| {
-        let full = format!("full-{}", lab.namespace);
-        lab.host.add_pool(&full, 0);
+        let full = format!("full-{}", lab.namespace());
+        lab.host().add_pool(&full, 0);
         let of_cluster = [
             ("namespace", json!({"namespace": "nowhere"})),
             ("namespace", json!({"namespace": "../kube-system"})),
@@ -105,7 +108,7 @@ fn a_name_that_somebody_else_has_is_refused_and_never_adopted() {
     in_namespace(async |lab| {
         // The first is a machine's name, and the second the ServiceAccount's.
         for (taken, pool) in [("lab-workers-1", "workers"), ("prov-lab", "others")] {
-            lab.host.seed_look_alike(&lab.namespace, taken);
+            lab.host().seed_look_alike(lab.namespace(), taken);
             let mut spec = spec(1, 1);
             spec.pools[1].name = pool.into();
             let refusal = lab.refusal(&spec).await;
@@ -118,12 +121,12 @@ fn a_name_that_somebody_else_has_is_refused_and_never_adopted() {
 #[test]
 fn only_the_pool_that_harvester_would_choose_counts() {
     in_namespace(async |lab| {
-        let name = format!("scoped-{}", lab.namespace);
-        lab.host.add_pool(&name, 0);
+        let name = format!("scoped-{}", lab.namespace());
+        lab.host().add_pool(&name, 0);
         let select = |network: &str, project: &str| {
-            let scope = json!([{"namespace": lab.namespace, "project": project}]);
+            let scope = json!([{"namespace": lab.namespace(), "project": project}]);
             let path = format!("/apis/loadbalancer.harvesterhci.io/v1beta1/ippools/{name}");
-            lab.host.patch(&path, &json!({"spec": {"selector": {"network": network, "scope": scope}}}));
+            lab.host().patch(&path, &json!({"spec": {"selector": {"network": network, "scope": scope}}}));
         };
         select("", "*");
         mentions(&lab.refusal(&spec(1, 0)).await, &format!("{name} has no free address"));

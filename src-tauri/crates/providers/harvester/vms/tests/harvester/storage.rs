@@ -20,8 +20,8 @@ fn disks_from_a_cdi_image_on_lvm_are_marked_and_go_with_their_machine() {
 
         // As if the step had been cut off before it labelled them.
         for claim in lab.names(CLAIM) {
-            let path = format!("/api/v1/namespaces/{}/persistentvolumeclaims/{claim}", lab.namespace);
-            lab.host.patch(&path, &json!({"metadata": {"labels": null}}));
+            let path = format!("/api/v1/namespaces/{}/persistentvolumeclaims/{claim}", lab.namespace());
+            lab.host().patch(&path, &json!({"metadata": {"labels": null}}));
         }
         assert_eq!(lab.view().await.drift, [""; 0]);
         lab.apply(&on_lvm(0)).await;
@@ -36,12 +36,12 @@ fn a_disk_that_was_kept_when_its_vm_was_deleted_goes_only_with_consent() {
     in_namespace(async |lab| {
         lab.apply(&spec(1, 1)).await;
         let kept = lab.names(CLAIM).remove(1);
-        lab.host.delete(&lab.vm_path("lab-workers-1"));
+        lab.host().delete(&lab.vm_path("lab-workers-1"));
         let plan = lab.plan(&spec(1, 1)).await.unwrap();
         assert!(plan.removes.iter().any(|it| it.name == kept && it.holds_data), "{:?}", plan.removes);
 
         // Its successor fails, and is tidied away.
-        lab.host.fail_next_vm(&lab.namespace, Trouble::OverQuota);
+        lab.host().fail_next_vm(lab.namespace(), Trouble::OverQuota);
         assert_eq!(failed(&lab.try_apply(&spec(1, 1)).await).code, ErrorCode::Quota);
         succeeded(lab.destroy(false).await);
         assert_eq!((lab.kinds(), lab.names(CLAIM)), (vec![CLAIM], vec![kept]));
@@ -60,22 +60,22 @@ fn a_shared_volume_takes_its_network_filesystem_along() {
                 "versions": [{"name": "v1beta1", "served": true, "storage": true, "schema": schema}],
             },
         });
-        lab.host.create("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", &definition);
+        lab.host().create("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", &definition);
         lab.apply(&spec(1, 0)).await;
         let shares = "/apis/harvesterhci.io/v1beta1/namespaces/harvester-system/networkfilesystems";
-        eventually("the CRD", || lab.host.get(shares));
+        eventually("the CRD", || lab.host().get(shares));
         for name in ["pv-ours", "pv-theirs"] {
             let share = json!({
                 "apiVersion": "harvesterhci.io/v1beta1", "kind": "NetworkFilesystem", "metadata": {"name": name},
             });
-            lab.host.create(shares, &share);
+            lab.host().create(shares, &share);
         }
         let claim = json!({
             "accessModes": ["ReadWriteMany"], "volumeMode": "Filesystem", "volumeName": "pv-ours",
             "resources": {"requests": {"storage": "1Gi"}},
         });
-        let claims = format!("/api/v1/namespaces/{}/persistentvolumeclaims", lab.namespace);
-        lab.host.create(&claims, &json!({"metadata": {"name": "pvc-shared"}, "spec": claim}));
+        let claims = format!("/api/v1/namespaces/{}/persistentvolumeclaims", lab.namespace());
+        lab.host().create(&claims, &json!({"metadata": {"name": "pvc-shared"}, "spec": claim}));
         let volume = json!({
             "metadata": {"annotations": {"pv.kubernetes.io/provisioned-by": "csi"}},
             "spec": {"csi": {"driver": "driver.harvesterhci.io", "volumeHandle": "pvc-shared"}},
@@ -83,7 +83,7 @@ fn a_shared_volume_takes_its_network_filesystem_along() {
         lab.put("/api/v1/persistentvolumes/pvc-shared", volume);
 
         lab.destroy_all().await;
-        let is_there = |name| lab.host.get(&format!("{shares}/{name}")).is_some();
+        let is_there = |name| lab.host().get(&format!("{shares}/{name}")).is_some();
         assert_eq!(["pv-ours", "pv-theirs"].map(is_there), [false, true]);
     });
 }
@@ -112,7 +112,7 @@ fn the_charts_tolerate_the_pools_taints_and_a_dead_node_does_not_block_a_rotatio
         let status = json!({"desiredNumberScheduled": 2, "updatedNumberScheduled": 1});
         let stuck = json!({"spec": {"template": {"spec": {"volumes": volumes}}}, "status": status});
         lab.put("/apis/apps/v1/namespaces/kube-system/daemonsets/harvester-csi-driver", stuck);
-        lab.host.stop_vm(&lab.namespace, "lab-workers-1");
+        lab.host().stop_vm(lab.namespace(), "lab-workers-1");
         succeeded(lab.act(ROTATE_CREDENTIAL).await);
         let asked = Vec::from_iter(lab.rig.questions().into_iter().map(|question| question.text));
         one_mentions(&asked, &["daemonsets/harvester-csi-driver", "lab-workers-1 is not Ready"]);

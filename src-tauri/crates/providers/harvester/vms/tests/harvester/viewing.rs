@@ -10,7 +10,7 @@ use crate::support::*;
 fn a_view_and_a_survey_tell_clusters_of_one_name_apart_and_show_no_price() {
     in_namespace(async |lab| {
         lab.apply(&spec(1, 1)).await;
-        let (view, id, here) = (lab.view().await, lab.id().await, &lab.namespace);
+        let (view, id, here) = (lab.view().await, lab.id().await, lab.namespace());
         let kinds = [
             "VM",
             "VM",
@@ -32,8 +32,8 @@ fn a_view_and_a_survey_tell_clusters_of_one_name_apart_and_show_no_price() {
 
         let account = lab.world.account_of(User::Admin);
         let survey = lab.rig.ask(async |it| it.cloud().unwrap().survey(&account).await).await.unwrap();
-        let found_in = |namespace: &String| {
-            let found = survey.clusters.iter().filter(|it| it.location.as_ref() == Some(namespace));
+        let found_in = |namespace: &str| {
+            let found = survey.clusters.iter().filter(|it| it.location.as_deref() == Some(namespace));
             sorted(found.map(|it| {
                 (&*it.name, &*it.tool, it.machines, it.made_as.as_ref().is_some_and(|it| it.as_str() == id))
             }))

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use keelyard_clouds::stackit::Simulator;
-use keelyard_matrix::stackit::{ENDPOINT, StackitWorld};
+use keelyard_matrix::{ENDPOINT, account_from};
 use keelyard_model::{ErrorCode, Result, Secret};
 use keelyard_operations::AccountFields;
 
@@ -22,7 +22,7 @@ fn edited(mut account: AccountFields, key: &str, value: &str) -> AccountFields {
 fn the_private_key_is_embedded_or_separate_and_a_bad_field_is_named() {
     in_project(async |lab| {
         let key = lab.cloud(|cloud| cloud.identity().key());
-        let separate = StackitWorld::account_from(&key.account_json_with_separate_key(ENDPOINT));
+        let separate = account_from(&key.account_json_with_separate_key(ENDPOINT));
         check(&lab, &lab.account()).await.unwrap();
         check(&lab, &separate).await.unwrap();
         assert_eq!(lab.cloud(|cloud| cloud.identity().tokens_issued()), 2);
@@ -81,9 +81,9 @@ fn a_token_is_renewed_in_the_middle_of_a_long_wait() {
 fn a_wrong_key_says_so_and_is_never_read_as_gone() {
     in_project(async |mut lab| {
         lab.apply(&at_public_ip(0)).await;
-        let (before, writes) = (lab.kinds(), lab.writes().len());
+        let (before, writes) = (lab.kinds(), lab.world.writes().len());
         lab.cloud(|cloud| cloud.identity().revoke_key(&cloud.identity().key()));
-        let view = lab.rig.call("lab", async |provider, it| provider.cloud().unwrap().view(it).await).await;
+        let view = lab.view_named("lab").await;
         let errors = [
             lab.plan(&at_public_ip(0)).await.unwrap_err(),
             lab.destroy_plan(true).await.unwrap_err(),
@@ -95,8 +95,7 @@ fn a_wrong_key_says_so_and_is_never_read_as_gone() {
         }
 
         // Nor is a token service that answers 404, or a project that the key cannot see.
-        let account =
-            StackitWorld::account_from(&lab.cloud(|cloud| cloud.identity().add_key()).account_json(ENDPOINT));
+        let account = account_from(&lab.cloud(|cloud| cloud.identity().add_key()).account_json(ENDPOINT));
         lab.rig.set_account(&account).await;
         lab.cloud(|cloud| cloud.fail_request("POST", "/token", 100, 404, "Key with kid x was not found"));
         assert_eq!(lab.destroy_plan(true).await.unwrap_err().code, ErrorCode::Unauthorized);
@@ -104,7 +103,7 @@ fn a_wrong_key_says_so_and_is_never_read_as_gone() {
         lab.cloud(|cloud| cloud.fail_request("GET", "~/servers", 1, 404, "project not found"));
         mentions(&lab.destroy_plan(true).await.unwrap_err(), "project not found");
 
-        assert_eq!((lab.kinds(), lab.writes().len()), (before, writes));
+        assert_eq!((lab.kinds(), lab.world.writes().len()), (before, writes));
         lab.destroy_all().await;
     });
 }

@@ -1,7 +1,7 @@
 //! The cloud controller and the CSI driver, as objects. Their programs never run here.
 
 use keelyard_clouds::stackit::PROJECT_ID;
-use keelyard_matrix::stackit::{ENDPOINT, StackitWorld};
+use keelyard_matrix::{ENDPOINT, account_from};
 use keelyard_testbed::ControlPlane;
 use serde_json::{Value, json};
 
@@ -65,7 +65,7 @@ fn the_add_ons_get_the_key_whole_follow_a_new_one_and_can_go_again() {
             named(lab, "Deployment", "stackit-cloud-controller-manager")["spec"]["template"].clone()
         };
         let (before, key) = (pod(&lab), lab.cloud(|cloud| cloud.identity().add_key()));
-        lab.rig.set_account(&StackitWorld::account_from(&key.account_json_with_separate_key(ENDPOINT))).await;
+        lab.rig.set_account(&account_from(&key.account_json_with_separate_key(ENDPOINT))).await;
         assert!(lab.rig.call("lab", async |provider, it| provider.pass_on_account(it).await).await.unwrap());
         let held = lab.world.machines.state().etcd().secret("stackit-cloud", "key.json").unwrap();
         let held: Value = serde_json::from_str(&held).unwrap();

@@ -18,7 +18,7 @@ fn a_highly_available_cluster_is_made_marked_and_removed() {
 
         let (cluster, is_plain) =
             (lab.id().await, |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-');
-        for thing in lab.rig.now(|| lab.world.own()) {
+        for thing in lab.own() {
             assert_eq!(thing.labels["keelyard-cluster"], cluster, "{}", thing.kind);
             assert!(thing.labels.iter().all(|(key, value)| key.chars().chain(value.chars()).all(is_plain)));
         }
@@ -58,7 +58,7 @@ fn a_highly_available_cluster_is_made_marked_and_removed() {
 #[test]
 fn one_server_can_have_the_api_at_its_public_ip_and_workers_can_do_without_one() {
     in_project(async |lab| {
-        lab.apply(&workers_with(json!({"publicAddress": false}), at_public_ip(1))).await;
+        lab.apply(&pool_with(1, json!({"publicAddress": false}), at_public_ip(1))).await;
         lab.consists_of(&["servers-1", "workers-1"]);
         assert_eq!(lab.the("public_ip")["ip"], lab.server("lab-servers-1")["nics"][0]["publicIp"]);
         assert!(lab.all("load_balancer").is_empty());
@@ -85,7 +85,7 @@ fn a_pool_sets_every_field_and_what_the_user_supplied_stays() {
             "configDrive": true, "serverLabels": "team=shop\n\ntier = 2", "metadata": {"cost center": 7},
         });
         let spec =
-            workers_with(settings, typed(1, "c2i.4", with(json!({"network": network["id"]}), spec(1, 1))));
+            pool_with(1, settings, typed(1, "c2i.4", with(json!({"network": network["id"]}), spec(1, 1))));
         lab.apply(&spec).await;
         lab.consists_of(&["servers-1", "workers-1"]);
 
@@ -144,7 +144,7 @@ fn allowed_addresses_are_merged_into_the_matching_nics_only_if_they_gain_somethi
         let settings = json!({
             "nicIds": [main["id"], complete["id"]], "allowedAddresses": ["10.42.0.0/16", "10.9.9.9"], "bootVolumeSource": disk["id"],
         });
-        let spec = workers_with(settings, with(json!({"network": network["id"]}), at_public_ip(1)));
+        let spec = pool_with(1, settings, with(json!({"network": network["id"]}), at_public_ip(1)));
         lab.apply(&spec).await;
         let read = |nic: &Value| lab.portal("GET", &format!("~/nics/{}", id(nic)), Value::Null);
         assert_eq!(read(&main)["allowedAddresses"], json!(["192.168.8.77", "10.42.0.0/16", "10.9.9.9/32"]));
@@ -184,7 +184,8 @@ fn allowed_addresses_are_merged_into_the_matching_nics_only_if_they_gain_somethi
 #[test]
 fn an_arm_type_gets_an_arm_image_and_can_boot_from_its_own_disk() {
     in_project(async |lab| {
-        lab.apply(&workers_with(
+        lab.apply(&pool_with(
+            1,
             json!({"bootVolumeSource": "ephemeral"}),
             typed(1, "g1r.2d", at_public_ip(1)),
         ))

@@ -27,7 +27,7 @@ fn foreign_server(lab: &Lab, network: &Value) -> Value {
 #[test]
 fn a_boot_disk_stays_only_where_the_user_chose_so() {
     in_project(async |lab| {
-        let spec = |workers| workers_with(json!({"deleteBootVolume": false}), at_public_ip(workers));
+        let spec = |workers| pool_with(1, json!({"deleteBootVolume": false}), at_public_ip(workers));
         one_mentions(&lab.plan(&spec(2)).await.unwrap().notes, &["kept", "billed"]);
         lab.apply(&spec(2)).await;
         let disks = sorted(
@@ -36,7 +36,7 @@ fn a_boot_disk_stays_only_where_the_user_chose_so() {
         lab.apply(&spec(1)).await;
         one_mentions(&lab.view().await.drift, &["boot disk that was kept"]);
         // A new machine of the same name leaves it alone.
-        lab.apply(&workers_with(json!({"deleteBootVolume": true}), spec(1))).await;
+        lab.apply(&pool_with(1, json!({"deleteBootVolume": true}), spec(1))).await;
 
         let plan = lab.destroy_plan(false).await.unwrap();
         assert_eq!(sorted(plan.keeps.into_iter().map(|kept| kept.id)), disks);

@@ -2,7 +2,7 @@
 
 use std::net::Ipv4Addr;
 
-use keelyard_matrix::stackit::TWIN;
+use keelyard_matrix::TWIN;
 use serde_json::{Value, json};
 
 use crate::support::*;

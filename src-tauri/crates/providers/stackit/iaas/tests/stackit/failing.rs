@@ -39,7 +39,7 @@ fn a_server_in_error_is_reported_with_its_message_and_leaves_nothing_billed() {
     in_project_with(slow(), async |lab| {
         lab.apply(&at_public_ip(0)).await;
         let before = lab.kinds();
-        let spec = workers_with(json!({"deleteBootVolume": false}), at_public_ip(1));
+        let spec = pool_with(1, json!({"deleteBootVolume": false}), at_public_ip(1));
         lab.cloud(|cloud| cloud.set_stock("g2i.1", "eu01-1", false));
         let operation = lab.try_apply(&spec).await;
         let error = failed(&operation);
@@ -114,11 +114,11 @@ fn what_an_order_that_never_landed_left_is_named_and_removed() {
 fn a_retry_orders_on_the_same_nic_and_waits_for_an_order_that_has_landed_unlisted() {
     in_project(async |lab| {
         lab.apply(&at_public_ip(0)).await;
-        let earlier = lab.writes().len();
+        let earlier = lab.world.writes().len();
         lab.cloud(|cloud| cloud.fail_request("POST", "~/servers", 100, 504, "Gateway timeout"));
         let operation = lab.try_apply(&at_public_ip(1)).await;
         let (orders, others): (Vec<_>, Vec<_>) =
-            lab.writes().into_iter().skip(earlier).partition(|it| it.path.ends_with("/servers"));
+            lab.world.writes().into_iter().skip(earlier).partition(|it| it.path.ends_with("/servers"));
         assert_eq!((orders.len(), others.len()), (3, 2), "one NIC and one address serve all attempts");
         assert!(orders.iter().all(|order| order.body["networking"] == orders[0].body["networking"]));
 
@@ -131,9 +131,9 @@ fn a_retry_orders_on_the_same_nic_and_waits_for_an_order_that_has_landed_unliste
                 .body(orders[0].body.to_string().into_bytes());
             assert_eq!(cloud.handle_lagging(late.unwrap(), lag).status(), 201);
         });
-        let writes = lab.writes().len();
+        let writes = lab.world.writes().len();
         mentions(failed(&lab.retry(&operation).await), "is not listed as lab-workers-1");
-        assert_eq!(lab.writes().len(), writes);
+        assert_eq!(lab.world.writes().len(), writes);
 
         lab.rig.let_pass(lag).await;
         succeeded(lab.retry(&operation).await);

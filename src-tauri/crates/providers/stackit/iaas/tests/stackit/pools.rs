@@ -15,13 +15,13 @@ fn the_balancer_follows_as_the_control_plane_grows_rolls_and_shrinks() {
 
         lab.world.take_peak();
         let rolled = |servers| {
-            workers_with(json!({"bootVolumeSize": 60}), typed(0, "g2i.2", guarded(spec(servers, 1))))
+            pool_with(1, json!({"bootVolumeSize": 60}), typed(0, "g2i.2", guarded(spec(servers, 1))))
         };
         lab.apply(&rolled(3)).await;
         lab.consists_of(&["servers-4", "servers-5", "servers-6", "workers-2"]);
         assert_eq!(lab.world.take_peak(), 5, "one at a time");
 
-        lab.act("replace/lab-workers-2").await;
+        succeeded(lab.act("replace/lab-workers-2").await);
         lab.apply(&rolled(1)).await;
         lab.consists_of(&["servers-4", "workers-1"]);
         assert_eq!(["nic", "volume", "public_ip"].map(|kind| lab.all(kind).len()), [2, 2, 3]);
@@ -38,7 +38,7 @@ fn the_balancer_follows_as_the_control_plane_grows_rolls_and_shrinks() {
 #[test]
 fn only_what_a_pool_means_replaces_its_machines() {
     in_project(async |lab| {
-        let spec = |settings| workers_with(settings, at_public_ip(1));
+        let spec = |settings| pool_with(1, settings, at_public_ip(1));
         lab.apply(&spec(json!({"serverLabels": {"a": "1", "b": "2"}, "allowedAddresses": ["10.9.9.9"]})))
             .await;
         let same = json!({
@@ -78,7 +78,7 @@ fn a_strays_node_is_found_by_each_form_of_provider_id() {
             one_mentions(&lab.view().await.drift, &["extra", "no known pool"]);
             assert_eq!(lab.plan(&at_public_ip(0)).await.unwrap().steps, []);
 
-            lab.act("delete/extra").await;
+            succeeded(lab.act("delete/extra").await);
             let nodes = lab.nodes().into_iter().map(|node| node["metadata"]["name"].clone());
             assert_eq!(
                 (Vec::from_iter(nodes), lab.kinds()),

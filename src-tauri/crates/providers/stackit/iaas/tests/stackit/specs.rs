@@ -23,7 +23,7 @@ fn the_wizard_has_live_choices_that_make_a_valid_spec_and_no_price_is_zero() {
         assert!(types.iter().any(|it| (&*it.name, it.cores, it.memory_gb) == ("g2i.4", 4, 16.0)));
         // The wizard puts those that are not required under "Advanced".
         assert!(fields.iter().all(|field| !field.required));
-        let refusal = lab.refusal(&workers_with(json!({"colour": 1}), spec(1, 1))).await;
+        let refusal = lab.refusal(&pool_with(1, json!({"colour": 1}), spec(1, 1))).await;
         let known = refusal.action.split_once(": ").unwrap().1.trim_end_matches('.').split(", ");
         assert_eq!(
             sorted(fields.iter().map(|field| field.key.clone())),
@@ -72,9 +72,9 @@ fn a_fault_is_refused_at_its_field_before_anything_is_made() {
             ("metadata", json!({"metadata": "no value"})),
         ];
         let of_pool =
-            of_pool.map(|(key, it)| (format!("pools.1.settings.{key}"), workers_with(it, spec(1, 1))));
+            of_pool.map(|(key, it)| (format!("pools.1.settings.{key}"), pool_with(1, it, spec(1, 1))));
         let others = [
-            ("pools.1.settings.volumes", workers_with(json!({"volumes": volume["id"]}), spec(1, 2))),
+            ("pools.1.settings.volumes", pool_with(1, json!({"volumes": volume["id"]}), spec(1, 2))),
             ("pools.1.machineType", typed(1, "g9.1", spec(1, 1))),
             ("pools.0.machineType", typed(0, "t2i.1", spec(1, 1))),
             ("location", ClusterSpec { location: Some("eu01".into()), ..spec(1, 1) }),

@@ -1,36 +1,16 @@
-//! Specs, and short ways to run operations on the cluster "lab" and to look into its project.
+//! What the tests need beyond the matrix's lab.
 
-use keelyard_clouds::Exchange;
 use keelyard_clouds::stackit::{Delays, Options, Simulator};
 pub use keelyard_matrix::checks::*;
+use keelyard_matrix::own_lab;
+pub use keelyard_matrix::specs::*;
 pub use keelyard_matrix::stackit::spec;
 use keelyard_matrix::stackit::{Setup, StackitWorld};
-use keelyard_matrix::{Rig, World};
-use keelyard_model::{CloudView, ClusterSpec, Error, Operation, Plan, Result, Survey};
-use keelyard_operations::{AccountFields, Goal};
+use keelyard_model::ClusterSpec;
 use serde_json::{Value, json};
-
-pub fn with(settings: Value, mut spec: ClusterSpec) -> ClusterSpec {
-    spec.settings.extend(settings.as_object().unwrap().clone());
-    spec
-}
-
-pub fn workers_with(settings: Value, mut spec: ClusterSpec) -> ClusterSpec {
-    spec.pools[1].settings.extend(settings.as_object().unwrap().clone());
-    spec
-}
-
-pub fn typed(pool: usize, machine_type: &str, mut spec: ClusterSpec) -> ClusterSpec {
-    spec.pools[pool].machine_type = Some(machine_type.into());
-    spec
-}
 
 pub fn at_public_ip(workers: u32) -> ClusterSpec {
     with(json!({"apiAccess": "public-ip"}), spec(1, workers))
-}
-
-pub fn with_add_ons(spec: ClusterSpec) -> ClusterSpec {
-    with(json!({"cloudController": true, "csi": true}), spec)
 }
 
 /// Things take as long as they might at STACKIT, and a new security group lets nothing out.
@@ -40,10 +20,7 @@ pub fn slow() -> Setup {
     }
 }
 
-pub struct Lab {
-    pub rig: Rig,
-    pub world: StackitWorld,
-}
+own_lab!(Lab, StackitWorld);
 
 /// Among look-alikes, which must stay as they are.
 pub fn in_project(test: impl AsyncFnOnce(Lab)) {
@@ -51,10 +28,7 @@ pub fn in_project(test: impl AsyncFnOnce(Lab)) {
 }
 
 pub fn in_project_with(setup: Setup, test: impl AsyncFnOnce(Lab)) {
-    Rig::run_in(
-        |faults| StackitWorld::crowded(faults, setup),
-        async |rig, world| test(Lab { rig, world }).await,
-    );
+    Lab::run(|faults| StackitWorld::crowded(faults, setup), test);
 }
 
 pub fn id(object: &Value) -> &str {
@@ -62,68 +36,6 @@ pub fn id(object: &Value) -> &str {
 }
 
 impl Lab {
-    /// A second apply must plan nothing.
-    pub async fn apply(&self, spec: &ClusterSpec) {
-        succeeded(self.try_apply(spec).await);
-        assert_eq!(self.plan(spec).await.unwrap().steps, []);
-    }
-
-    pub async fn try_apply(&self, spec: &ClusterSpec) -> Operation {
-        self.rig.apply(spec).await.unwrap().expect("something to do")
-    }
-
-    pub async fn plan(&self, spec: &ClusterSpec) -> Result<Plan> {
-        self.rig.journal.plan_apply(spec, self.rig.account()).await
-    }
-
-    /// Why the review of a spec fails. Nothing may have been written for it.
-    pub async fn refusal(&self, spec: &ClusterSpec) -> Error {
-        let writes = self.writes().len();
-        let refusal = self.rig.apply(spec).await.map(|ended| ended.map(|ended| ended.error)).unwrap_err();
-        assert_eq!(self.writes().len(), writes);
-        refusal
-    }
-
-    pub async fn act(&self, action: &str) {
-        let cluster = self.rig.cluster("lab").await;
-        succeeded(self.rig.journal.act(cluster.id(), action).await.unwrap().unwrap().finish().await.unwrap());
-    }
-
-    pub async fn destroy_plan(&self, delete_volumes: bool) -> Result<Plan> {
-        self.rig.journal.plan(&self.rig.cluster("lab").await, &Goal::Destroy { delete_volumes }).await
-    }
-
-    pub async fn destroy(&self, delete_volumes: bool) -> Operation {
-        let cluster = self.rig.cluster("lab").await;
-        self.rig.journal.destroy(cluster.id(), delete_volumes).await.unwrap().finish().await.unwrap()
-    }
-
-    /// Nothing of the cluster may be left, and nothing foreign may have changed.
-    pub async fn destroy_all(&self) {
-        succeeded(self.destroy(true).await);
-        assert_eq!(self.kinds(), [""; 0]);
-    }
-
-    pub async fn retry(&self, operation: &Operation) -> Operation {
-        self.rig.journal.retry(&operation.id).await.unwrap().finish().await.unwrap()
-    }
-
-    pub async fn id(&self) -> String {
-        self.rig.cluster("lab").await.id().to_string()
-    }
-
-    pub async fn view(&self) -> CloudView {
-        self.rig.call("lab", async |provider, it| provider.cloud().unwrap().view(it).await).await.unwrap()
-    }
-
-    pub async fn survey(&self) -> Survey {
-        self.rig.ask(async |provider| provider.cloud().unwrap().survey(&self.account()).await).await.unwrap()
-    }
-
-    pub fn account(&self) -> AccountFields {
-        self.rig.now(|| self.world.account().unwrap())
-    }
-
     pub fn cloud<T>(&self, work: impl FnOnce(&Simulator) -> T) -> T {
         self.rig.now(|| work(&self.world.simulator))
     }
@@ -143,37 +55,6 @@ impl Lab {
 
     pub fn make_network(&self, prefix: &str) -> Value {
         self.make("networks", json!({"name": "mine", "ipv4": {"prefix": prefix}}))
-    }
-
-    /// The kind of each thing that is not among the look-alikes.
-    pub fn kinds(&self) -> Vec<&'static str> {
-        sorted(self.rig.now(|| self.world.own()).iter().map(|found| found.kind))
-    }
-
-    pub fn all(&self, kind: &str) -> Vec<Value> {
-        let own = self.rig.now(|| self.world.own()).into_iter();
-        own.filter(|found| found.kind == kind).map(|found| found.json).collect()
-    }
-
-    #[track_caller]
-    pub fn the(&self, kind: &str) -> Value {
-        let [only] = self.all(kind).try_into().unwrap_or_else(|all| panic!("not one {kind}: {all:?}"));
-        only
-    }
-
-    #[track_caller]
-    pub fn server(&self, name: &str) -> Value {
-        self.all("server").into_iter().find(|server| server["name"] == name).expect(name)
-    }
-
-    pub fn writes(&self) -> Vec<Exchange> {
-        let requests = self.cloud(Simulator::requests).into_iter();
-        requests.filter(|request| request.method != "GET" && request.path != "/token").collect()
-    }
-
-    pub fn nodes(&self) -> Vec<Value> {
-        let state = self.world.machines.state();
-        self.rig.now(|| state.nodes(state.etcds.len() - 1))
     }
 
     /// Exactly these have a server and a Ready Node that names it, and the balancer leads to the
@@ -198,9 +79,5 @@ impl Lab {
             let addresses = servers.map(|name| text(&self.server(name)["nics"][0]["ipv4"]));
             assert_eq!(sorted(targets.map(|target| text(&target["ip"]))), sorted(addresses));
         }
-    }
-
-    pub fn put(&self, path: &str, object: Value) {
-        self.world.machines.state().etcd().objects.insert(format!("/api/v1/{path}"), object);
     }
 }

@@ -6,7 +6,7 @@ use http::Response;
 use keelyard_clouds::ske::Simulator;
 use serde_json::{Value, json};
 
-use crate::support::{assert_says, edited, in_lab, succeeded};
+use crate::support::{edited, in_lab, says, succeeded};
 
 const LONG_NAME: &str = "the-old-shop-in-production";
 
@@ -22,18 +22,18 @@ fn clusters_are_listed_and_one_is_connected_scaled_and_destroyed() {
         let [new, shop] = lab.survey().await.clusters.try_into().unwrap();
         assert_eq!((&*new.name, new.creation.is_some()), ("new", true));
         assert_eq!((shop.state.as_deref(), shop.creation, shop.monthly), (Some("healthy"), None, None));
-        assert_says(lab.adoption(&shop.id).await.unwrap().kubeconfig.unwrap().expose(), "client-key-data");
+        says(lab.adoption(&shop.id).await.unwrap().kubeconfig.unwrap().expose(), "client-key-data");
 
-        let (spec, mut expected) = (lab.adopt(&shop.id, LONG_NAME).await, lab.body("shop"));
-        assert_eq!(lab.plan(&spec).await.unwrap().steps, []);
+        let (spec, mut expected) = (lab.adopt(&shop.id, LONG_NAME).await.spec, lab.body("shop"));
+        assert_eq!(lab.review(&spec).await.unwrap().steps, []);
         assert!(lab.writes().is_empty());
 
-        lab.apply(&edited(spec, |spec| spec.pools[0].max = Some(9))).await;
+        lab.apply_once(&edited(spec, |spec| spec.pools[0].max = Some(9))).await;
         expected["nodepools"][0]["maximum"] = json!(9);
         assert_eq!(lab.writes()[0].body, expected);
 
-        assert_says(&lab.destroy_plan(LONG_NAME).await.unwrap().notes[0], "did not create");
-        succeeded(lab.destroy(LONG_NAME).await.unwrap());
+        says(&lab.destroy_plan_named(LONG_NAME, false).await.unwrap().notes[0], "did not create");
+        succeeded(lab.destroy_named(LONG_NAME, false).await.unwrap());
         assert_eq!(lab.names(), ["new"]);
     });
 }
@@ -44,16 +44,16 @@ fn a_creation_under_way_can_be_connected_or_cancelled() {
         for name in ["kept", "dropped"] {
             lab.sim(|sim| sim.seed_creating(name));
             assert!(lab.adoption(name).await.unwrap().kubeconfig.is_none());
-            let spec = lab.adopt(name, name).await;
-            assert_eq!(lab.plan(&spec).await.unwrap().steps, []);
+            let spec = lab.adopt(name, name).await.spec;
+            assert_eq!(lab.review(&spec).await.unwrap().steps, []);
         }
-        succeeded(lab.destroy("dropped").await.unwrap());
+        succeeded(lab.destroy_named("dropped", false).await.unwrap());
         assert_eq!(lab.names(), ["kept"]);
 
         lab.sim(|sim| sim.finish_creating("kept"));
         lab.rig.let_pass(Duration::from_secs(3600)).await;
         let renewed = lab.rig.call("kept", async |ske, subject| ske.renew_kubeconfig(subject).await).await;
-        assert_says(renewed.unwrap().unwrap().expose(), "client-key-data");
+        says(renewed.unwrap().unwrap().expose(), "client-key-data");
     });
 }
 
@@ -103,7 +103,7 @@ fn an_adopted_spec_plans_nothing_whatever_the_cluster_has() {
         lab.in_portal("PUT", "shop", Simulator::sample_cluster()).await;
         for (index, cluster) in oddities(lab.document("shop")).into_iter().enumerate() {
             let shown = cluster.clone();
-            lab.project.intercept(move |_, request| {
+            lab.world.intercept(move |_, request| {
                 let reply = match request.uri().path().rsplit('/').next() {
                     Some("shop") => shown.clone(),
                     Some("clusters") => json!({"items": [shown]}),
@@ -112,10 +112,10 @@ fn an_adopted_spec_plans_nothing_whatever_the_cluster_has() {
                 Some(Response::new(reply.to_string().into_bytes()))
             });
             let name = format!("{LONG_NAME}-{index}");
-            let spec = lab.adopt("shop", &name).await;
-            let plan = lab.plan(&spec).await.unwrap();
+            let spec = lab.adopt("shop", &name).await.spec;
+            let plan = lab.review(&spec).await.unwrap();
             assert_eq!((plan.steps, plan.removes), (vec![], vec![]), "{cluster}");
-            assert_eq!(lab.view(&name).await.unwrap().drift, [""; 0]);
+            assert_eq!(lab.view_named(&name).await.unwrap().drift, [""; 0]);
             assert_eq!(Vec::from_iter(lab.adoption("shop").await.unwrap().labels.into_keys()), ["team"]);
         }
     });

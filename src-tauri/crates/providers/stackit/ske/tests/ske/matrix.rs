@@ -3,8 +3,7 @@
 use std::time::Duration;
 
 use keelyard_clouds::ske::{Delays, Options};
-use keelyard_matrix::{Faults, Move, Scenario};
-use keelyard_model::ClusterSpec;
+use keelyard_matrix::{Faults, Move, apply, run};
 use serde_json::json;
 
 use crate::support::{at_version, edited, pool, spec};
@@ -16,22 +15,6 @@ fn options() -> Options {
 
 fn crowded(faults: Faults) -> Project {
     Project::crowded(faults, options())
-}
-
-fn run(
-    world: fn(Faults) -> Project,
-    mut moves: Vec<Move<Project>>,
-    struck_elsewhere: &'static [&'static str],
-) {
-    let last = moves.pop().unwrap();
-    let cases =
-        keelyard_matrix::run(&Scenario { cluster: "lab", world, lead_up: moves, last, struck_elsewhere });
-    assert!(cases > 0);
-    println!("{cases} cases");
-}
-
-fn apply(spec: ClusterSpec) -> Move<Project> {
-    Move::Apply(spec.into())
 }
 
 #[test]
@@ -56,7 +39,7 @@ fn growing() {
 #[test]
 fn upgrading_and_removing_a_pool() {
     let two_pools = edited(spec(2), |spec| spec.pools.push(pool("batch", 1)));
-    run(crowded, vec![apply(two_pools), apply(at_version("1.34"))], &["ready"]);
+    run(crowded, vec![apply(two_pools), apply(at_version("1.34", spec(2)))], &["ready"]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use keelyard_model::{ClusterSpec, Control, Role};
 use serde_json::{Value, json};
 
-use crate::support::{Edit, assert_says, edited, in_lab, pool, spec};
+use crate::support::{Edit, edited, in_lab, pool, says, spec};
 
 fn set(spec: &mut ClusterSpec, key: &str, value: Value) {
     spec.pools[0].settings.insert(key.into(), value);
@@ -48,12 +48,13 @@ fn each_fault_names_its_field() {
 #[test]
 fn a_pool_cannot_leave_its_zone_nor_a_cluster_its_name() {
     in_lab(async |lab| {
-        lab.apply(&spec(2)).await;
-        let moved = lab.plan(&edited(spec(2), |spec| set(spec, "zones", json!("eu01-2")))).await.unwrap_err();
+        lab.apply_once(&spec(2)).await;
+        let moved =
+            lab.review(&edited(spec(2), |spec| set(spec, "zones", json!("eu01-2")))).await.unwrap_err();
         assert_eq!(moved.field.as_deref(), Some("pools.0.settings.zones"));
         let renamed =
             edited(spec(2), |spec| drop(spec.settings.insert("clusterName".into(), json!("other"))));
-        assert_says(&lab.plan(&renamed).await.unwrap_err().message, "cannot rename");
+        says(&lab.review(&renamed).await.unwrap_err().message, "cannot rename");
     });
 }
 
@@ -83,6 +84,6 @@ fn the_wizards_suggestions_make_a_cluster_and_no_price_is_zero() {
             [(1, &None), (2, &None)]
         );
         assert_eq!(estimate.monthly, None);
-        lab.apply(&draft).await;
+        lab.apply_once(&draft).await;
     });
 }

@@ -1,15 +1,13 @@
-//! Specs, and short ways to run operations on the cluster "lab" and to act in the portal.
+//! Specs, and short ways to act in the portal.
 
 use std::time::Duration;
 
 use keelyard_clouds::Exchange;
 use keelyard_clouds::ske::{Delays, Options, Simulator};
-use keelyard_matrix::{Rig, World};
-use keelyard_model::{
-    CloudView, ClusterDetails, ClusterSpec, Error, Operation, OperationState, Plan, Pool, Result, Survey,
-};
-use keelyard_operations::{AccountFields, Adoption, Goal};
-use keelyard_store::ClusterRecord;
+pub use keelyard_matrix::checks::{says, succeeded};
+use keelyard_matrix::own_lab;
+pub use keelyard_matrix::specs::{at_version, edited};
+use keelyard_model::{ClusterSpec, Plan, Pool, Result};
 use serde_json::Value;
 
 use crate::world::Project;
@@ -30,44 +28,17 @@ pub fn spec(workers: u32) -> ClusterSpec {
     }
 }
 
-pub fn edited(mut spec: ClusterSpec, edit: impl FnOnce(&mut ClusterSpec)) -> ClusterSpec {
-    edit(&mut spec);
-    spec
-}
-
-pub fn at_version(version: &str) -> ClusterSpec {
-    ClusterSpec { version: Some(version.into()), ..spec(2) }
-}
-
-#[track_caller]
-pub fn assert_says(text: &str, part: &str) {
-    assert!(text.contains(part), "{part:?} is not in {text:?}");
-}
-
-#[track_caller]
-pub fn succeeded(operation: Operation) -> Operation {
-    assert_eq!(operation.state, OperationState::Succeeded, "{:?}", operation.error);
-    operation
-}
-
-pub struct Lab {
-    pub rig: Rig,
-    pub project: Project,
-}
+own_lab!(Lab, Project);
 
 /// In a new project, in which things take as long as they might at STACKIT.
 pub fn in_lab(test: impl AsyncFnOnce(Lab)) {
     let options = Options { delays: Delays::REALISTIC, ..Options::default() };
-    Rig::run_in(|faults| Project::new(faults, options), async |rig, project| test(Lab { rig, project }).await)
+    Lab::run(|faults| Project::new(faults, options), test);
 }
 
 impl Lab {
     pub fn sim<T>(&self, work: impl FnOnce(&Simulator) -> T) -> T {
-        self.rig.now(|| work(&self.project.simulator))
-    }
-
-    pub fn account(&self) -> AccountFields {
-        self.project.account().unwrap()
+        self.rig.now(|| work(&self.world.simulator))
     }
 
     pub fn document(&self, name: &str) -> Value {
@@ -105,64 +76,11 @@ impl Lab {
         self.in_portal("PUT", name, body).await;
     }
 
-    pub async fn apply(&self, spec: &ClusterSpec) -> Operation {
-        succeeded(self.rig.apply(spec).await.unwrap().unwrap())
-    }
-
-    pub async fn faults(&self, spec: &ClusterSpec) -> Vec<Error> {
-        self.rig.ask(async |ske| ske.validate(spec, Some(&self.account())).await).await.unwrap()
-    }
-
     /// Validates first, as the app does.
-    pub async fn plan(&self, spec: &ClusterSpec) -> Result<Plan> {
+    pub async fn review(&self, spec: &ClusterSpec) -> Result<Plan> {
         match self.faults(spec).await.into_iter().next() {
             Some(fault) => Err(fault),
-            None => self.rig.journal.plan_apply(spec, self.rig.account()).await,
+            None => self.plan(spec).await,
         }
-    }
-
-    pub async fn act(&self, action: &str) {
-        let run = self.rig.journal.act(self.rig.cluster("lab").await.id(), action).await.unwrap().unwrap();
-        succeeded(run.finish().await.unwrap());
-    }
-
-    pub async fn destroy_plan(&self, name: &str) -> Result<Plan> {
-        self.rig.journal.plan(&self.rig.cluster(name).await, &Goal::Destroy { delete_volumes: false }).await
-    }
-
-    pub async fn destroy(&self, name: &str) -> Result<Operation> {
-        self.rig.journal.destroy(self.rig.cluster(name).await.id(), false).await?.finish().await
-    }
-
-    pub async fn view(&self, name: &str) -> Result<CloudView> {
-        self.rig.call(name, async |ske, subject| ske.cloud().unwrap().view(subject).await).await
-    }
-
-    pub async fn survey(&self) -> Survey {
-        self.rig.ask(async |ske| ske.cloud().unwrap().survey(&self.account()).await).await.unwrap()
-    }
-
-    pub async fn adoption(&self, found: &str) -> Result<Adoption> {
-        self.rig.ask(async |ske| ske.cloud().unwrap().adopt(&self.account(), found).await).await
-    }
-
-    /// Records it as the app does. The spec has been through its YAML.
-    pub async fn adopt(&self, found: &str, name: &str) -> ClusterSpec {
-        let Adoption { spec, secrets, .. } = self.adoption(found).await.unwrap();
-        let spec = ClusterSpec { name: name.into(), account: Some("test".into()), ..spec };
-        let spec = ClusterSpec::parse(spec.to_yaml().unwrap().as_bytes()).unwrap();
-        let record = ClusterRecord {
-            spec: Some(spec.clone()),
-            account: self.rig.account(),
-            ..ClusterRecord::new(ClusterDetails::named(name))
-        };
-        let mut change = self.rig.store.change().await.unwrap();
-        change.save_cluster(&record).await.unwrap();
-        change.commit().await.unwrap();
-        let (_, subject) = self.rig.journal.subject(&record).await.unwrap();
-        for (entry, value) in secrets {
-            subject.vault.store_secret(&entry, value).await.unwrap();
-        }
-        spec
     }
 }

@@ -6,16 +6,13 @@ use std::sync::{Arc, Mutex};
 use async_trait::async_trait;
 use http::{Method, Request, Response};
 use keelyard_clouds::ske::{Options, Simulator};
-use keelyard_matrix::{Effect, Faults, LATENESS, Mishap, World};
+use keelyard_matrix::{ENDPOINT, Effect, Faults, LATENESS, Mishap, World, account_from};
 use keelyard_model::{Result, Step};
 use keelyard_operations::{AccountFields, Provider};
 use keelyard_provider_kit::Transport;
 use keelyard_ske::Ske;
 use serde_json::{Value, json};
 use tokio::time::Instant;
-
-/// No socket is opened. Were one, it would stay on this computer.
-pub const ENDPOINT: &str = "http://127.0.0.1:9";
 pub const NEIGHBOUR: &str = "lab-2";
 
 /// May answer in the simulator's place.
@@ -114,17 +111,13 @@ impl Transport for Project {
     }
 }
 
-pub fn fields(account_json: &str) -> AccountFields {
-    serde_json::from_str(account_json).unwrap()
-}
-
 impl World for Project {
     fn provider(&self) -> Arc<dyn Provider> {
         Arc::new(Ske::with_transport(Arc::new(self.clone())))
     }
 
     fn account(&self) -> Option<AccountFields> {
-        Some(fields(&self.simulator.account_json(ENDPOINT)))
+        Some(account_from(&self.simulator.account_json(ENDPOINT)))
     }
 
     /// Panics if the neighbour has changed.

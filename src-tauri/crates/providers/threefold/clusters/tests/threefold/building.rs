@@ -12,7 +12,7 @@ use crate::lab::{says, succeeded};
 fn a_cluster_grows_and_shrinks_across_hidden_nodes_and_keeps_its_addresses_and_secrets() {
     at_desk(async |desk| {
         let first = with_pool("far", 1, Some(node::HIDDEN), spec(1));
-        let created = desk.build(&first).await;
+        let created = desk.apply_once(&first).await;
         assert_eq!(desk.contracts(), ["machine 11", "machine 11", "machine 12", "network 11", "network 12"]);
         assert_eq!(
             desk.sim(|sim| sim.chain().extrinsics().len()),
@@ -43,7 +43,7 @@ fn a_cluster_grows_and_shrinks_across_hidden_nodes_and_keeps_its_addresses_and_s
 
         let far = desk.machine("labfar1");
         let grown = with_pool("six", 1, Some(node::IPV6_ONLY), edited(first, json!({"/pools/1/count": 2})));
-        desk.build(&grown).await;
+        desk.apply_once(&grown).await;
         desk.peers_connect("labmaster1");
         let kept = desk.machine("labfar1");
         assert_eq!((kept.contract_id, kept.private_ip), (far.contract_id, far.private_ip));
@@ -52,7 +52,7 @@ fn a_cluster_grows_and_shrinks_across_hidden_nodes_and_keeps_its_addresses_and_s
         let bigger = edited(spec(1), json!({"/pools/1/settings/cores": 2}));
         let unagreed = desk.rig.journal.apply(&bigger, desk.rig.account(), false).await.err().unwrap();
         says(&unagreed.message, "machine labworkers1");
-        desk.build(&bigger).await;
+        desk.apply_once(&bigger).await;
         assert_eq!(desk.contracts(), ["machine 11", "machine 11", "network 11"]);
         assert_eq!(desk.kubernetes_nodes(), ["labmaster1", "labworkers3"]);
         assert!(
@@ -70,10 +70,10 @@ fn a_cluster_grows_and_shrinks_across_hidden_nodes_and_keeps_its_addresses_and_s
             assert_eq!(error.field.unwrap(), field);
         }
 
-        assert_eq!(desk.act("replace/labworkers3").await, bigger);
+        assert_eq!(desk.spec_after("replace/labworkers3").await, bigger);
         assert_eq!(desk.kubernetes_nodes(), ["labmaster1", "labworkers4"]);
-        assert_eq!(desk.act("delete/labworkers4").await.pools[1].count, Some(0));
-        desk.destroy("lab").await;
+        assert_eq!(desk.spec_after("delete/labworkers4").await.pools[1].count, Some(0));
+        succeeded(desk.destroy(false).await);
         assert!(desk.contracts().is_empty() && desk.rig.store.clusters().await.unwrap().is_empty());
     });
 }
@@ -85,7 +85,7 @@ fn a_master_behind_nat_gets_an_access_node_and_its_first_host_key_is_kept() {
         let hidden = edited(spec(0), edits);
         let plan = desk.rig.journal.plan_apply(&hidden, desk.rig.account()).await.unwrap();
         says(&plan.notes.join(" "), "needs the network's WireGuard tunnel");
-        desk.build(&hidden).await;
+        desk.apply_once(&hidden).await;
         assert_eq!(desk.contracts().len(), 3, "{:?}", desk.contracts());
         desk.wireguard_file().await;
         assert!(desk.is_met(&hidden).await);
@@ -99,7 +99,7 @@ fn a_master_behind_nat_gets_an_access_node_and_its_first_host_key_is_kept() {
         assert!(renew().await.unwrap().is_some());
         desk.world.guests.replace_host_keys();
         assert_eq!(renew().await.unwrap_err().code, ErrorCode::Untrusted);
-        desk.destroy("lab").await;
+        succeeded(desk.destroy(false).await);
         assert!(desk.contracts().is_empty());
     });
 }
@@ -112,19 +112,19 @@ fn the_twin_is_changed_only_when_needed_and_after_asking() {
             sent.iter().flat_map(|it| &it.calls).filter(|call| call.ends_with("update_twin")).count()
         };
         desk.sim(Simulator::make_pk_stale);
-        desk.build(&spec(0)).await;
+        desk.apply_once(&spec(0)).await;
         says(&desk.rig.questions()[0].text, "affects your other ThreeFold tools");
-        desk.build(&spec(1)).await;
+        desk.apply_once(&spec(1)).await;
         assert_eq!((updates(), desk.rig.questions().len()), (1, 1));
 
         desk.sim(Simulator::make_relay_stale);
         says(&desk.problem("labmaster1").await, "still billed");
         assert!(desk.is_met(&spec(1)).await);
-        desk.act("update-twin").await;
+        succeeded(desk.act("update-twin").await);
         assert_eq!((updates(), desk.problem("labmaster1").await), (2, String::new()));
 
         desk.sim(Simulator::make_pk_stale);
-        desk.destroy("lab").await;
+        succeeded(desk.destroy(false).await);
         assert_eq!((updates(), desk.contracts().len()), (2, 0));
     });
 }
@@ -167,7 +167,7 @@ fn a_master_that_never_came_up_can_move_and_takes_its_workers_along() {
         desk.sim(|sim| sim.fail_workload_named("labmaster1", "no space left"));
         desk.fails(&spec(1)).await;
         let moved = edited(spec(1), json!({"/pools/0/settings/node": node::SECOND_ACCESS}));
-        desk.build(&moved).await;
+        desk.apply_once(&moved).await;
         assert_eq!(desk.contracts(), ["machine 11", "machine 21", "network 11", "network 21"]);
         assert_eq!(desk.kubernetes_nodes(), ["labmaster2", "labworkers2"]);
         desk.peers_connect("labmaster2");
@@ -182,16 +182,16 @@ fn an_existing_network_is_extended_and_left_as_it_was() {
             desk.sim(|sim| sim.seed_network("shared", "10.99.0.0/16", &[node::ACCESS, node::HIDDEN]));
         let shared = json!({"/settings/network": "shared"});
         let lab = edited(with_pool("far", 1, Some(node::SECOND_ACCESS), spec(0)), shared.clone());
-        desk.build(&lab).await;
+        desk.apply_once(&lab).await;
         desk.peers_connect("labmaster1");
         assert!(desk.is_met(&lab).await);
         let sent = desk.sim(|sim| sim.chain().extrinsics().len());
-        desk.build(&ClusterSpec { name: "shop".into(), ..edited(spec(0), shared) }).await;
+        desk.apply_once(&ClusterSpec { name: "shop".into(), ..edited(spec(0), shared) }).await;
         assert_eq!(desk.sim(|sim| sim.chain().extrinsics().len()), sent + 1, "the network needed no update");
         assert_ne!(desk.machine("shopmaster1").private_ip, desk.machine("labmaster1").private_ip);
 
-        desk.destroy("shop").await;
-        desk.destroy("lab").await;
+        succeeded(desk.destroy_named("shop", false).await.unwrap());
+        succeeded(desk.destroy(false).await);
         assert_eq!(desk.sim(Simulator::resources).iter().map(|it| it.id).collect::<Vec<_>>(), theirs);
         desk.sim(|sim| sim.check_network("shared")).unwrap();
         assert!(desk.rig.store.clusters().await.unwrap().is_empty());

@@ -11,16 +11,16 @@ use crate::lab::{says, succeeded};
 #[test]
 fn neither_a_nodes_refusal_nor_a_silent_api_cancels_a_running_machine() {
     at_desk(async |desk| {
-        desk.build(&spec(0)).await;
+        desk.apply_once(&spec(0)).await;
         desk.sim(|sim| sim.spoil_reply("zos.deployment.changes", Spoil::Error("busy".into())));
         says(&desk.fails(&spec(1)).await.error.unwrap().message, "its contract is billed");
         let contract = desk.machine("labworkers1").contract_id;
         desk.sim(|sim| sim.spoil_reply("zos.deployment.deploy", Spoil::Error("is not verified".into())));
-        desk.build(&spec(1)).await;
+        desk.apply_once(&spec(1)).await;
         assert_eq!(desk.machine("labworkers1").contract_id, contract);
     });
     at_desk(async |desk| {
-        desk.build(&spec(1)).await;
+        desk.apply_once(&spec(1)).await;
         desk.world.guests.set_reachable(false);
         let failed = desk.fails(&edited(spec(1), json!({"/pools/1/settings/cores": 2}))).await;
         assert!(failed.can_roll_back);

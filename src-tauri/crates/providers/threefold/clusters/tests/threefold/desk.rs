@@ -2,20 +2,15 @@
 
 use keelyard_clouds::threefold::Simulator;
 use keelyard_clouds::threefold::chain::TFT;
+use keelyard_matrix::own_lab;
 use keelyard_matrix::threefold::{Setup, ThreeFoldWorld};
-use keelyard_matrix::{Rig, World};
 use keelyard_model::{ClusterSpec, Error, Money, OperationState};
-use keelyard_operations::{AccountFields, Cloud};
 use serde_json::Value;
 
-pub struct Desk {
-    pub rig: Rig,
-    pub world: ThreeFoldWorld,
-}
+own_lab!(Desk, ThreeFoldWorld);
 
 pub fn at_desk(test: impl AsyncFnOnce(Desk)) {
-    let world = |faults| ThreeFoldWorld::new(faults, Setup::default());
-    Rig::run_in(world, async |rig, world| test(Desk { rig, world }).await);
+    Desk::run(|faults| ThreeFoldWorld::new(faults, Setup::default()), test);
 }
 
 /// Edits are JSON pointers and their new values; null removes one.
@@ -46,22 +41,8 @@ impl Desk {
         self.rig.now(|| work(&self.world.simulator))
     }
 
-    pub fn account(&self) -> AccountFields {
-        self.rig.now(|| self.world.account()).unwrap()
-    }
-
     pub fn set_balance(&self, tft: u128) {
         self.sim(|sim| sim.chain().set_balance(sim.chain().twin(sim.twin_id()).unwrap().account, tft * TFT));
-    }
-
-    pub async fn cloud<T>(&self, ask: impl AsyncFnOnce(&dyn Cloud, &AccountFields) -> T) -> T {
-        let account = self.account();
-        self.rig.ask(async |provider| ask(provider.cloud().unwrap(), &account).await).await
-    }
-
-    pub async fn faults(&self, spec: &ClusterSpec) -> Vec<Error> {
-        let account = self.account();
-        self.rig.ask(async |provider| provider.validate(spec, Some(&account)).await).await.unwrap()
     }
 
     /// By validation, the plan or a step, and before the chain has heard of it.

@@ -19,31 +19,31 @@ async fn restore(desk: &Desk, ledger: Secret) {
 #[test]
 fn a_worker_from_elsewhere_is_left_alone_until_a_refresh_adopts_it() {
     at_desk(async |desk| {
-        desk.build(&spec(2)).await;
+        desk.apply_once(&spec(2)).await;
         let tunnel = desk.wireguard_file().await;
         desk.sim(|sim| sim.seed_worker("labmaster1", "guest", node::SECOND_ACCESS));
         assert!(desk.is_met(&spec(2)).await);
         says(&desk.problem("guest").await, "Refresh");
-        let plan = desk.destroy_plan("lab").await;
+        let plan = desk.destroy_plan(false).await.unwrap();
         assert_eq!(names(&plan.keeps, "machine"), ["guest"]);
         assert!(names(&plan.removes, "network").is_empty());
 
         // The other tool's peers survive our own update of the network.
-        desk.build(&with_pool("far", 1, Some(node::HIDDEN), spec(2))).await;
+        desk.apply_once(&with_pool("far", 1, Some(node::HIDDEN), spec(2))).await;
         desk.peers_connect("guest");
         assert_eq!(desk.wireguard_file().await, tunnel);
 
         let far = desk.machine("labfar1").contract_id;
         desk.sim(|sim| sim.chain().cancel_contract(far));
         says(&desk.problem("labfar1").await, "cancelled");
-        let refreshed = desk.act("refresh").await;
+        let refreshed = desk.spec_after("refresh").await;
         let counts: Vec<_> = refreshed.pools.iter().map(|it| (it.name.as_str(), it.count.unwrap())).collect();
         assert_eq!(counts, [("master", 1), ("workers", 2), ("far", 0), ("adopted", 1)]);
         assert!(desk.faults(&refreshed).await.is_empty() && desk.is_met(&refreshed).await);
         assert_eq!(desk.kubernetes_nodes(), ["guest", "labmaster1", "labworkers1", "labworkers2"]);
 
         desk.sim(|sim| sim.set_online(node::SECOND_ACCESS, false));
-        assert_eq!(desk.act("delete-pool/adopted").await.pools.len(), 3);
+        assert_eq!(desk.spec_after("delete-pool/adopted").await.pools.len(), 3);
         says(&desk.rig.questions()[0].text, "cannot see what else contract");
         desk.sim(|sim| sim.set_online(node::SECOND_ACCESS, true));
         assert_eq!(desk.contracts(), ["machine 11", "machine 11", "machine 11", "network 11"]);
@@ -54,25 +54,25 @@ fn a_worker_from_elsewhere_is_left_alone_until_a_refresh_adopts_it() {
 #[test]
 fn a_network_that_another_cluster_uses_stays_and_the_plan_says_why() {
     at_desk(async |desk| {
-        desk.build(&spec(0)).await;
+        desk.apply_once(&spec(0)).await;
         let network = desk.machine("labmaster1").network;
         let shop =
             ClusterSpec { name: "shop".into(), ..edited(spec(1), json!({"/settings/network": network})) };
-        desk.build(&shop).await;
+        desk.apply_once(&shop).await;
         assert_eq!(
             desk.rig.observe("lab").await.machines.len(),
             1,
             "shop's worker has another master and token"
         );
 
-        let plan = desk.destroy_plan("lab").await;
+        let plan = desk.destroy_plan(false).await.unwrap();
         says(&plan.notes.join(" "), "needed by shopmaster1, shopworkers1");
         let id = desk.rig.cluster("lab").await.id().clone();
-        desk.destroy("lab").await;
+        succeeded(desk.destroy(false).await);
         assert_eq!(desk.contracts(), ["machine 11", "machine 11", "network 11"]);
         assert!(desk.rig.store.cluster(&id).await.unwrap().is_forgotten());
 
-        desk.destroy("shop").await;
+        succeeded(desk.destroy_named("shop", false).await.unwrap());
         assert_eq!(desk.contracts(), ["network 11"]);
         succeeded(desk.rig.journal.destroy(&id, false).await.unwrap().finish().await.unwrap());
         assert!(desk.contracts().is_empty());
@@ -84,7 +84,7 @@ fn silent_nodes_and_unpaid_bills_are_never_read_as_gone_and_hold_up_no_destroy()
     at_desk(async |desk| {
         let lab =
             with_pool("far", 1, Some(node::HIDDEN), with_pool("near", 1, Some(node::SECOND_ACCESS), spec(1)));
-        desk.build(&lab).await;
+        desk.apply_once(&lab).await;
         let unpaid = desk.machine("labworkers1").contract_id;
         desk.sim(|sim| sim.chain().start_grace_period(unpaid));
         desk.sim(|sim| sim.set_silent(node::HIDDEN, true));
@@ -98,14 +98,14 @@ fn silent_nodes_and_unpaid_bills_are_never_read_as_gone_and_hold_up_no_destroy()
         assert_eq!(desk.rig.cluster("lab").await.spec.unwrap(), lab);
 
         desk.world.guests.set_reachable(false);
-        desk.act("delete/labfar1").await;
+        succeeded(desk.act("delete/labfar1").await);
         assert_eq!(desk.contracts(), ["machine 11", "machine 11", "machine 21", "network 11", "network 21"]);
         says(&desk.rig.questions()[0].text, "labfar1 cannot be drained");
         assert_eq!(desk.rig.questions().len(), 1);
 
         let other = desk.sim(|sim| sim.seed_cluster(Layout::Go, "other"));
         desk.sim(|sim| [node::ACCESS, node::SECOND_ACCESS].map(|node| sim.set_online(node, false)));
-        desk.destroy("lab").await;
+        succeeded(desk.destroy(false).await);
         says(&desk.rig.questions()[1].text, "cannot tell whether something else uses the network");
         let left: Vec<_> = desk.sim(Simulator::resources).iter().map(|found| found.id).collect();
         assert!(left.len() == other.contracts.len() && left.iter().all(|id| other.contracts.contains(id)));
@@ -115,19 +115,19 @@ fn silent_nodes_and_unpaid_bills_are_never_read_as_gone_and_hold_up_no_destroy()
 #[test]
 fn an_older_backup_or_another_account_or_a_silent_proxy_loses_no_contract() {
     at_desk(async |mut desk| {
-        desk.build(&spec(0)).await;
+        desk.apply_once(&spec(0)).await;
         let record = desk.rig.cluster("lab").await;
         let older =
             desk.rig.call("lab", async |_, lab| lab.vault.secret(LEDGER).await).await.unwrap().unwrap();
         let grown = with_pool("far", 1, Some(node::HIDDEN), spec(0));
-        desk.build(&grown).await;
+        desk.apply_once(&grown).await;
 
         restore(&desk, older.clone()).await;
         says(&desk.unplannable(&grown).await.message, "records lack: labfar1");
         desk.sim(|sim| sim.set_silent(node::HIDDEN, true));
         says(&desk.unplannable(&spec(1)).await.message, "records lack: contract");
         desk.sim(|sim| sim.set_silent(node::HIDDEN, false));
-        assert_eq!(desk.act("refresh").await, grown);
+        assert_eq!(desk.spec_after("refresh").await, grown);
         assert!(desk.is_met(&grown).await);
 
         let ours = desk.account();
@@ -140,11 +140,11 @@ fn an_older_backup_or_another_account_or_a_silent_proxy_loses_no_contract() {
         restore(&desk, older).await;
         desk.sim(|sim| sim.set_online(node::HIDDEN, false));
         desk.sim(|sim| sim.fail_http("/proxy", Some(503)));
-        let unconfirmed = desk.try_destroy("lab").await;
+        let unconfirmed = desk.destroy(false).await;
         assert_eq!(unconfirmed.state, OperationState::Failed);
         assert_eq!(desk.contracts(), ["machine 12", "network 12"]);
         desk.sim(|sim| sim.fail_http("/proxy", None));
-        desk.destroy("lab").await;
+        succeeded(desk.destroy(false).await);
         assert!(desk.contracts().is_empty());
     });
 }
@@ -152,7 +152,7 @@ fn an_older_backup_or_another_account_or_a_silent_proxy_loses_no_contract() {
 #[test]
 fn a_backup_from_the_middle_of_a_create_neither_doubles_nor_replaces_the_cluster() {
     at_desk(async |desk| {
-        desk.build(&spec(1)).await;
+        desk.apply_once(&spec(1)).await;
         let ledger = desk.rig.call("lab", async |_, lab| lab.vault.secret(LEDGER).await).await;
         let mut ledger: Value = serde_json::from_str(ledger.unwrap().unwrap().expose()).unwrap();
         ledger["members"].as_array_mut().unwrap().iter_mut().for_each(|member| member["deal"] = json!({}));
@@ -160,7 +160,7 @@ fn a_backup_from_the_middle_of_a_create_neither_doubles_nor_replaces_the_cluster
         let sent = desk.sim(|sim| sim.chain().extrinsics().len());
 
         says(&desk.unplannable(&spec(1)).await.message, "records lack: labmaster1, labworkers1");
-        assert_eq!(desk.act("refresh").await, spec(1));
+        assert_eq!(desk.spec_after("refresh").await, spec(1));
         assert!(desk.is_met(&spec(1)).await);
         assert_eq!(desk.sim(|sim| sim.chain().extrinsics().len()), sent);
 
@@ -173,7 +173,7 @@ fn a_backup_from_the_middle_of_a_create_neither_doubles_nor_replaces_the_cluster
             .unwrap();
         let resized = edited(spec(1), json!({"/pools/0/settings/cores": 2}));
         says(&desk.unplannable(&resized).await.message, "The master cannot change");
-        let shrunk = desk.build(&spec(0)).await;
+        let shrunk = desk.apply_once(&spec(0)).await;
         assert!(shrunk.steps.iter().any(|step| step.id == "drain/labworkers1"));
     });
 }
@@ -185,11 +185,11 @@ fn an_existing_network_that_is_cancelled_under_a_worker_is_made_again() {
         let theirs = desk.sim(|sim| sim.seed_network("shared", "10.99.0.0/16", &nodes));
         let lab =
             edited(with_pool("far", 1, Some(nodes[1]), spec(0)), json!({"/settings/network": "shared"}));
-        desk.build(&lab).await;
+        desk.apply_once(&lab).await;
         let address = desk.machine("labfar1").private_ip.to_string();
         desk.sim(|sim| sim.chain().cancel_contract(theirs[1]));
         says(&desk.problem("labfar1").await, "network's contract on node 21 has been cancelled");
-        desk.build(&lab).await;
+        desk.apply_once(&lab).await;
         desk.peers_connect("labfar1");
         let remade = desk.sim(Simulator::deployments).into_iter().max_by_key(|it| it.contract_id).unwrap();
         assert_eq!(
@@ -203,7 +203,7 @@ fn an_existing_network_that_is_cancelled_under_a_worker_is_made_again() {
             sim.chain().create_contract(sim.twin_id(), nodes[1], [b'a'; 32], &data.to_string(), 0)
         })
         .unwrap();
-        desk.destroy("lab").await;
+        succeeded(desk.destroy(false).await);
         says(&desk.rig.questions()[0].text, "on node 21 is not deployed yet");
         assert_eq!(desk.contracts(), ["machine 21", "network 11"]);
     });

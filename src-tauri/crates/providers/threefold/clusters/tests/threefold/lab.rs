@@ -1,63 +1,33 @@
 //! Short ways to run operations, and to look at what they left on the Grid.
 
 use keelyard_clouds::threefold::{Machine, Simulator};
-use keelyard_model::{ClusterSpec, Error, Operation, OperationState, Plan, Resource};
-use keelyard_operations::Goal;
+pub use keelyard_matrix::checks::{says, succeeded};
+use keelyard_model::{ClusterSpec, Error, Operation, OperationState, Resource};
 
 use crate::desk::Desk;
-
-#[track_caller]
-pub fn says(text: &str, part: &str) {
-    assert!(text.contains(part), "{part:?} is not in {text:?}");
-}
-
-#[track_caller]
-pub fn succeeded(operation: Operation) -> Operation {
-    assert_eq!(operation.state, OperationState::Succeeded, "{:?}", operation.error);
-    operation
-}
 
 pub fn names(resources: &[Resource], kind: &str) -> Vec<String> {
     resources.iter().filter(|found| found.kind == kind).map(|found| found.name.clone()).collect()
 }
 
 impl Desk {
-    pub async fn build(&self, spec: &ClusterSpec) -> Operation {
-        succeeded(self.rig.apply(spec).await.unwrap().unwrap())
-    }
-
     pub async fn fails(&self, spec: &ClusterSpec) -> Operation {
-        let operation = self.rig.apply(spec).await.unwrap().unwrap();
+        let operation = self.try_apply(spec).await;
         assert_eq!(operation.state, OperationState::Failed);
         operation
     }
 
     pub async fn is_met(&self, spec: &ClusterSpec) -> bool {
-        self.rig.journal.plan_apply(spec, self.rig.account()).await.unwrap().steps.is_empty()
+        self.plan(spec).await.unwrap().steps.is_empty()
     }
 
     pub async fn unplannable(&self, spec: &ClusterSpec) -> Error {
-        self.rig.journal.plan_apply(spec, self.rig.account()).await.unwrap_err()
+        self.plan(spec).await.unwrap_err()
     }
 
-    /// Gives the spec that it leaves behind.
-    pub async fn act(&self, action: &str) -> ClusterSpec {
-        let run = self.rig.journal.act(self.rig.cluster("lab").await.id(), action).await.unwrap().unwrap();
-        succeeded(run.finish().await.unwrap()).spec
-    }
-
-    pub async fn destroy_plan(&self, name: &str) -> Plan {
-        let goal = Goal::Destroy { delete_volumes: false };
-        self.rig.journal.plan(&self.rig.cluster(name).await, &goal).await.unwrap()
-    }
-
-    pub async fn try_destroy(&self, name: &str) -> Operation {
-        let run = self.rig.journal.destroy(self.rig.cluster(name).await.id(), false).await.unwrap();
-        run.finish().await.unwrap()
-    }
-
-    pub async fn destroy(&self, name: &str) {
-        succeeded(self.try_destroy(name).await);
+    /// Takes the action, and gives the spec that it leaves behind.
+    pub async fn spec_after(&self, action: &str) -> ClusterSpec {
+        succeeded(self.act(action).await).spec
     }
 
     /// The twin's live contracts, as "kind node", sorted.

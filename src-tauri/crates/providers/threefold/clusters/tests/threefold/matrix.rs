@@ -5,7 +5,7 @@
 
 use keelyard_clouds::threefold::{Delays, Options, node};
 use keelyard_matrix::threefold::{Setup, ThreeFoldWorld, spec, with_pool};
-use keelyard_matrix::{Faults, Move, Scenario};
+use keelyard_matrix::{Faults, Move, apply, run_sample};
 use keelyard_model::ClusterSpec;
 
 fn world(faults: Faults) -> ThreeFoldWorld {
@@ -15,18 +15,6 @@ fn world(faults: Faults) -> ThreeFoldWorld {
     )
 }
 
-fn run(nth: usize, mut moves: Vec<Move<ThreeFoldWorld>>) {
-    let last = moves.pop().unwrap();
-    let scenario = Scenario { cluster: "lab", world, lead_up: moves, last, struck_elsewhere: &[] };
-    let cases = keelyard_matrix::run_sample(&scenario, nth);
-    assert!(cases > 0);
-    println!("{cases} cases");
-}
-
-fn apply(spec: ClusterSpec) -> Move<ThreeFoldWorld> {
-    Move::Apply(spec.into())
-}
-
 /// The worker's node is behind NAT, so the master's has to know it as a peer.
 fn on_two_nodes() -> ClusterSpec {
     with_pool("far", 1, Some(node::HIDDEN), spec(0))
@@ -34,17 +22,17 @@ fn on_two_nodes() -> ClusterSpec {
 
 #[test]
 fn creating() {
-    run(13, vec![apply(on_two_nodes())]);
+    run_sample(13, world, vec![apply(on_two_nodes())], &[]);
 }
 
 #[test]
 fn adding_a_worker_on_a_new_node() {
-    run(23, vec![apply(spec(0)), apply(on_two_nodes())]);
+    run_sample(23, world, vec![apply(spec(0)), apply(on_two_nodes())], &[]);
 }
 
 #[test]
 fn removing_the_last_worker_of_a_node() {
-    run(23, vec![apply(on_two_nodes()), apply(spec(0))]);
+    run_sample(23, world, vec![apply(on_two_nodes()), apply(spec(0))], &[]);
 }
 
 #[test]
@@ -55,10 +43,10 @@ fn refreshing_after_another_tool_cancelled_one_worker_and_added_another() {
         world.simulator.chain().cancel_contract(ours(node::HIDDEN).contract_id);
         world.simulator.seed_worker(&ours(node::ACCESS).name, "guest", node::ACCESS);
     }
-    run(23, vec![apply(on_two_nodes()), Move::Disturb(meddle), Move::Act("refresh")]);
+    run_sample(23, world, vec![apply(on_two_nodes()), Move::Disturb(meddle), Move::Act("refresh")], &[]);
 }
 
 #[test]
 fn destroying() {
-    run(13, vec![apply(on_two_nodes()), Move::Destroy]);
+    run_sample(13, world, vec![apply(on_two_nodes()), Move::Destroy], &[]);
 }

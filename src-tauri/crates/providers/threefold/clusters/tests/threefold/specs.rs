@@ -126,7 +126,7 @@ fn the_estimate_follows_the_chains_policy() {
     at_desk(async |desk| {
         let estimate = async |edits| {
             let draft = edited(spec(0), edits);
-            desk.cloud(async |cloud, account| cloud.estimate(&draft, account).await).await.unwrap()
+            desk.ask_cloud(async |cloud, account| cloud.estimate(&draft, account).await).await.unwrap()
         };
         // With its root disk, it has 22 GiB of SSD.
         let example =
@@ -163,7 +163,8 @@ fn an_account_needs_a_twin_and_shows_what_stands_in_its_way() {
             desk.rig.ask(async |provider| provider.check_account(&account).await).await
         };
         let problems = async || {
-            let facts = desk.cloud(async |cloud, account| cloud.account_facts(account).await).await.unwrap();
+            let facts =
+                desk.ask_cloud(async |cloud, account| cloud.account_facts(account).await).await.unwrap();
             Vec::from_iter(facts.into_iter().filter(|it| it.problem.is_some()).map(|it| (it.title, it.text)))
         };
         assert_eq!(problems().await, []);

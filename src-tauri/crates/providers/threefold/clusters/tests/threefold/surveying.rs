@@ -10,11 +10,11 @@ use keelyard_model::{CloudView, ErrorCode, Instance, Result, Survey};
 use crate::desk::{Desk, at_desk, price};
 
 async fn survey(desk: &Desk) -> Survey {
-    desk.cloud(async |cloud, account| cloud.survey(account).await).await.unwrap()
+    desk.ask_cloud(async |cloud, account| cloud.survey(account).await).await.unwrap()
 }
 
 async fn found(desk: &Desk, id: &str) -> Result<CloudView> {
-    desk.cloud(async |cloud, account| cloud.view_found(account, id).await).await
+    desk.ask_cloud(async |cloud, account| cloud.view_found(account, id).await).await
 }
 
 fn instances(view: &CloudView) -> Vec<Instance> {
@@ -30,11 +30,8 @@ fn the_view_shows_prices_silence_grace_and_strangers() {
     at_desk(async |desk| {
         let wanted = with_pool("far", 1, Some(node::SECOND_ACCESS), spec(1));
         succeeded(desk.rig.apply(&wanted).await.unwrap().unwrap());
-        let view = async || {
-            desk.rig.call("lab", async |it, subject| it.cloud().unwrap().view(subject).await).await.unwrap()
-        };
-        let whole = view().await;
-        let estimate = desk.cloud(async |cloud, account| cloud.estimate(&wanted, account).await).await;
+        let whole = desk.view().await;
+        let estimate = desk.ask_cloud(async |cloud, account| cloud.estimate(&wanted, account).await).await;
         assert_eq!(whole.monthly, estimate.unwrap().monthly);
         let contracts = desk.sim(|sim| sorted(sim.resources().iter().map(|it| it.id.to_string())));
         assert_eq!(sorted(whole.resources.iter().map(|it| it.id.clone())), contracts);
@@ -52,7 +49,7 @@ fn the_view_shows_prices_silence_grace_and_strangers() {
             sim.set_online(node::SECOND_ACCESS, false);
             sim.chain().start_grace_period(worker.id.split_once('/').unwrap().0.parse().unwrap());
         });
-        let troubled = view().await;
+        let troubled = desk.view().await;
         one_mentions(&details(&troubled), &["node 21", "unreachable, still billed"]);
         one_mentions(&details(&troubled), &["node 11", "grace period until 20"]);
         one_mentions(&troubled.drift, &["guest"]);
@@ -119,8 +116,10 @@ fn only_contracts_that_hold_nothing_but_the_chosen_machines_are_cancelled() {
                 all.iter().find(|it| it.name == *name).map_or(name.to_string(), |it| it.id.clone())
             };
             let ids = Vec::from_iter(names.iter().map(id));
-            desk.cloud(async |cloud, account| cloud.delete_instances(account, "kubernetes/shop", &ids).await)
-                .await
+            desk.ask_cloud(async |cloud, account| {
+                cloud.delete_instances(account, "kubernetes/shop", &ids).await
+            })
+            .await
         };
         let network = shop.unwrap().resources.pop().unwrap();
         assert_eq!(network.name, "shopnet");

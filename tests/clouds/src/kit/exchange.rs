@@ -14,10 +14,20 @@ pub struct Exchange {
     /// As sent, with the API's version.
     pub path: String,
     pub query: Vec<(String, String)>,
-    /// Null if empty, and a string if not JSON. So is `reply`.
+    /// Null if empty, and a string if not JSON.
     pub body: Value,
     pub status: u16,
+    /// Null if not JSON.
     pub reply: Value,
+}
+
+/// What a simulator keeps of each request.
+pub trait LogEntry: Clone + Send {
+    fn of(exchange: Exchange, request: &Request<Vec<u8>>) -> Self;
+
+    fn exchange(&self) -> &Exchange;
+
+    fn to_json(&self) -> Value;
 }
 
 impl Exchange {
@@ -32,8 +42,18 @@ impl Exchange {
             reply: Value::Null,
         }
     }
+}
 
-    pub fn to_json(&self) -> Value {
+impl LogEntry for Exchange {
+    fn of(exchange: Exchange, _: &Request<Vec<u8>>) -> Self {
+        exchange
+    }
+
+    fn exchange(&self) -> &Exchange {
+        self
+    }
+
+    fn to_json(&self) -> Value {
         json!({
             "method": self.method,
             "path": self.path,

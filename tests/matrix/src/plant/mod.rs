@@ -1,18 +1,22 @@
 //! Makes, powers and removes in-process machines as the simulator says.
 
+mod cabling;
+
 use std::collections::BTreeMap;
 use std::net::Ipv4Addr;
 use std::sync::{Mutex, MutexGuard};
 use std::time::Duration;
 
+use cabling::Cabling;
+pub use cabling::allows;
 use keelyard_clouds::{Architecture, Metal, Power, ServerPlan, Topology};
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::wiring::Cabling;
-use super::{HOME, Setup};
 use crate::machines::{Keys, Machine, Machines, PRIVATE_INTERFACE};
 
+/// Where this computer is at first.
+pub const HOME: Ipv4Addr = Ipv4Addr::new(203, 0, 113, 7);
 const FIRST_ADDRESS: Ipv4Addr = Ipv4Addr::new(198, 18, 0, 1);
 
 pub struct Plant {
@@ -36,11 +40,7 @@ struct Built {
 }
 
 impl Plant {
-    pub fn new(machines: Machines, setup: &Setup) -> Self {
-        Self::timed(machines, setup.cloud.delays.create_server + setup.cloud.delays.start_server, setup.boot)
-    }
-
-    pub fn timed(machines: Machines, until_power: Duration, boot: Duration) -> Self {
+    pub fn new(machines: Machines, until_power: Duration, boot: Duration) -> Self {
         let cabling = Cabling { topology: Topology::default(), computer: HOME, names: BTreeMap::new() };
         machines.state().wiring = Some(Box::new(cabling.clone()));
         let floor = Mutex::new(Floor { cabling, addresses: 0, peak: 0, built: BTreeMap::new() });
@@ -102,7 +102,7 @@ impl Metal for Plant {
         Ipv4Addr::from_bits(FIRST_ADDRESS.to_bits() + *addresses)
     }
 
-    /// As at Hetzner, "running" says nothing about sshd.
+    /// As at a cloud, "running" says nothing about sshd.
     fn is_up(&self, _: u64) -> bool {
         true
     }
