@@ -52,7 +52,13 @@ pub(crate) fn host(url: &Url) -> &str {
     url.host_str().unwrap_or_default().trim_matches(['[', ']'])
 }
 
-pub(crate) fn is_loopback(url: &Url) -> bool {
+/// Whether two kubeconfigs' `server` values are one address, however each is spelt.
+pub fn is_same_server(one: &str, other: &str) -> bool {
+    let spelt = |text: &str| server(text, "https").map_or_else(|_| text.into(), |url| base(&url));
+    spelt(one) == spelt(other)
+}
+
+pub fn is_loopback(url: &Url) -> bool {
     match url.host() {
         Some(Host::Ipv4(address)) => address.is_loopback(),
         Some(Host::Ipv6(address)) => address.to_canonical().is_loopback(),

@@ -70,11 +70,6 @@ impl Connection {
         self.0.session.try_lock().ok()?.as_ref()?.transport.certificate_validity()
     }
 
-    /// Gets the credential now, for a caller whose own deadline should not cover a sign-in.
-    pub async fn authenticate(&self) -> Result<()> {
-        self.session(None).await.map(drop)
-    }
-
     /// The URI is a path and query. Waits for the headers 10 seconds for a GET and 35 otherwise, not
     /// counting any sign-in. An answer that is not a success becomes an error.
     pub async fn send(&self, request: Request<Vec<u8>>) -> Result<Response> {

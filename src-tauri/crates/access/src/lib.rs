@@ -15,6 +15,7 @@ mod kubeconfig;
 mod load;
 mod merge;
 mod net;
+pub mod paging;
 mod pem;
 mod process;
 mod redact;
@@ -23,6 +24,7 @@ mod schema;
 mod shell;
 mod yaml;
 
+pub use address::{is_loopback, is_same_server};
 pub use auth::{Credential, CredentialSource, Interaction};
 pub use connection::Connection;
 pub use entry::Entry;

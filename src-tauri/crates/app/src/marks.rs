@@ -1,10 +1,9 @@
 //! The marks that guard a cluster. Whatever changes a cluster calls [`App::permit`] first.
 
-use keelyard_access::load_text;
+use keelyard_access::is_same_server;
 use keelyard_model::{
     AccountId, Cluster, ClusterId, ClusterSpec, Error, ErrorCode, Marks, OperationId, Result,
 };
-use keelyard_operations::AccountFields;
 
 use crate::App;
 
@@ -101,8 +100,8 @@ impl App {
         let clusters = self.records().await?.into_iter().map(|record| record.cluster);
         let mut marked: Vec<_> = clusters.filter(|cluster| cluster.marks != Marks::default()).collect();
         if !marked.is_empty() {
-            let server = self.server_of(account).await?;
-            marked.retain(|cluster| server.as_ref().is_some_and(|server| is_at(cluster, server)));
+            let addresses = self.platform_addresses(account).await?;
+            marked.retain(|cluster| is_at(cluster, &addresses));
         }
         Ok(marked)
     }
@@ -112,7 +111,7 @@ impl App {
             let Some(account) = &guest.account else { continue };
             if *guest.id() != platform.id
                 && self.journal.is_held(guest.id())?
-                && self.server_of(account).await?.is_some_and(|server| is_at(platform, &server))
+                && is_at(platform, &self.platform_addresses(account).await?)
             {
                 let (guest, platform) = (guest.name(), &platform.details.name);
                 return Err(Error::conflict(
@@ -126,26 +125,18 @@ impl App {
         Ok(())
     }
 
-    async fn server_of(&self, account: &AccountId) -> Result<Option<String>> {
-        Ok(self.store.account_fields(account).await?.as_ref().and_then(server_in))
+    async fn platform_addresses(&self, account: &AccountId) -> Result<Vec<String>> {
+        let owner = self.store.accounts().await?.into_iter().find(|known| known.id == *account);
+        let provider = owner.and_then(|owner| self.journal.provider(&owner.provider).ok());
+        let fields = self.store.account_fields(account).await?;
+        let cloud = provider.as_ref().and_then(|provider| provider.cloud());
+        Ok(cloud.zip(fields).map(|(cloud, fields)| cloud.platform_addresses(&fields)).unwrap_or_default())
     }
 }
 
-fn is_at(cluster: &Cluster, server: &str) -> bool {
-    cluster
-        .endpoint
-        .as_ref()
-        .is_some_and(|it| it.server.trim_end_matches('/') == server.trim_end_matches('/'))
-}
-
-/// Of the context that another field names, or else of the current or only one.
-fn server_in(fields: &AccountFields) -> Option<String> {
-    fields.values().find_map(|value| {
-        let contexts = load_text(value.expose().as_bytes(), "").contexts;
-        let named = contexts.iter().find(|it| fields.values().any(|field| field.expose().trim() == it.name));
-        let context = named.or(contexts.iter().find(|it| it.current)).or(contexts.first())?;
-        Some(context.entry.as_ref().ok()?.endpoint().server)
-    })
+fn is_at(cluster: &Cluster, addresses: &[String]) -> bool {
+    let Some(endpoint) = &cluster.endpoint else { return false };
+    addresses.iter().any(|address| is_same_server(&endpoint.server, address))
 }
 
 pub(crate) fn refuse_read_only(cluster: &Cluster) -> Result<()> {

@@ -6,10 +6,10 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use http::{Method, StatusCode};
 use keelyard_model::Result;
+use keelyard_operations::wait::{not_yet, until};
 use serde_json::{Value, json};
 
 use crate::kube::{Kube, refusal};
-use crate::wait::{not_yet, until};
 
 const MANAGED_BY: &str = "app.kubernetes.io/managed-by";
 const US: &str = "keelyard";

@@ -1,7 +1,7 @@
 //! The cluster's CA and admin certificate, as a server gives them.
 
 use keelyard_model::{Result, Secret};
-use keelyard_operations::Subject;
+use keelyard_operations::{Subject, vault};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -64,11 +64,11 @@ impl Admin {
     }
 
     pub async fn load(subject: &Subject) -> Result<Self> {
-        record::load(subject, ADMIN).await?.ok_or_else(|| record::missing("admin certificate"))
+        vault::load(subject, ADMIN).await?.ok_or_else(|| record::missing("admin certificate"))
     }
 
     pub async fn save(&self, subject: &Subject) -> Result<()> {
-        record::save(subject, ADMIN, self).await
+        vault::save(subject, ADMIN, self).await
     }
 
     pub fn kubeconfig(&self, name: &str, address: &ApiAddress) -> Secret {

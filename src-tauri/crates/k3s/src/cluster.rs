@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use futures::future::select_ok;
 use keelyard_model::{Error, ErrorCode, Resource, Result, Role, text};
+use keelyard_operations::wait::{not_yet, within};
 use keelyard_operations::{StepContext, Subject};
 use tokio::sync::Mutex;
 
@@ -13,7 +14,6 @@ use crate::kube::Kube;
 use crate::probe::Probe;
 use crate::record::{self, Record, Tokens};
 use crate::remote::Remote;
-use crate::wait::{not_yet, within};
 use crate::{Holdings, Host, K3s};
 
 const PROBE_LIMIT: Duration = Duration::from_secs(20);

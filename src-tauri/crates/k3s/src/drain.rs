@@ -5,10 +5,10 @@ use std::time::Duration;
 use http::{Method, StatusCode};
 use keelyard_model::{Question, Result, text};
 use keelyard_operations::StepContext;
+use keelyard_operations::wait::{not_yet, until};
 use serde_json::{Value, json};
 
 use crate::kube::{Kube, refusal};
-use crate::wait::{not_yet, until};
 
 impl Kube<'_> {
     /// Asks before it ends pods that nothing brings back.

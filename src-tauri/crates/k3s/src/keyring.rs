@@ -1,25 +1,14 @@
 //! The SSH keys of machines that start from user data: the cluster's own, and each machine's host key.
 
-use keelyard_model::{Error, ErrorCode, Result, Role, Secret};
-use keelyard_operations::Subject;
-use keelyard_ssh::{Hop, HostKey, Identity, KeyPair, Route};
+use keelyard_model::{Error, ErrorCode, Result, Role};
+use keelyard_operations::{Subject, vault};
+use keelyard_ssh::{Hop, HostKey, Route};
 use serde::{Deserialize, Serialize};
 
+use crate::login_key::{LoginKey, StoredPair};
 use crate::{Holdings, Host, Slot, record};
 
-const CLUSTER_KEY: &str = "k3s/ssh-key";
-
-#[derive(Clone, Serialize, Deserialize)]
-pub(crate) struct StoredPair {
-    pub private: String,
-    pub public: String,
-}
-
-impl StoredPair {
-    fn generate() -> Result<Self> {
-        KeyPair::generate().map(|pair| Self { private: pair.private.expose().into(), public: pair.public })
-    }
-}
+const CLUSTER_KEY: LoginKey = LoginKey("k3s/ssh-key");
 
 /// Written before a machine is asked for, so a machine that has none is not one of ours.
 #[derive(Serialize, Deserialize)]
@@ -44,20 +33,21 @@ pub struct Keyring<'a>(pub &'a Subject);
 impl Keyring<'_> {
     /// The key with which Keelyard logs in as root. The first call makes it, so that must run alone.
     pub async fn public_key(&self) -> Result<String> {
-        if let Some(StoredPair { public, .. }) = record::load(self.0, CLUSTER_KEY).await? {
-            return Ok(public);
-        }
-        let pair = StoredPair::generate()?;
-        record::save(self.0, CLUSTER_KEY, &pair).await?;
-        Ok(pair.public)
+        CLUSTER_KEY.public(self.0).await
     }
 
     pub async fn machine(&self, name: &str) -> Result<Option<MachineKeys>> {
-        record::load(self.0, &entry(name)).await
+        vault::load(self.0, &entry(name)).await
+    }
+
+    /// `slot` is what a machine's labels claim. `None` unless Keelyard ordered that machine for that pool.
+    pub async fn if_ordered(&self, slot: Option<Slot>) -> Result<Option<Slot>> {
+        let Some(slot) = slot else { return Ok(None) };
+        Ok(self.machine(&slot.name).await?.filter(|keys| keys.pool == slot.pool).map(|_| slot))
     }
 
     pub(crate) async fn save(&self, name: &str, keys: &MachineKeys) -> Result<()> {
-        record::save(self.0, &entry(name), keys).await
+        vault::save(self.0, &entry(name), keys).await
     }
 
     /// An earlier request for the machine may still land, so a key that was not used up stays.
@@ -96,15 +86,14 @@ impl Keyring<'_> {
     }
 
     async fn hop(&self, host: &Host) -> Result<Hop> {
-        let login: StoredPair =
-            record::load(self.0, CLUSTER_KEY).await?.ok_or_else(|| record::missing("SSH key"))?;
+        let identity = CLUSTER_KEY.identity(self.0).await?.ok_or_else(|| record::missing("SSH key"))?;
         let keys = self.machine(&host.slot.name).await?.ok_or_else(|| record::missing("host keys"))?;
         let trusted = keys.one_time.iter().map(|pair| &pair.public).chain(&keys.own);
         Ok(Hop {
             host: host.address.clone(),
             port: 22,
             user: "root".into(),
-            identity: Identity::Key { private_key: Secret::new(login.private), passphrase: None },
+            identity,
             trusted: trusted.map(|line| HostKey::parse(line)).collect::<Result<_>>()?,
             if_untrusted: None,
         })

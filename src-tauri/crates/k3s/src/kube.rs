@@ -4,6 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use futures::future::select_ok;
 use http::{Method, Request, StatusCode, header};
+use keelyard_access::paging::{Page, all_pages, kubernetes_page, kubernetes_query};
 use keelyard_model::{Error, ErrorCode, Result, Secret, text};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -31,22 +32,16 @@ impl<'a> Kube<'a> {
     }
 
     pub async fn list<T: DeserializeOwned>(&self, path: &str, field_selector: &str) -> Result<Vec<T>> {
-        let (mut items, mut next) = (Vec::new(), String::new());
-        for _ in 0..MAX_PAGES {
-            let parameters =
-                [("limit", &*PAGE.to_string()), ("fieldSelector", field_selector), ("continue", &next)];
-            let query = url::form_urlencoded::Serializer::new(String::new())
-                .extend_pairs(parameters.iter().filter(|(_, value)| !value.is_empty()))
-                .finish();
-            let page: Option<Value> = self.get(&format!("{path}?{query}")).await?;
-            let mut page = page.filter(Value::is_object).ok_or_else(unexpected)?;
-            items.extend(read::<Option<Vec<T>>>(page["items"].take())?.unwrap_or_default());
-            match page["metadata"]["continue"].as_str() {
-                None | Some("") => return Ok(items),
-                Some(token) => next = token.into(),
-            }
-        }
-        Err(unexpected())
+        all_pages(MAX_PAGES, unexpected, |place| async move {
+            let query = kubernetes_query(&place, PAGE, ("fieldSelector", field_selector));
+            let Page { items, next } = self
+                .get(&format!("{path}?{query}"))
+                .await?
+                .and_then(kubernetes_page)
+                .ok_or_else(unexpected)?;
+            Ok(Page { items: read(items.into())?, next })
+        })
+        .await
     }
 
     /// A merge patch. An object that is gone needs none.

@@ -3,13 +3,13 @@
 use std::time::Duration;
 
 use keelyard_model::{Labels, Resource, Result};
+use keelyard_operations::wait::{not_yet, until};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::kube::Kube;
 use crate::marks::{Marks, Taint};
 use crate::version::Version;
-use crate::wait::{not_yet, until};
 
 /// The labels and taints that Keelyard set, so that it never removes anyone else's.
 const MARKS: &str = "keelyard/marks";

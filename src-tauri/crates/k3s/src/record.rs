@@ -1,8 +1,8 @@
 //! What Keelyard remembers of a cluster, in its part of the vault. Later releases must still read it.
 
-use keelyard_model::{Error, ErrorCode, Result, Secret};
+use keelyard_model::{Error, ErrorCode, Result};
 use keelyard_operations::Subject;
-use serde::de::DeserializeOwned;
+use keelyard_operations::vault::{load, save};
 use serde::{Deserialize, Serialize};
 
 use crate::address::ApiAddress;
@@ -99,19 +99,4 @@ impl Tokens {
 pub fn missing(what: &str) -> Error {
     let action = "Restore a backup of the vault that was made after the cluster was created.";
     Error::new(ErrorCode::NotFound, format!("The vault does not have this cluster's {what}."), action)
-}
-
-pub async fn load<T: DeserializeOwned>(subject: &Subject, name: &str) -> Result<Option<T>> {
-    // The parser's own message may quote a secret.
-    let unreadable = |_| {
-        let message = format!("This Keelyard cannot read the cluster's entry {name} in the vault.");
-        Error::new(ErrorCode::Storage, message, "Update Keelyard, or restore a backup.")
-    };
-    let stored = subject.vault.secret(name).await?;
-    stored.map(|stored| serde_json::from_str(stored.expose()).map_err(unreadable)).transpose()
-}
-
-pub async fn save(subject: &Subject, name: &str, value: &impl Serialize) -> Result<()> {
-    let text = serde_json::to_string(value).map_err(Error::internal)?;
-    subject.vault.store_secret(name, Secret::new(text)).await
 }

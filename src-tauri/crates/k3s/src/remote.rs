@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use keelyard_model::{Error, Result, Role, Secret, TerminalSize, text};
+use keelyard_operations::wait::not_yet;
 use keelyard_operations::{Subject, Terminal};
 use keelyard_ssh::{HostKey, Route};
 
@@ -12,7 +13,6 @@ use crate::links::Shell;
 use crate::probe::Probe;
 use crate::record::Tokens;
 use crate::snapshots::MAX_SNAPSHOT_BYTES;
-use crate::wait::not_yet;
 
 const COMMON: &str = include_str!("../scripts/common.sh");
 const INSPECT: Script =

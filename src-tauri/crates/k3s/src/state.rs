@@ -7,6 +7,7 @@ use futures::StreamExt;
 use futures::future::select_ok;
 use keelyard_model::{Error, EtcdSnapshot, Resource, Result, Role};
 use keelyard_operations::Observed;
+use keelyard_operations::wait::within;
 use serde::{Deserialize, Serialize};
 
 use crate::cluster::Cluster;
@@ -14,7 +15,6 @@ use crate::nodes::{LocalVolume, Node};
 use crate::probe::Probe;
 use crate::record::{Pin, Record};
 use crate::releases::Source;
-use crate::wait::within;
 use crate::{AddOn, Holdings, Host, Traces, settings, version};
 
 const PROBES_AT_ONCE: usize = 32;

@@ -4,12 +4,11 @@
 use std::collections::BTreeSet;
 
 use keelyard_model::Result;
-use keelyard_operations::Subject;
+use keelyard_operations::{Subject, vault};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::kube::Kube;
-use crate::record;
 
 const TRACES: &str = "k3s/traces";
 
@@ -25,14 +24,14 @@ pub struct Traces {
 
 impl Traces {
     pub async fn load(subject: &Subject) -> Result<Self> {
-        Ok(record::load(subject, TRACES).await?.unwrap_or_default())
+        Ok(vault::load(subject, TRACES).await?.unwrap_or_default())
     }
 
     /// For a balancer that the supplier knows by a clue that a destroy takes away.
     pub async fn add_service(subject: &Subject, uid: &str) -> Result<()> {
         let mut all = Self::load(subject).await?;
         if all.services.insert(uid.into()) {
-            record::save(subject, TRACES, &all).await?;
+            vault::save(subject, TRACES, &all).await?;
         }
         Ok(())
     }
@@ -48,7 +47,7 @@ impl Traces {
             .extend(balanced.filter_map(|service| service["metadata"]["uid"].as_str()).map(Into::into));
         all.volumes.extend(volumes.iter().filter_map(provisioned));
         if all != known {
-            record::save(subject, TRACES, &all).await?;
+            vault::save(subject, TRACES, &all).await?;
         }
         Ok(all != known)
     }

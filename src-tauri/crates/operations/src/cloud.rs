@@ -26,6 +26,12 @@ pub trait Cloud: Send + Sync {
         None
     }
 
+    /// Where the account leads to a Kubernetes cluster: each `server` that a kubeconfig may have for it. The
+    /// marks of a connected cluster at one of these guard the account's clusters too. Asks no server.
+    fn platform_addresses(&self, _account: &AccountFields) -> Vec<String> {
+        Vec::new()
+    }
+
     /// `Some` where `ProviderInfo::guests`.
     fn issuer(&self) -> Option<&dyn Issuer> {
         None

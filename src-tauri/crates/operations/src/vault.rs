@@ -1,36 +1,26 @@
-//! A provider's view of the vault: one cluster's secrets, apart from Keelyard's own.
+//! A provider's own notes about a cluster, as JSON in that cluster's vault.
 
-use async_trait::async_trait;
-use keelyard_model::{ClusterId, Result, Secret};
-use keelyard_store::Store;
+use keelyard_model::{Error, ErrorCode, Result, Secret};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
-use crate::ClusterVault;
+use crate::Subject;
 
-/// The name in the store of what a provider calls `name`.
-pub fn provider_secret_name(name: &str) -> String {
-    format!("provider/{name}")
+pub async fn load<T: DeserializeOwned>(subject: &Subject, name: &str) -> Result<Option<T>> {
+    // The parser's own message may quote a secret.
+    let unreadable = |_| {
+        let message = format!("This Keelyard cannot read the cluster's entry {name} in the vault.");
+        Error::new(ErrorCode::Storage, message, "Update Keelyard, or restore a backup.")
+    };
+    let stored = subject.vault.secret(name).await?;
+    stored.map(|stored| serde_json::from_str(stored.expose()).map_err(unreadable)).transpose()
 }
 
-/// The entry in a `ClusterVault` for one of `ProviderInfo::secret_settings`. `form` and `validate` still see
-/// the value in the spec; a `Subject`'s spec never has it.
-pub fn spec_secret_name(key: &str) -> String {
-    format!("settings/{key}")
+pub async fn save(subject: &Subject, name: &str, value: &impl Serialize) -> Result<()> {
+    subject.vault.store_secret(name, entry(value)?).await
 }
 
-pub(crate) struct StoredVault {
-    pub store: Store,
-    pub cluster: ClusterId,
-}
-
-#[async_trait]
-impl ClusterVault for StoredVault {
-    async fn secret(&self, name: &str) -> Result<Option<Secret>> {
-        self.store.secret(&self.cluster, &provider_secret_name(name)).await
-    }
-
-    async fn store_secret(&self, name: &str, value: Secret) -> Result<()> {
-        let mut change = self.store.change().await?;
-        change.save_secret(&self.cluster, &provider_secret_name(name), &value).await?;
-        change.commit().await
-    }
+/// What `save` stores.
+pub fn entry(value: &impl Serialize) -> Result<Secret> {
+    serde_json::to_string(value).map(Secret::new).map_err(Error::internal)
 }

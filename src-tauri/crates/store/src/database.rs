@@ -9,6 +9,7 @@ use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, SqlSafeStr, SqlitePool};
 
 use crate::errors::{Explain, damaged, explain};
+use crate::private::create_private_file;
 use crate::{Lock, create_private_folder};
 
 const FILE: &str = "keelyard.db";
@@ -85,14 +86,6 @@ async fn create(path: &Path) -> Result<()> {
     sqlx::query("PRAGMA journal_mode = WAL").execute(&pool).await.explained()?;
     pool.close().await;
     std::fs::rename(&draft, path).map_err(|cause| Error::io(format!("create {}", path.display()), &cause))
-}
-
-fn create_private_file(path: &Path) -> Result<()> {
-    let mut options = std::fs::OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    let file = options.write(true).create(true).truncate(true).open(path);
-    file.map(drop).map_err(|cause| Error::io(format!("create {}", path.display()), &cause))
 }
 
 async fn is_current(pool: &SqlitePool) -> Result<bool> {

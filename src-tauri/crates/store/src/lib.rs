@@ -14,6 +14,7 @@ mod guests;
 mod history;
 mod locks;
 mod operations;
+mod private;
 mod secrets;
 mod vault;
 
@@ -28,6 +29,7 @@ pub use history::{MAX_SAMPLES, SAMPLE_SECONDS};
 use keelyard_model::{Error, Result};
 pub use locks::Lock;
 pub use operations::{OperationRecord, StepRecord};
+pub use private::create_private_folder;
 use sqlx::SqlitePool;
 use tokio::sync::OnceCell;
 
@@ -70,15 +72,4 @@ impl Store {
     pub async fn close(&self) {
         self.pool.close().await;
     }
-}
-
-/// Creates the folder and its parents, for the user alone.
-pub fn create_private_folder(path: &Path) -> Result<()> {
-    let mut builder = std::fs::DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder
-        .recursive(true)
-        .create(path)
-        .map_err(|cause| Error::io(format!("create the folder {}", path.display()), &cause))
 }

@@ -11,11 +11,13 @@ use keelyard_model::{Error, ErrorCode, Result};
 pub use secrets::{kubeconfig_secrets, load_secrets};
 use serde::Deserialize;
 
+use crate::paging::{Page, all_pages};
 use crate::redact::quoted;
 use crate::{Connection, address, pem};
 
 /// A Secret can be a megabyte.
 const PAGE_SIZE: usize = 100;
+const MAX_PAGES: usize = 10_000;
 const LIST_DEADLINE: Duration = Duration::from_secs(300);
 
 #[derive(Deserialize)]
@@ -64,24 +66,26 @@ async fn list_secrets<T>(
     pick: impl Fn(&KubernetesSecret) -> Option<T>,
 ) -> Result<Vec<T>> {
     #[derive(Deserialize)]
-    struct Page {
+    struct Listed {
         metadata: Metadata,
         items: Option<Vec<KubernetesSecret>>,
     }
     let scope =
         namespace.map(segment).transpose()?.map(|name| format!("/namespaces/{name}")).unwrap_or_default();
-    let pages = async {
-        let (mut picked, mut next) = (vec![], String::new());
-        loop {
-            let path = format!("/api/v1{scope}/secrets?{selector}&limit={PAGE_SIZE}&continue={next}");
-            let page: Page = connection.get(&path).await?;
-            picked.extend(page.items.iter().flatten().filter_map(&pick));
-            next = address::escape(&page.metadata.next_page);
-            if next.is_empty() {
-                return Ok(picked);
-            }
-        }
+    let (scope, pick) = (&scope, &pick);
+    let endless = || {
+        Error::new(
+            ErrorCode::Unavailable,
+            "The list of the cluster's Secrets does not end.",
+            "Name a namespace.",
+        )
     };
+    let pages = all_pages(MAX_PAGES, endless, |place| async move {
+        let token = address::escape(&place.token);
+        let path = format!("/api/v1{scope}/secrets?{selector}&limit={PAGE_SIZE}&continue={token}");
+        let Listed { metadata, items } = connection.get(&path).await?;
+        Ok(Page { items: items.iter().flatten().filter_map(pick).collect(), next: metadata.next_page })
+    });
     tokio::time::timeout(LIST_DEADLINE, pages).await.unwrap_or_else(|_| {
         Err(Error::new(
             ErrorCode::TimedOut,

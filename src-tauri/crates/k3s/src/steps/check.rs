@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use keelyard_model::{Error, Result, Role};
+use keelyard_operations::wait::until;
 use serde_json::{Value, json};
 
 use super::Work;
 use crate::probe::Probe;
 use crate::releases::Release;
-use crate::wait::until;
 use crate::{Host, Terms};
 
 impl Work<'_> {

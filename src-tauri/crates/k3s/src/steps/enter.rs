@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use keelyard_model::{Error, ErrorCode, Result};
 
+use keelyard_operations::wait::{not_yet, until};
+
 use super::Work;
 use crate::Keyring;
 use crate::remote::Remote;
-use crate::wait::{not_yet, until};
 
 const INTERFACE_LIMIT: Duration = Duration::from_secs(90);
 const RELOAD_LIMIT: Duration = Duration::from_secs(20);

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use keelyard_model::{Error, Result, Role};
+use keelyard_operations::wait::{not_yet, until};
 
 use super::Work;
 use super::check::checksum_for;
@@ -18,7 +19,6 @@ use crate::record::{self, Tokens};
 use crate::releases::{Release, Source};
 use crate::remote::Remote;
 use crate::settings;
-use crate::wait::{not_yet, until};
 
 const START_LIMIT: Duration = Duration::from_secs(600);
 const READY_LIMIT: Duration = Duration::from_secs(300);

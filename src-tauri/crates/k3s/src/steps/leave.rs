@@ -4,10 +4,11 @@ use std::time::Duration;
 
 use keelyard_model::{Error, ErrorCode, Question, Result, Role};
 
+use keelyard_operations::wait::{not_yet, until};
+
 use super::Work;
 use crate::kube::Kube;
 use crate::nodes::Node;
-use crate::wait::{not_yet, until};
 
 const REMOVE: &str = "etcd.k3s.cattle.io/remove";
 const REMOVED: &str = "etcd.k3s.cattle.io/removed-node-name";

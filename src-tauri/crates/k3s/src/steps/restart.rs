@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use keelyard_model::{Error, Result};
 
+use keelyard_operations::wait::{not_yet, until};
+
 use super::Work;
 use crate::releases::Release;
-use crate::wait::{not_yet, until};
 
 const HEALTH_LIMIT: Duration = Duration::from_secs(20);
 const REBOOT_LIMIT: Duration = Duration::from_secs(900);

@@ -4,12 +4,13 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use keelyard_model::{Error, Resource, Result, Timestamp};
+use keelyard_operations::vault;
+use keelyard_operations::wait::{not_yet, until};
 use tokio::time::sleep;
 
 use super::Work;
 use crate::cluster::Remembered;
-use crate::wait::{not_yet, until};
-use crate::{Holdings, Host, Slot, record};
+use crate::{Holdings, Host, Slot};
 
 const REQUESTS: &str = "k3s/requests";
 
@@ -93,11 +94,11 @@ impl Work<'_> {
         let _alone = self.cluster.k3s.noting.lock().await;
         let mut requests = self.requests().await?;
         edit(&mut requests);
-        record::save(self.subject(), REQUESTS, &requests).await
+        vault::save(self.subject(), REQUESTS, &requests).await
     }
 
     async fn requests(&self) -> Result<Requests> {
-        Ok(record::load(self.subject(), REQUESTS).await?.unwrap_or_default())
+        Ok(vault::load(self.subject(), REQUESTS).await?.unwrap_or_default())
     }
 
     /// Afterwards, whatever those earlier requests made is in the list.

@@ -1,7 +1,7 @@
 //! The wizard's pages, with what Alibaba Cloud offers now.
 
 use keelyard_model::{Control, Field, FormPage, Pool};
-use keelyard_provider_kit::form::{choice, field};
+use keelyard_provider_kit::form::{choice, field, required};
 use serde_json::{Value, json};
 
 use crate::offer::Offer;
@@ -82,8 +82,4 @@ fn pools(offer: &Offer) -> Control {
     let settings = [(CORES.into(), json!(cores)), (MEMORY.into(), json!(memory_gb))].into_iter().collect();
     let suggested = vec![Pool { name: "workers".into(), count: Some(2), settings, ..Pool::default() }];
     Control::MachinePools { types: Vec::new(), fields, suggested, workers_only: true }
-}
-
-fn required(field: Field) -> Field {
-    Field { required: true, ..field }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::api::{Api, Call, Product};
 use crate::objects::{OWNER_TAG, Tag, made_as};
-use crate::reading::{all_pages, list_at};
+use crate::reading::{list_at, numbered_pages};
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -73,7 +73,7 @@ impl Api {
             Ok(self.call(Call::rpc(product, action, &query)).await?)
         };
         let mut found = Vec::new();
-        for item in all_pages::<Value, _>([&items_at, "/TotalCount"], page).await? {
+        for item in numbered_pages::<Value, _>([&items_at, "/TotalCount"], page).await? {
             let field = |key: &str| item[key].as_str().unwrap_or_default().to_owned();
             let name = field(&format!("{word}Name"));
             // What is found here may be deleted, so the server's filter is not taken on trust.

@@ -68,7 +68,7 @@ impl Alibaba {
 
     async fn offer(&self, api: &Api, zone: Option<&str>) -> Result<Arc<Offer>> {
         let key = format!("{}/{}/{}", api.identity, api.region, zone.unwrap_or_default());
-        self.offers.get(key, Offer::read(api, zone)).await
+        self.offers.of(key).get(Offer::read(api, zone)).await
     }
 }
 

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashSet};
 
 use keelyard_model::{Error, ErrorCode, Result};
+use keelyard_provider_kit::paging::{Page, Place, all_pages};
 use keelyard_provider_kit::settings::quoted;
 use serde::{Deserialize, Serialize};
 
@@ -169,18 +170,14 @@ pub fn numbers(version: &str) -> Vec<u32> {
 }
 
 async fn instance_types(api: &Api) -> Result<Vec<InstanceType>> {
-    let (mut types, mut token) = (Vec::new(), String::new());
-    for _ in 0..MAX_PAGES {
+    all_pages(MAX_PAGES, unexpected, |Place { token, .. }| async move {
         let mut query = vec![("MaxResults", "1600")];
         query.extend((!token.is_empty()).then_some(("NextToken", token.as_str())));
         let reply = api.call(Call::rpc(Product::Ecs, "DescribeInstanceTypes", &query)).await?;
-        types.extend(list_at::<InstanceType>(&reply, "/InstanceTypes/InstanceType")?);
-        token = reply["NextToken"].as_str().unwrap_or_default().into();
-        if token.is_empty() {
-            return Ok(types);
-        }
-    }
-    Err(unexpected())
+        let next = reply["NextToken"].as_str().unwrap_or_default().into();
+        Ok(Page { items: list_at(&reply, "/InstanceTypes/InstanceType")?, next })
+    })
+    .await
 }
 
 /// The types that can be had by the hour, with the kind of disk that workers get.

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use http::Method;
 use keelyard_model::{Result, Secret};
+use keelyard_provider_kit::paging::{Page, all_pages};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -11,28 +12,25 @@ use crate::api::{Api, Call, read, unexpected};
 use crate::belongings::Belonging;
 use crate::objects::{Cluster, Node, NodePool, Task, Version};
 
-pub const MAX_PAGES: u32 = 1000;
+pub const MAX_PAGES: usize = 1000;
 const PAGE_SIZE: &str = "50";
 /// Without it, ACK gives a kubeconfig that is valid for three years.
 const KUBECONFIG_MINUTES: &str = "60";
 
 /// `page` gives the reply for a number from 1. A reply with no total is no proof that there is nothing.
-pub async fn all_pages<T: DeserializeOwned, F: Future<Output = Result<Value>>>(
+pub async fn numbered_pages<T: DeserializeOwned, F: Future<Output = Result<Value>>>(
     [items_at, total_at]: [&str; 2],
     page: impl Fn(String) -> F,
 ) -> Result<Vec<T>> {
-    let mut all = Vec::new();
-    for number in 1..=MAX_PAGES {
-        let reply = page(number.to_string()).await?;
+    let page = &page;
+    all_pages(MAX_PAGES, unexpected, |place| async move {
+        let reply = page(place.number.to_string()).await?;
         let total = reply.pointer(total_at).and_then(Value::as_u64).ok_or_else(unexpected)?;
         let items: Vec<T> = list_at(&reply, items_at)?;
-        let is_last = items.is_empty() || (all.len() + items.len()) as u64 >= total;
-        all.extend(items);
-        if is_last {
-            return Ok(all);
-        }
-    }
-    Err(unexpected())
+        let is_last = items.is_empty() || (place.items_before + items.len()) as u64 >= total;
+        Ok(Page::numbered(&place, items, is_last))
+    })
+    .await
 }
 
 /// Alibaba Cloud leaves an empty list out.
@@ -48,7 +46,8 @@ impl Api {
                 .call(Call::ack("DescribeClustersV1", Method::GET, "/api/v1/clusters").query(&query))
                 .await?)
         };
-        let mut clusters: Vec<Cluster> = all_pages(["/clusters", "/page_info/total_count"], page).await?;
+        let mut clusters: Vec<Cluster> =
+            numbered_pages(["/clusters", "/page_info/total_count"], page).await?;
         let mut seen = HashSet::from([String::new()]);
         clusters.retain(|cluster| cluster.state != "deleted" && seen.insert(cluster.cluster_id.clone()));
         Ok(clusters)
@@ -87,7 +86,7 @@ impl Api {
             let call = Call::ack("DescribeClusterNodes", Method::GET, format!("/clusters/{cluster}/nodes"));
             Ok(self.call(call.query(&[("pageNumber", &number), ("pageSize", PAGE_SIZE)])).await?)
         };
-        all_pages(["/nodes", "/page/total_count"], page).await
+        numbered_pages(["/nodes", "/page/total_count"], page).await
     }
 
     /// All but its network.

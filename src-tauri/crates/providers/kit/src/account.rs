@@ -3,9 +3,10 @@
 use std::io::{ErrorKind, Read};
 use std::path::Path;
 
+use keelyard_access::is_loopback;
 use keelyard_model::{Error, MAX_DOCUMENT_BYTES, Result};
 use keelyard_operations::AccountFields;
-use url::{Host, Url};
+use url::Url;
 
 pub const ENDPOINT: &str = "endpoint";
 
@@ -31,14 +32,6 @@ pub fn safe_url(written: &str, secure: &str, plain: &str) -> Option<Url> {
             url.username().is_empty() && url.password().or(url.query()).or(url.fragment()).is_none();
         is_bare && (url.scheme() == secure || url.scheme() == plain && is_loopback(url))
     })
-}
-
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    }
 }
 
 /// `None` if it is not set, or empty.

@@ -1,12 +1,15 @@
-//! What cloud providers share: the way to an API, bounded waits, and reading accounts and settings.
+//! What cloud providers share: the way to an API, its pages and retries, waits, labels, accounts and settings.
 
 pub mod account;
 pub mod cache;
 pub mod form;
 pub mod groups;
+pub mod labels;
+pub mod rest;
+pub mod retry;
 pub mod settings;
 mod transport;
-pub mod vault;
-pub mod wait;
 
+pub use keelyard_access::paging;
+pub use keelyard_operations::{vault, wait};
 pub use transport::{Https, Transport};

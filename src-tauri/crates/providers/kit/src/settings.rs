@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use std::ops::RangeInclusive;
 
 use ipnet::IpNet;
-use keelyard_model::{ClusterSpec, Error, Result, text};
+use keelyard_model::{ClusterSpec, Error, Pool, Result, text};
 use serde_json::{Map, Value};
 
 pub type Settings = Map<String, Value>;
@@ -86,6 +86,11 @@ pub fn unknown_keys(settings: &Settings, known: &[&str]) -> Vec<Error> {
 pub fn in_pool(index: usize, fault: Error) -> Error {
     let field = format!("pools.{index}.{}", fault.field.as_deref().unwrap_or_default());
     fault.at(field)
+}
+
+/// Of the pools that `counts` picks.
+pub fn machine_count(spec: &ClusterSpec, counts: impl Fn(&&Pool) -> bool) -> u64 {
+    spec.pools.iter().filter(counts).map(|pool| u64::from(pool.count.unwrap_or(0))).sum()
 }
 
 /// Sorted. `None` is anywhere.

@@ -5,10 +5,9 @@ use std::time::Duration;
 
 use async_trait::async_trait;
 use http::{Request, Response};
+use keelyard_access::is_loopback;
 use keelyard_model::{Error, ErrorCode, Result};
 use reqwest::redirect::Policy;
-
-use crate::account::is_loopback;
 
 const CONNECT_DEADLINE: Duration = Duration::from_secs(10);
 const DEADLINE: Duration = Duration::from_secs(45);

@@ -1,21 +1,12 @@
 //! What Hetzner offers now, and at what price.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use keelyard_model::{Decimal, Error, Result, Timestamp, text};
 use serde::Deserialize;
-use tokio::sync::Mutex;
-use tokio::time::Instant;
 
 use super::api::{Api, read};
 use super::prices::PriceList;
-
-/// The wizard asks at every pause in typing.
-const FRESH_FOR: Duration = Duration::from_secs(120);
-
-#[derive(Default)]
-pub struct Cached(Mutex<Option<(Instant, Arc<Catalogue>)>>);
 
 pub struct Catalogue {
     pub locations: Vec<Location>,
@@ -91,10 +82,10 @@ pub struct Image {
 
 impl Api {
     pub async fn catalogue(&self) -> Result<Arc<Catalogue>> {
-        let mut cached = self.project.catalogue.0.lock().await;
-        if let Some((_, catalogue)) = cached.as_ref().filter(|(read_at, _)| read_at.elapsed() < FRESH_FOR) {
-            return Ok(catalogue.clone());
-        }
+        self.project.catalogue.get(self.read_catalogue()).await
+    }
+
+    async fn read_catalogue(&self) -> Result<Catalogue> {
         let prices = async { read(&self.get("give its prices", "/pricing").await.ok()?["pricing"]).ok() };
         let system_images =
             [("type", "system"), ("status", "available"), ("include_deprecated", "true"), ("sort", "id:asc")];
@@ -105,14 +96,12 @@ impl Api {
             self.pages("images", &system_images),
             async { Ok(prices.await) },
         )?;
-        let catalogue = Arc::new(Catalogue { locations, server_types, balancer_types, images, prices });
-        *cached = Some((Instant::now(), catalogue.clone()));
-        Ok(catalogue)
+        Ok(Catalogue { locations, server_types, balancer_types, images, prices })
     }
 
     /// After Hetzner has said that something is out of stock.
     pub async fn forget_catalogue(&self) {
-        *self.project.catalogue.0.lock().await = None;
+        self.project.catalogue.forget().await;
     }
 }
 

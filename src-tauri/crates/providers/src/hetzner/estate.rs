@@ -240,8 +240,7 @@ async fn slot_of(subject: &Subject, server: &Object) -> Result<Option<Slot>> {
             request: settings::request(server.type_name(), server.label(labels::INPUTS).unwrap_or_default()),
         })
     };
-    let Some(slot) = slot() else { return Ok(None) };
-    Ok(Keyring(subject).machine(&slot.name).await?.filter(|keys| keys.pool == slot.pool).map(|_| slot))
+    Keyring(subject).if_ordered(slot()).await
 }
 
 /// The cluster's machines of this name.

@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use keelyard_model::{ClusterSpec, Control, Decimal, Field, FormPage, MachineType, Pool, Role};
-use keelyard_provider_kit::form::{choice, field};
+use keelyard_provider_kit::form::{
+    allowed_ranges, api_access, choice, field, public_ports, required, user_data,
+};
 use serde_json::Value;
 
 use super::catalogue::{Catalogue, ServerType};
@@ -29,8 +31,8 @@ pub fn pages(draft: &ClusterSpec, catalogue: Option<&Catalogue>) -> Vec<FormPage
                 Another type or image replaces a pool's machines one by one.";
     let pools = field("pools", "Node pools", help, Value::Null, pools(catalogue, &location));
     vec![
-        FormPage { title: "Location".into(), fields: vec![Field { required: true, ..place }] },
-        FormPage { title: "Node pools".into(), fields: vec![Field { required: true, ..pools }] },
+        FormPage { title: "Location".into(), fields: vec![required(place)] },
+        FormPage { title: "Node pools".into(), fields: vec![required(pools)] },
         FormPage { title: "Network and access".into(), fields: access_fields() },
     ]
 }
@@ -91,8 +93,6 @@ fn pool_fields(catalogue: Option<&Catalogue>) -> Vec<Field> {
         .filter_map(|image| Some((image.name.as_deref()?, &image.description)))
         .collect();
     let choices = images.into_iter().map(|(name, description)| choice(name, description, None)).collect();
-    let user_data =
-        "A #cloud-config or a #! script for the first boot. Put no secret here: any pod can read it.";
     let address = "Workers can do without one in a network of yours that has a NAT gateway.";
     vec![
         field(
@@ -102,27 +102,12 @@ fn pool_fields(catalogue: Option<&Catalogue>) -> Vec<Field> {
             Value::Null,
             Control::Choice { choices },
         ),
-        field(
-            "settings.userData",
-            "User data",
-            user_data,
-            Value::Null,
-            Control::Lines { placeholder: Some("#cloud-config".into()) },
-        ),
+        user_data(),
         field("settings.publicAddress", "Public IPv4 address", address, true, Control::Toggle),
     ]
 }
 
 fn access_fields() -> Vec<Field> {
-    let list = |placeholder: &str| Control::List { placeholder: Some(placeholder.into()) };
-    let choices = vec![
-        choice("load-balancer", "Load balancer", Some("Control-plane machines can be added and replaced")),
-        choice(
-            "primary-ip",
-            "Primary IP",
-            Some("Cheaper, but for one control-plane machine, which cannot be replaced"),
-        ),
-    ];
     let ranges = "Who can reach SSH and the API on the machines; include this computer's public address. Empty \
                   allows all. You can change it even when you are locked out.";
     let network = "The name of a network to use, which is never deleted. Empty makes a new one. It cannot be changed later.";
@@ -130,27 +115,9 @@ fn access_fields() -> Vec<Field> {
                       puts your token in the cluster, and cannot be changed later.";
     let csi = "Gives each persistent volume claim a billed volume. It puts your token in the cluster.";
     vec![
-        field(
-            "settings.apiAccess",
-            "API access",
-            "It cannot be changed later.",
-            "load-balancer",
-            Control::Choice { choices },
-        ),
-        field(
-            "settings.allowedRanges",
-            "Allowed addresses",
-            ranges,
-            Value::Null,
-            list("203.0.113.7, 198.51.100.0/24"),
-        ),
-        field(
-            "settings.publicPorts",
-            "Public ports",
-            "TCP ports on the machines that anyone can reach.",
-            Value::Null,
-            list("80, 443"),
-        ),
+        api_access("primary-ip", "Primary IP"),
+        allowed_ranges(ranges),
+        public_ports(),
         field(
             "settings.network",
             "Existing network",

@@ -1,12 +1,10 @@
 //! What must exist before any machine: an SSH key, a network, a firewall and an address for the API.
 
-use std::time::Duration;
-
 use keelyard_k3s::Keyring;
 use keelyard_model::{ClusterSpec, Error, ErrorCode, Result};
 use keelyard_operations::Subject;
+use keelyard_provider_kit::wait::look_until;
 use serde_json::json;
-use tokio::time::sleep;
 
 use super::api::{Api, Refusal};
 use super::estate::is_api;
@@ -14,8 +12,7 @@ use super::objects::{Kind, Object};
 use super::settings::{self, ApiAccess};
 use super::{balancer, firewall, labels, network};
 
-const ADDRESS_LOOKS: usize = 20;
-const LOOK_INTERVAL: Duration = Duration::from_secs(3);
+const ADDRESS_PAUSES: [u64; 20] = [3; 20];
 
 pub fn kinds(spec: &ClusterSpec) -> Vec<Kind> {
     let network = matches!(settings::network(spec), Ok(None)).then_some(Kind::Network);
@@ -87,14 +84,11 @@ impl Foundations<'_> {
 
     /// Read afresh. One that never gets an address has failed, and is deleted so that it is made anew.
     async fn with_address(&self, balancer: Object) -> Result<Object> {
-        for _ in 0..ADDRESS_LOOKS {
-            match self.api.by_id(Kind::Balancer, balancer.id).await? {
-                Some(now) if now.public_address().is_some() || now.public_net.enabled == Some(false) => {
-                    return Ok(now);
-                }
-                Some(_) => sleep(LOOK_INTERVAL).await,
-                None => break,
-            }
+        let is_ready = |now: &Object| now.public_address().is_some() || now.public_net.enabled == Some(false);
+        let look = || self.api.by_id(Kind::Balancer, balancer.id);
+        let last = look_until(&ADDRESS_PAUSES, look, |now| now.as_ref().is_none_or(is_ready)).await?;
+        if let Some(ready) = last.filter(is_ready) {
+            return Ok(ready);
         }
         self.api.delete(&balancer).await?;
         Err(Error::new(ErrorCode::Unavailable, format!("The {balancer} got no address."), "Retry."))
@@ -115,13 +109,5 @@ pub fn not_listed_yet(refusal: Refusal) -> Error {
 }
 
 pub fn at_most_one(found: Vec<Object>) -> Result<Option<Object>> {
-    if let [one, other, ..] = found.as_slice() {
-        return Err(Error::conflict(
-            format!(
-                "The {one} and the {other} carry the same marks of this cluster, and there must be only one."
-            ),
-            "Delete one in the Hetzner Console, or take its keelyard labels off.",
-        ));
-    }
-    Ok(found.into_iter().next())
+    keelyard_provider_kit::labels::at_most_one(found, Object::to_string, "the Hetzner Console")
 }

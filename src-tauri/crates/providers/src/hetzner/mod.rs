@@ -25,8 +25,7 @@ mod tools;
 mod validate;
 mod view;
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use account::Account;
@@ -40,6 +39,7 @@ use keelyard_model::{ClusterSpec, Error, ErrorCode, FormPage, ProviderInfo, Reso
 use keelyard_operations::{AccountFields, Cloud, Limits, StepContext, Subject};
 use keelyard_provider_kit::Https;
 pub use keelyard_provider_kit::Transport;
+use keelyard_provider_kit::cache::Keyed;
 use keelyard_ssh::Route;
 use objects::Kind;
 use serde_json::{Value, json};
@@ -49,7 +49,7 @@ use sha2::{Digest, Sha256};
 pub struct Hetzner {
     transport: Arc<dyn Transport>,
     /// By a hash of the endpoint and the token.
-    projects: Mutex<HashMap<Vec<u8>, Arc<Project>>>,
+    projects: Keyed<Project>,
 }
 
 impl Default for Hetzner {
@@ -61,19 +61,14 @@ impl Default for Hetzner {
 impl Hetzner {
     /// Reaches the API in another way than over this computer's network.
     pub fn with_transport(transport: Arc<dyn Transport>) -> Self {
-        Self { transport, projects: Mutex::default() }
+        Self { transport, projects: Keyed::default() }
     }
 
     fn api(&self, fields: Option<&AccountFields>) -> Result<Api> {
         let account = Account::of(fields)?;
         let key =
             Sha256::new().chain_update(&account.endpoint).chain_update(account.token.expose()).finalize();
-        let mut projects = self.projects.lock().unwrap_or_else(PoisonError::into_inner);
-        Ok(Api {
-            transport: self.transport.clone(),
-            project: projects.entry(key.to_vec()).or_default().clone(),
-            account,
-        })
+        Ok(Api { transport: self.transport.clone(), project: self.projects.of(key), account })
     }
 
     fn api_of(&self, subject: &Subject) -> Result<Api> {

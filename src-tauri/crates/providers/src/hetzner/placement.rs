@@ -1,12 +1,10 @@
 //! Spread placement groups, which keep machines on different hosts. They come and go with their servers.
 
-use std::time::Duration;
-
 use keelyard_k3s::Slot;
 use keelyard_model::{Result, Role};
 use keelyard_operations::Subject;
+use keelyard_provider_kit::wait::look_until;
 use serde_json::json;
-use tokio::time::sleep;
 
 use super::api::Api;
 use super::foundations::{at_most_one, not_listed_yet};
@@ -14,8 +12,7 @@ use super::labels;
 use super::objects::Kind;
 
 const GROUP_SIZE: u32 = 10;
-const MAX_LOOKS: usize = 10;
-const LOOK_INTERVAL: Duration = Duration::from_secs(3);
+const LISTING_PAUSES: [u64; 10] = [3; 10];
 
 /// The control plane has one group. A pool of workers has one for each ten numbers.
 fn key(slot: &Slot) -> String {
@@ -36,12 +33,8 @@ pub async fn group_for(api: &Api, subject: &Subject, slot: &Slot) -> Result<i64>
     let body = json!({"name": name, "type": "spread", "labels": labels::of(subject, &marks)});
     let group = api.create(Kind::PlacementGroup, &body).await.map_err(not_listed_yet)?;
     // The next server, and a roll back, find it only in the list.
-    for _ in 0..MAX_LOOKS {
-        if !api.labelled(Kind::PlacementGroup, &marks).await?.is_empty() {
-            break;
-        }
-        sleep(LOOK_INTERVAL).await;
-    }
+    look_until(&LISTING_PAUSES, || api.labelled(Kind::PlacementGroup, &marks), |listed| !listed.is_empty())
+        .await?;
     Ok(group.id)
 }
 

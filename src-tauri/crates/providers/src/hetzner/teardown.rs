@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use keelyard_model::{Error, Question, Resource, Result};
 use keelyard_operations::{StepContext, Subject};
+use keelyard_provider_kit::wait::{SHUTDOWN_PAUSES, look_until};
 use serde_json::Value;
 use tokio::time::sleep;
 
@@ -12,9 +13,6 @@ use super::estate::{Estate, kind_of, machines_named};
 use super::labels;
 use super::objects::{Kind, Object};
 use super::servers::label_address;
-
-/// The seconds between looks at a server that is shutting down. After the last, it is deleted as it is.
-const SHUTDOWN_PAUSES: [u64; 9] = [2, 3, 4, 5, 6, 10, 10, 10, 10];
 
 /// With its address, should Hetzner not delete that by itself.
 pub async fn delete_machine(api: &Api, subject: &Subject, name: &str) -> Result<()> {
@@ -57,13 +55,11 @@ async fn shut_down(api: &Api, server: &Object) -> Result<()> {
         Err(refusal) if !refusal.is_of_action => return Err(refusal.into()),
         _ => {}
     }
-    for pause in SHUTDOWN_PAUSES {
-        sleep(Duration::from_secs(pause)).await;
-        if api.by_id(Kind::Server, server.id).await?.is_none_or(|now| now.status == "off") {
-            break;
-        }
-    }
-    Ok(())
+    // A look at once would only spend a request.
+    let [first, pauses @ ..] = SHUTDOWN_PAUSES;
+    sleep(Duration::from_secs(first)).await;
+    let look = || api.by_id(Kind::Server, server.id);
+    look_until(&pauses, look, |now| now.as_ref().is_none_or(|now| now.status == "off")).await.map(drop)
 }
 
 /// `resource` is from a list of the cluster's holdings that was made a moment ago.

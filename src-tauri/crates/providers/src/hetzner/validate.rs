@@ -3,6 +3,7 @@
 use ipnet::Ipv4Net;
 use keelyard_model::{ClusterSpec, Error, Pool, Result, Role, text};
 pub use keelyard_provider_kit::settings::in_pool;
+use keelyard_provider_kit::settings::machine_count;
 
 use super::api::Api;
 use super::catalogue::Catalogue;
@@ -48,13 +49,9 @@ pub async fn faults(api: &Api, spec: &ClusterSpec) -> Result<Vec<Error>> {
     Ok(faults)
 }
 
-fn count(spec: &ClusterSpec, counts: impl Fn(&&Pool) -> bool) -> u64 {
-    spec.pools.iter().filter(counts).map(|pool| u64::from(pool.count.unwrap_or(0))).sum()
-}
-
 fn access_fault(spec: &ClusterSpec) -> Result<()> {
     if settings::api_access(spec)? == ApiAccess::Balancer
-        || count(spec, |pool| pool.role == Role::ControlPlane) <= 1
+        || machine_count(spec, |pool| pool.role == Role::ControlPlane) <= 1
     {
         return Ok(());
     }
@@ -64,7 +61,7 @@ fn access_fault(spec: &ClusterSpec) -> Result<()> {
 }
 
 fn size_fault(spec: &ClusterSpec) -> Option<Error> {
-    let machines = count(spec, |_| true);
+    let machines = machine_count(spec, |_| true);
     let message =
         format!("The spec has {machines} machines, and a Hetzner network has room for {MAX_MACHINES}.");
     (machines > MAX_MACHINES).then(|| Error::invalid(message, "Use fewer, larger ones.").at("pools"))

@@ -11,8 +11,8 @@ use keelyard_model::{Error, ErrorCode, Progress, Question, Result, text};
 use sha2::{Digest, Sha512};
 use tokio::io::AsyncWriteExt;
 
-use super::blocking;
 use super::programs::Program;
+use super::{blocking, platform};
 
 const WHOLE_DOWNLOAD: Duration = Duration::from_secs(60 * 60);
 const OTHER_WAY: &str = "install etcd and kube-apiserver yourself and set KEELYARD_TOOLS to their folder";
@@ -109,8 +109,7 @@ impl Download {
             }
             let mut program = File::create(staging.path().join(file))?;
             io::copy(&mut entry, &mut program)?;
-            #[cfg(unix)]
-            program.set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+            platform::make_executable(&program)?;
             program.sync_all()?;
         }
         let is_staged = |file: &&String| staging.path().join(file).exists();

@@ -1,6 +1,6 @@
 //! A cluster's folder: `cluster.json`, `pki/`, `etcd/` and a log for each program. Only its owner can enter it.
 
-use std::fs::{self, DirBuilder, File};
+use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{self, Path, PathBuf};
 
@@ -8,6 +8,7 @@ use keelyard_model::{Error, ErrorCode, Result, text};
 use serde::{Deserialize, Serialize};
 
 use super::pki;
+use super::platform::{create_private_file, create_private_folder};
 use super::programs::{Program, Programs};
 
 const RECORD: &str = "cluster.json";
@@ -133,24 +134,6 @@ impl Folder {
 
 fn failed(verb: &str, path: &Path, error: &io::Error) -> Error {
     Error::io(format!("{verb} {}", path.display()), error)
-}
-
-fn create_private_folder(path: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)?;
-    // It may have been there already.
-    #[cfg(unix)]
-    fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
-    Ok(())
-}
-
-fn create_private_file(path: &Path) -> io::Result<File> {
-    let mut options = File::options();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.write(true).create(true).truncate(true).open(path)
 }
 
 fn write_private(path: &Path, content: &[u8]) -> io::Result<()> {

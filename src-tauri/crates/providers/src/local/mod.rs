@@ -9,6 +9,7 @@ mod download;
 mod folder;
 mod pki;
 mod plan;
+mod platform;
 mod ports;
 mod processes;
 mod programs;

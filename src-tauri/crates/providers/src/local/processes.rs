@@ -16,7 +16,7 @@ use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal,
 use tokio::time::sleep;
 
 use super::programs::Program;
-use super::{POLL, arguments, blocking};
+use super::{POLL, arguments, blocking, platform};
 
 /// How long a process gets after each signal.
 const GRACE: Duration = Duration::from_secs(10);
@@ -129,13 +129,7 @@ impl Child {
 /// It has no await, so that a step is never cut off between starting a process and being able to find it.
 pub fn spawn(mut command: Command, log: File) -> io::Result<Child> {
     command.stdout(log.try_clone()?).stderr(log);
-    #[cfg(unix)]
-    {
-        // Signals from a terminal go to a process group.
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        // Our own files close by themselves; pipes and locks that we inherited would not.
-        close_fds::set_fds_cloexec_threadsafe(3, &[]);
-    }
+    platform::detach(&mut command);
     let mut child = command.spawn()?;
     let pid = Pid::from_u32(child.id());
     // Waiting keeps it from becoming a zombie. A plain thread, as a runtime would wait for its own at exit.

@@ -10,7 +10,7 @@ use std::time::Duration;
 use keelyard_model::{Error, ErrorCode, Result, text};
 use serde::{Deserialize, Serialize};
 
-use super::{Download, release};
+use super::{Download, platform, release};
 
 /// In the order of starting: each needs those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -158,12 +158,6 @@ pub fn clean_command(program: &Path) -> Command {
         // etcd before 3.5 does not start on Arm without it.
         command.env("ETCD_UNSUPPORTED_ARCH", "arm64");
     }
-    #[cfg(windows)]
-    {
-        const CREATE_NEW_PROCESS_GROUP: u32 = 0x0000_0200;
-        const CREATE_NO_WINDOW: u32 = 0x0800_0000;
-        use std::os::windows::process::CommandExt;
-        command.creation_flags(CREATE_NEW_PROCESS_GROUP | CREATE_NO_WINDOW);
-    }
+    platform::hide_window(&mut command);
     command
 }

@@ -1,9 +1,9 @@
 use std::time::Duration;
 
-use keelyard_clouds::harvester::User;
+use keelyard_clouds::harvester::{Rancher, User};
 use keelyard_store::Store;
 
-use super::Site;
+use super::{Site, add_account};
 use crate::marks::wants_name;
 
 #[tokio::main(flavor = "current_thread")]
@@ -36,6 +36,10 @@ pub fn guard_the_platform_the_manager_and_the_guest(site: &Site) {
     site.computer.write("inner.yaml", spec);
     while_read_only("platform", &[issue, "apply -f inner.yaml --yes"]);
     while_read_only("rancher", &[issue]);
+    let proxy = Rancher::start(&site.host);
+    add_account(&site.computer, "proxied", &proxy.account_json(User::Admin), &[]).ok();
+    while_read_only("platform", &["guest issue blog --account proxied -n vms"]);
+    site.run("account remove proxied").ok();
     assert!(site.made_in("vms").is_empty());
 
     site.run(issue).ok();

@@ -3,14 +3,14 @@
 pub mod refusal;
 mod session;
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use http::{Method, Request, header};
 use keelyard_model::{Error, ErrorCode, Result, Secret};
 use keelyard_operations::AccountFields;
-use keelyard_provider_kit::Transport;
-use keelyard_provider_kit::wait::back_off;
+use keelyard_provider_kit::cache::Keyed;
+use keelyard_provider_kit::retry::{Failure, Retries};
+use keelyard_provider_kit::{Transport, rest};
 pub use refusal::Refusal;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -18,10 +18,6 @@ use session::Session;
 
 use crate::account::{Account, Key, is_region};
 use crate::signing::{Signable, encode, hash};
-
-const MAX_RETRIES: u32 = 5;
-/// Each of these may have waited for its deadline.
-const MAX_RETRIES_OF_FAILED_READS: u32 = 2;
 
 #[derive(Clone, Copy)]
 pub enum Product {
@@ -79,12 +75,12 @@ impl<'a> Call<'a> {
 pub struct Client {
     transport: Arc<dyn Transport>,
     /// By `Api::identity`.
-    sessions: Mutex<HashMap<String, Arc<Session>>>,
+    sessions: Keyed<Session>,
 }
 
 impl Client {
     pub fn new(transport: Arc<dyn Transport>) -> Self {
-        Self { transport, sessions: Mutex::default() }
+        Self { transport, sessions: Keyed::default() }
     }
 
     /// For the account's own region.
@@ -92,8 +88,7 @@ impl Client {
         let account = Account::of(fields)?;
         let values = fields.into_iter().flatten().flat_map(|(key, value)| [key.as_str(), value.expose()]);
         let identity = hash(Vec::from_iter(values).join("\0").as_bytes());
-        let mut sessions = self.sessions.lock().unwrap_or_else(PoisonError::into_inner);
-        let session = sessions.entry(identity.clone()).or_default().clone();
+        let session = self.sessions.of(&identity);
         Ok(Api {
             transport: self.transport.clone(),
             session,
@@ -151,7 +146,7 @@ impl Api {
 
     /// A write is repeated only if it is known to have had no effect. Otherwise its step looks first.
     async fn persist(&self, call: &Call<'_>, key: &Key) -> Result<Value, Refusal> {
-        let (mut retries, mut has_set_clock) = (0, false);
+        let (mut retries, mut has_set_clock) = (Retries::default(), false);
         loop {
             let refusal = match self.send(call, key).await {
                 Ok(reply) => return Ok(reply),
@@ -161,16 +156,14 @@ impl Api {
                 has_set_clock = true;
                 continue;
             }
-            let bound = match refusal.error.is_transient() {
-                true if refusal.had_no_effect || refusal.is_throttling() => MAX_RETRIES,
-                true if call.is_harmless() => MAX_RETRIES_OF_FAILED_READS,
-                _ => 0,
+            let failure = match refusal.error.is_transient() {
+                true if refusal.had_no_effect || refusal.is_throttling() => Failure::TurnedAway,
+                true if call.is_harmless() => Failure::Harmless,
+                _ => Failure::Final,
             };
-            if retries >= bound {
+            if !retries.allow(failure).await {
                 return Err(refusal);
             }
-            back_off(retries).await;
-            retries += 1;
         }
     }
 
@@ -205,7 +198,7 @@ impl Api {
         let mut headers = vec![
             ("host", host),
             ("accept", "application/json"),
-            ("user-agent", concat!("keelyard/", env!("CARGO_PKG_VERSION"))),
+            ("user-agent", rest::USER_AGENT),
             ("x-acs-action", call.action),
             ("x-acs-version", version),
             ("x-acs-date", &date),
@@ -248,6 +241,5 @@ fn drop_nulls(value: &mut Value) {
 }
 
 pub fn unexpected() -> Error {
-    let action = "Check the account's API address. If that is right, update Keelyard.";
-    Error::new(ErrorCode::Unavailable, "The answer is not what Alibaba Cloud's API gives.", action)
+    rest::unexpected("Alibaba Cloud")
 }

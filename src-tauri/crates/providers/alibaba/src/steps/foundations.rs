@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use aws_lc_rs::digest::{SHA256, digest};
 use keelyard_model::{Error, Result};
-use keelyard_provider_kit::wait::{Look, back_off, poll};
+use keelyard_provider_kit::labels::stem;
+use keelyard_provider_kit::retry::{Failure, Retries};
+use keelyard_provider_kit::wait::{Look, poll};
 use serde_json::{Value, json};
 
 use super::ordering::only;
@@ -18,7 +20,6 @@ const VSWITCH_RANGE: &str = "192.168.0.0/19";
 /// What a deleted cluster had in its network takes some minutes to let go of it.
 const PATIENCE: Duration = Duration::from_secs(10 * 60);
 const INTERVAL: Duration = Duration::from_secs(10);
-const RETRIES_WHILE_BUSY: u32 = 5;
 
 impl Work<'_> {
     pub(super) async fn make(&self, kind: Kind) -> Result<()> {
@@ -111,7 +112,7 @@ impl Work<'_> {
 
     /// It starts with a letter, as a key pair's name must, and a part of the id keeps it from being taken.
     fn stem(&self) -> String {
-        format!("keelyard-{}-{}", self.subject().spec.name, &self.subject().id.as_str()[..8])
+        format!("keelyard-{}", stem(self.subject()))
     }
 
     async fn send_create(
@@ -129,13 +130,16 @@ impl Work<'_> {
             ("Tag.1.Key", OWNER_TAG),
             ("Tag.1.Value", self.subject().id.as_str()),
         ];
-        let (query, mut retries) = ([own, &common].concat(), 0);
+        let (query, mut retries) = ([own, &common].concat(), Retries::default());
         loop {
             match self.api.call(Call::rpc(product, action, &query)).await {
-                Err(refusal) if refusal.is_busy() && retries < RETRIES_WHILE_BUSY => back_off(retries).await,
+                Err(refusal) if refusal.is_busy() => {
+                    if !retries.allow(Failure::TurnedAway).await {
+                        return Err(refusal);
+                    }
+                }
                 reply => return reply,
             }
-            retries += 1;
         }
     }
 }

@@ -3,11 +3,9 @@
 //! An order is noted in the vault before it is sent, and stays open until its result has been seen.
 //! While it is open, an empty list is not believed at once.
 
-use std::time::Duration;
-
 use keelyard_model::{Error, ErrorCode, Result};
+use keelyard_provider_kit::wait::look_until;
 use serde_json::Value;
-use tokio::time::sleep;
 
 use super::Work;
 use crate::api::Refusal;
@@ -21,16 +19,8 @@ impl Work<'_> {
     where
         F: Future<Output = Result<Vec<T>>>,
     {
-        let mut found = look().await?;
-        if self.record().await?.open_orders.contains_key(what) {
-            for pause in PAUSES {
-                if !found.is_empty() {
-                    break;
-                }
-                sleep(Duration::from_secs(pause)).await;
-                found = look().await?;
-            }
-        }
+        let is_open = self.record().await?.open_orders.contains_key(what);
+        let found = look_until(if is_open { &PAUSES } else { &[] }, look, |found| !found.is_empty()).await?;
         if !found.is_empty() {
             self.close_order(what).await?;
         }

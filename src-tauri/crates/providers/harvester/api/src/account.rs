@@ -42,6 +42,15 @@ pub fn account_expiry(account: &AccountFields) -> Option<Timestamp> {
     kubeconfig(account).ok()?.endpoint().credential.expires_at
 }
 
+/// The kubeconfig's address and the direct one, each with its twin.
+pub fn platform_addresses(account: &AccountFields) -> Vec<String> {
+    let Ok(kubeconfig) = kubeconfig(account) else { return Vec::new() };
+    let server = kubeconfig.endpoint().server;
+    let direct = value(Some(account), ADDRESS).and_then(|typed| address::typed(typed, &server).ok());
+    let known = [server].into_iter().chain(direct);
+    known.flat_map(|known| [address::twin(&known), Some(known)]).flatten().collect()
+}
+
 /// Runs no plugin, and reads no file.
 pub(crate) fn kubeconfig(account: &AccountFields) -> Result<Kubeconfig> {
     let Some(written) = account.get(KUBECONFIG).filter(|it| !it.expose().trim().is_empty()) else {

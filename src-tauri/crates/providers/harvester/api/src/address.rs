@@ -8,11 +8,12 @@ use keelyard_provider_kit::account::value;
 use url::Url;
 
 use crate::account::ADDRESS;
-use crate::object::{annotation, text};
+use crate::object::{Object, text};
 use crate::refusal::unless_forbidden;
 use crate::{Api, kinds};
 
 const API_PORT: u16 = 6443;
+const RANCHERS_OWN: &str = "/k8s/clusters/local";
 const HOW_TO_WRITE: &str = "Give Harvester's own virtual IP or host name, as in https://192.0.2.10:6443.";
 
 /// `authority` is Harvester's own, where it is known.
@@ -44,7 +45,7 @@ async fn virtual_ip(api: &Api) -> Result<Option<IpAddr>> {
         return Ok(Some(ip));
     }
     let service = unless_forbidden(api.get(kinds::SERVICE, "kube-system", "ingress-expose").await)?.flatten();
-    Ok(service.and_then(|service| first(annotation(&service, "kube-vip.io/loadbalancerIPs"))))
+    Ok(service.and_then(|service| first(service.annotation("kube-vip.io/loadbalancerIPs")?)))
 }
 
 /// An address that the user wrote, as a URL with a port. `server` is the account's own. Errors do not
@@ -76,5 +77,15 @@ pub(crate) fn typed(written: &str, server: &str) -> Result<String> {
 
 /// Whether it leads through a Rancher to the cluster that this Rancher runs on.
 pub(crate) fn is_ranchers_own(server: &str) -> bool {
-    server.trim_end_matches('/').ends_with("/k8s/clusters/local")
+    server.trim_end_matches('/').ends_with(RANCHERS_OWN)
+}
+
+/// A Harvester answers on one host both at its API's port and through its embedded Rancher. Gives the other.
+pub(crate) fn twin(server: &str) -> Option<String> {
+    let url = Url::parse(server).ok()?;
+    let host = url.host_str()?;
+    if is_ranchers_own(server) {
+        return Some(format!("https://{host}:{API_PORT}"));
+    }
+    (url.port() == Some(API_PORT) && url.path() == "/").then(|| format!("https://{host}{RANCHERS_OWN}"))
 }

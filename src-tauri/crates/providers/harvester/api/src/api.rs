@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use http::header::CONTENT_TYPE;
 use http::{Method, Request};
-use keelyard_access::{Connection, Kubeconfig, segment};
+use keelyard_access::paging::{all_pages, kubernetes_page, kubernetes_query};
+use keelyard_access::{Connection, Kubeconfig};
 use keelyard_model::{Error, ErrorCode, Result};
 use serde_json::{Value, json};
-use url::form_urlencoded::Serializer;
 
-use crate::object::{self, text};
+use crate::object::{Object, text};
 use crate::refusal::{Peer, Topic, unless_forbidden};
 use crate::{Kind, Link, kinds};
 
-const PAGE_SIZE: &str = "250";
+const PAGE_SIZE: usize = 250;
 const MAX_PAGES: usize = 400;
 /// Without it, a misspelt field is dropped in silence.
 const STRICT: &str = "fieldValidation=Strict";
@@ -67,31 +67,21 @@ impl Api {
             true => format!(" in {namespace}"),
             false => String::new(),
         };
-        let topic = Topic { doing: format!("list {}{place}", kind.plural), needs: vec![] };
-        let (collection, mut items, mut next) = (kind.collection(namespace)?, vec![], String::new());
-        for _ in 0..MAX_PAGES {
-            let pairs = [("limit", PAGE_SIZE), ("labelSelector", selector), ("continue", &next)];
-            let given = pairs.into_iter().filter(|(_, value)| !value.is_empty());
-            let query = Serializer::new(String::new()).extend_pairs(given).finish();
-            let mut page = self.object(Method::GET, format!("{collection}?{query}"), None, &topic).await?;
-            match page.get_mut("items").map(Value::take) {
-                Some(Value::Array(more)) => items.extend(more),
-                Some(Value::Null) => {}
-                _ => break,
-            }
-            next = text(&page["metadata"]["continue"]).into();
-            if next.is_empty() {
-                return Ok(items);
-            }
-        }
-        Err(topic.strange_answer(self.peer))
+        let topic = &Topic { doing: format!("list {}{place}", kind.plural), needs: vec![] };
+        let (collection, strange) = (&kind.collection(namespace)?, || topic.strange_answer(self.peer));
+        all_pages(MAX_PAGES, strange, |page| async move {
+            let query = kubernetes_query(&page, PAGE_SIZE, ("labelSelector", selector));
+            let answer = self.object(Method::GET, format!("{collection}?{query}"), None, topic).await?;
+            kubernetes_page(answer).ok_or_else(strange)
+        })
+        .await
     }
 
     /// Sorted. Empty where the account may not list them.
     pub async fn namespaces(&self) -> Result<Vec<String>> {
         let listed = unless_forbidden(self.list(kinds::NAMESPACE, "", "").await)?.unwrap_or_default();
-        let lasting = listed.iter().filter(|namespace| !object::is_ending(namespace));
-        let mut names: Vec<String> = lasting.map(|namespace| object::name(namespace).into()).collect();
+        let lasting = listed.iter().filter(|namespace| !namespace.is_going());
+        let mut names: Vec<String> = lasting.map(|namespace| namespace.name().into()).collect();
         names.sort();
         Ok(names)
     }
@@ -144,15 +134,6 @@ impl Api {
         }
     }
 
-    /// Calls a subresource that takes no arguments, such as a machine's `restart`.
-    pub async fn act(&self, kind: Kind, namespace: &str, name: &str, verb: &str) -> Result<()> {
-        let path = format!("{}/{}?{STRICT}", kind.path(namespace, name)?, segment(verb)?);
-        let mut topic = topic(verb, kind, namespace, name);
-        // KubeVirt names the resource in the singular here.
-        topic.needs.push((kind.plural.trim_end_matches('s'), name));
-        self.send(Method::PUT, path, Some(&json!({})), &topic).await.map(drop)
-    }
-
     pub(crate) async fn request_token(&self, namespace: &str, account: &str, spec: Value) -> Result<Value> {
         let kind = kinds::SERVICE_ACCOUNT;
         let path = format!("{}/token?{STRICT}", kind.path(namespace, account)?);
@@ -171,7 +152,7 @@ impl Api {
 
     async fn post(&self, kind: Kind, namespace: &str, object: &Value, options: &str) -> Result<Value> {
         let topic = Topic {
-            doing: match object::name(object) {
+            doing: match object.name() {
                 "" => format!("create a {}", kind.name),
                 name => format!("create {}", kind.title(namespace, name)),
             },

@@ -8,8 +8,9 @@ use serde_json::Value;
 
 use crate::account::KUBECONFIG;
 use crate::identity::Recognised;
+use crate::object::{Object, secret_value};
 use crate::refusal::unless_forbidden;
-use crate::{Client, kinds, object};
+use crate::{Client, kinds};
 
 const CREDENTIALS_NAMESPACE: &str = "cattle-global-data";
 const KEYS: [&str; 2] = ["harvestercredentialConfig-kubeconfigContent", "credential"];
@@ -34,9 +35,9 @@ impl Client {
 
 fn cloud_credential(secret: &Value) -> Option<FoundAccount> {
     let is_kubeconfig = |value: &Secret| !load_text(value.expose().as_bytes(), "").contexts.is_empty();
-    let kubeconfig = KEYS.iter().filter_map(|key| object::secret_value(secret, key)).find(is_kubeconfig)?;
-    let name = object::name(secret);
-    let shown = Some(object::annotation(secret, DISPLAY_NAME).trim()).filter(|shown| !shown.is_empty());
+    let kubeconfig = KEYS.iter().filter_map(|key| secret_value(secret, key)).find(is_kubeconfig)?;
+    let name = secret.name();
+    let shown = secret.annotation(DISPLAY_NAME).map(str::trim).filter(|shown| !shown.is_empty());
     Some(account(format!("{CREDENTIALS_NAMESPACE}:{name}"), shown.unwrap_or(name), kubeconfig))
 }
 

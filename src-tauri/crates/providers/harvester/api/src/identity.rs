@@ -3,7 +3,7 @@
 use keelyard_model::text::one_line;
 use keelyard_model::{Error, ErrorCode, Result};
 
-use crate::object::{self, text};
+use crate::object::{Object, text};
 use crate::{Api, address, kinds};
 
 /// Every signed-in user may read it.
@@ -48,7 +48,7 @@ impl Api {
                 let values = [text(&setting["value"]), text(&setting["default"])];
                 let version =
                     one_line(values.into_iter().find(|value| !value.is_empty()).unwrap_or_default());
-                return Ok(Recognised::Harvester(Identity { uid: object::uid(&setting).into(), version }));
+                return Ok(Recognised::Harvester(Identity { uid: setting.uid().into(), version }));
             }
             Ok(None) => return Ok(Recognised::Other),
             Err(error) if matches!(error.code, ErrorCode::Forbidden | ErrorCode::Unavailable) => error,

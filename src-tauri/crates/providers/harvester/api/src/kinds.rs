@@ -13,8 +13,6 @@ pub const CONFIG_MAP: Kind = Kind::namespaced("", "v1", "ConfigMap", "configmaps
 pub const SERVICE: Kind = Kind::namespaced("", "v1", "Service", "services");
 pub const SERVICE_ACCOUNT: Kind = Kind::namespaced("", "v1", "ServiceAccount", "serviceaccounts");
 pub const PVC: Kind = Kind::namespaced("", "v1", "PersistentVolumeClaim", "persistentvolumeclaims");
-pub const EVENT: Kind = Kind::namespaced("", "v1", "Event", "events");
-pub const RESOURCE_QUOTA: Kind = Kind::namespaced("", "v1", "ResourceQuota", "resourcequotas");
 pub const ROLE_BINDING: Kind = Kind::namespaced(RBAC, "v1", "RoleBinding", "rolebindings");
 pub const CLUSTER_ROLE: Kind = Kind::global(RBAC, "v1", "ClusterRole", "clusterroles");
 pub const CLUSTER_ROLE_BINDING: Kind = Kind::global(RBAC, "v1", "ClusterRoleBinding", "clusterrolebindings");
@@ -31,8 +29,6 @@ pub const NETWORK: Kind = Kind::namespaced(
 pub const VM: Kind = Kind::namespaced("kubevirt.io", "v1", "VirtualMachine", "virtualmachines");
 pub const VMI: Kind =
     Kind::namespaced("kubevirt.io", "v1", "VirtualMachineInstance", "virtualmachineinstances");
-/// For `Api::act`.
-pub const VM_ACTIONS: Kind = Kind { group: "subresources.kubevirt.io", ..VM };
 pub const LOAD_BALANCER: Kind = Kind::namespaced(BALANCING, "v1beta1", "LoadBalancer", "loadbalancers");
 pub const IP_POOL: Kind = Kind::global(BALANCING, "v1beta1", "IPPool", "ippools");
 

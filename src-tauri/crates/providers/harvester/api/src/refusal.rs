@@ -92,7 +92,7 @@ impl Topic<'_> {
 }
 
 /// `None` where the account may not ask.
-pub(crate) fn unless_forbidden<T>(answer: Result<T>) -> Result<Option<T>> {
+pub fn unless_forbidden<T>(answer: Result<T>) -> Result<Option<T>> {
     match answer {
         Err(error) if error.code == ErrorCode::Forbidden => Ok(None),
         answer => answer.map(Some),

@@ -95,10 +95,6 @@ impl Api {
             .collect())
     }
 
-    pub async fn require(&self, rights: &[Right]) -> Result<()> {
-        refuse_missing(&self.missing(rights).await?)
-    }
-
     pub(crate) async fn may(&self, right: &Right) -> Result<bool> {
         let attributes = json!({
             "verb": right.verb,

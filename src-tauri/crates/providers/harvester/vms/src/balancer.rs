@@ -3,12 +3,11 @@
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
-use keelyard_harvester_api::kinds;
+use keelyard_harvester_api::{Object, kinds};
 use keelyard_model::{ClusterSpec, Error, ErrorCode, Result, Role};
 use keelyard_provider_kit::wait::{Look, poll};
 use serde_json::{Value, json};
 
-use crate::object::Object;
 use crate::settings::{self, Ipam};
 use crate::site::Site;
 use crate::{INTERVAL, catalogue, labels, teardown, vm};

@@ -2,12 +2,11 @@
 
 use futures::future::try_join_all;
 use ipnet::Ipv4Net;
-use keelyard_harvester_api::{Api, Kind, kinds};
+use keelyard_harvester_api::{Api, Kind, Object, kinds, unless_forbidden};
 use keelyard_model::{Error, ErrorCode, Result};
 use keelyard_provider_kit::settings::fault;
 use serde_json::Value;
 
-use crate::object::{Object, if_allowed};
 use crate::settings::Reference;
 
 /// Every user may look into it.
@@ -60,7 +59,7 @@ fn is_system_namespace(name: &str) -> bool {
 }
 
 async fn cluster_wide(api: &Api, kind: Kind) -> Result<Option<Vec<Value>>> {
-    if_allowed(api.list(kind, "", "").await)
+    unless_forbidden(api.list(kind, "", "").await)
 }
 
 async fn visible(api: &Api, kind: Kind, near: &str) -> Result<Vec<Value>> {
@@ -71,7 +70,7 @@ async fn visible(api: &Api, kind: Kind, near: &str) -> Result<Vec<Value>> {
     places.dedup();
     let mut found = Vec::new();
     for place in places {
-        found.extend(if_allowed(api.list(kind, place, "").await)?.unwrap_or_default());
+        found.extend(unless_forbidden(api.list(kind, place, "").await)?.unwrap_or_default());
     }
     Ok(found)
 }
@@ -146,7 +145,8 @@ pub async fn public_keys(api: &Api, wanted: &[Reference]) -> Result<Vec<String>>
 /// An account may use classes that it may not read.
 pub async fn check_class(api: &Api, name: String) -> Result<()> {
     let (wanted, field) = (Reference { namespace: String::new(), name }, "settings.storageClass");
-    if_allowed(usable(api, kinds::STORAGE_CLASS, "storage class", &wanted, field, class_flaw).await).map(drop)
+    unless_forbidden(usable(api, kinds::STORAGE_CLASS, "storage class", &wanted, field, class_flaw).await)
+        .map(drop)
 }
 
 /// Whether Harvester would give a balancer of VMs in this namespace an address from the pool. Such a

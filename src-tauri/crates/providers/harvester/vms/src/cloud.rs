@@ -23,6 +23,10 @@ impl Cloud for Harvester {
         keelyard_harvester_api::account_expiry(account)
     }
 
+    fn platform_addresses(&self, account: &AccountFields) -> Vec<String> {
+        keelyard_harvester_api::platform_addresses(account)
+    }
+
     fn issuer(&self) -> Option<&dyn Issuer> {
         Some(&self.credentials)
     }

@@ -1,11 +1,10 @@
 //! The claims behind a cluster's disks and volumes.
 
-use keelyard_harvester_api::{Api, kinds};
+use keelyard_harvester_api::{Api, Object, kinds, unless_forbidden};
 use keelyard_model::Result;
 use serde_json::{Value, json};
 
 use crate::labels;
-use crate::object::{Object, if_allowed};
 use crate::site::Site;
 use crate::vm::Vm;
 
@@ -15,7 +14,7 @@ const DEFAULT_CLASS: &str = "storageclass.kubernetes.io/is-default-class";
 /// One for each class, where `None` is the default one. A VM can migrate only with ReadWriteMany, which
 /// LVM does not offer.
 pub async fn access_modes(api: &Api, classes: [Option<&str>; 2]) -> Result<[&'static str; 2]> {
-    let all = if_allowed(api.list(kinds::STORAGE_CLASS, "", "").await)?.unwrap_or_default();
+    let all = unless_forbidden(api.list(kinds::STORAGE_CLASS, "", "").await)?.unwrap_or_default();
     Ok(classes.map(|class| {
         let is_meant = |it: &&Value| {
             class.map_or(it.annotation(DEFAULT_CLASS) == Some("true"), |name| it.name() == name)

@@ -2,14 +2,13 @@
 
 use std::net::Ipv4Addr;
 
-use keelyard_harvester_api::{Kind, kinds};
+use keelyard_harvester_api::{Kind, Object, kinds};
 use keelyard_k3s::{Holdings, Slot, Traces};
 use keelyard_model::{Error, Resource, Result, Secret};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::credential::{self, Credential};
-use crate::object::Object;
 use crate::site::{Fixed, Site};
 use crate::vm::Vm;
 use crate::{add_ons, balancer, labels};

@@ -2,14 +2,13 @@
 
 use std::ops::RangeInclusive;
 
-use keelyard_harvester_api::guest_terms;
+use keelyard_harvester_api::{Object, guest_terms};
 use keelyard_model::{Choice, ClusterSpec, Control, Field, FormPage, Pool, Role};
-use keelyard_provider_kit::form::{choice, field};
+use keelyard_provider_kit::form::{choice, field, required};
 use keelyard_provider_kit::settings::word;
 use serde_json::{Value, json};
 
 use crate::catalogue::{self, Catalogue};
-use crate::object::Object;
 use crate::recipe::{self, Size};
 use crate::settings;
 
@@ -27,10 +26,6 @@ pub fn pages(draft: &ClusterSpec, catalogue: &Catalogue) -> Vec<FormPage> {
             fields: [access(draft, catalogue), storage(catalogue)].concat(),
         },
     ]
-}
-
-fn required(field: Field) -> Field {
-    Field { required: true, ..field }
 }
 
 /// What the account may not list, it may still be allowed to name.

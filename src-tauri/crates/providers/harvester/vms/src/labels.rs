@@ -1,16 +1,8 @@
-//! The marks on what Keelyard makes. The cluster's id alone says whose a thing is.
+//! The marks on what Keelyard and others make on Harvester. `INPUTS` is an annotation here.
 
-use keelyard_model::{ClusterId, Role};
+use keelyard_model::ClusterId;
+pub use keelyard_provider_kit::labels::{CLUSTER, INPUTS, MACHINE, NAME, POOL, ROLE, read_role, role};
 
-pub const CLUSTER: &str = "keelyard/cluster";
-/// Only for people, and for another computer's survey.
-pub const NAME: &str = "keelyard/name";
-/// On a VM, and on the disks and the Secret that were made for it.
-pub const MACHINE: &str = "keelyard/machine";
-pub const POOL: &str = "keelyard/pool";
-pub const ROLE: &str = "keelyard/role";
-/// An annotation of a VM: what its pool asked for, besides its size.
-pub const INPUTS: &str = "keelyard/inputs";
 /// An annotation of the VMs that kube-vip runs on.
 pub const VIRTUAL_IP: &str = "keelyard/virtual-ip";
 
@@ -22,15 +14,4 @@ pub const GUEST_OF_BALANCER: &str = "cloudprovider.harvesterhci.io/cluster";
 
 pub fn selector(id: &ClusterId) -> String {
     format!("{CLUSTER}={id}")
-}
-
-pub fn role(role: Role) -> &'static str {
-    match role {
-        Role::ControlPlane => "control-plane",
-        Role::Worker => "worker",
-    }
-}
-
-pub fn read_role(label: &str) -> Option<Role> {
-    [Role::ControlPlane, Role::Worker].into_iter().find(|known| role(*known) == label)
 }

@@ -12,7 +12,6 @@ mod form;
 mod kube_vip;
 mod labels;
 mod machines;
-mod object;
 mod order;
 mod recipe;
 mod settings;

@@ -3,13 +3,12 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
-use keelyard_harvester_api::kinds;
+use keelyard_harvester_api::{Object, kinds, says};
 use keelyard_k3s::{Keyring, Slot};
 use keelyard_model::{Error, ErrorCode, Result, text};
 use keelyard_provider_kit::wait::{Look, poll};
 use serde_json::{Value, json};
 
-use crate::object::{Object, says};
 use crate::order::Order;
 use crate::recipe::Recipe;
 use crate::site::Site;

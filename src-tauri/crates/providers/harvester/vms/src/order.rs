@@ -4,11 +4,11 @@ use std::net::Ipv4Addr;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use keelyard_harvester_api::Object;
 use keelyard_k3s::{Slot, UserData};
 use keelyard_model::{Result, Role};
 use serde_json::{Value, json};
 
-use crate::object::Object;
 use crate::recipe::Recipe;
 use crate::site::Site;
 use crate::vm::{CLAIM_TEMPLATES, NIC};

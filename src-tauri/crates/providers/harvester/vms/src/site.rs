@@ -6,6 +6,7 @@ use std::net::Ipv4Addr;
 use keelyard_harvester_api::{Api, Client};
 use keelyard_model::{ClusterSpec, Error, Result, text};
 use keelyard_operations::{AccountFields, Subject};
+use keelyard_provider_kit::labels::short_id;
 use keelyard_provider_kit::vault;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -124,10 +125,6 @@ impl<'a> Site<'a> {
 /// Harvester and the cloud provider tell guests apart by this alone, so it has a part of the cluster's id.
 pub fn guest_name(fixed: &Fixed, subject: &Subject) -> String {
     format!("{}-{}", fixed.name, short_id(subject))
-}
-
-fn short_id(subject: &Subject) -> &str {
-    &subject.id.as_str()[..8]
 }
 
 pub fn account(fields: Option<&AccountFields>) -> Result<&AccountFields> {

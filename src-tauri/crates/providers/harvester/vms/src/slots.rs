@@ -2,14 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use keelyard_harvester_api::kinds;
+use keelyard_harvester_api::{Object, kinds};
 use keelyard_k3s::{Holdings, Slot, counted_slots};
 use keelyard_model::{ClusterSpec, Result};
 use keelyard_provider_kit::settings::fault;
 
 use crate::credential::{self, Credential};
 use crate::estate::Detail;
-use crate::object::Object;
 use crate::recipe::Recipe;
 use crate::settings::{self, Ipam};
 use crate::site::{Site, cannot_change};

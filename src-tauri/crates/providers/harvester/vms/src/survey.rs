@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use keelyard_harvester_api::{Api, kinds};
+use keelyard_harvester_api::{Api, Object, kinds, unless_forbidden};
 use keelyard_model::{
     CloudResource, CloudView, ClusterId, Error, ErrorCode, FoundCluster, InstanceGroup, Result, Survey, text,
 };
@@ -10,7 +10,6 @@ use keelyard_provider_kit::groups::by_pool;
 use serde_json::Value;
 
 use crate::estate::Part;
-use crate::object::{Object, if_allowed};
 use crate::view::{self, NO_PRICES};
 use crate::vm::Vm;
 use crate::{balancer, labels};
@@ -40,7 +39,7 @@ impl Contents {
 
     /// Of every namespace that the account can find and read.
     async fn visible(api: &Api) -> Result<Self> {
-        if let Some(whole) = if_allowed(Self::read(api, "").await)? {
+        if let Some(whole) = unless_forbidden(Self::read(api, "").await)? {
             return Ok(whole);
         }
         let mut namespaces = api.namespaces().await?;
@@ -48,7 +47,7 @@ impl Contents {
         namespaces.extend(own);
         let mut all: Option<Self> = None;
         for namespace in namespaces {
-            if let Some(part) = if_allowed(Self::read(api, &namespace).await)? {
+            if let Some(part) = unless_forbidden(Self::read(api, &namespace).await)? {
                 let all = all.get_or_insert_default();
                 all.vms.extend(part.vms);
                 all.claims.extend(part.claims);

@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use keelyard_harvester_api::{Kind, Propagation, kinds};
+use keelyard_harvester_api::{Kind, Object, Propagation, kinds};
 use keelyard_model::{Error, ErrorCode, Resource, Result};
 use keelyard_provider_kit::wait::{Look, poll};
 use serde_json::{Value, json};
 
 use crate::estate::Part;
-use crate::object::Object;
 use crate::site::Site;
 use crate::vm::Vm;
 use crate::{INTERVAL, credential, disks, labels};

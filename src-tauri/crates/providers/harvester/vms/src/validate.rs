@@ -2,12 +2,13 @@
 
 use std::net::Ipv4Addr;
 
-use keelyard_harvester_api::{Api, Client, Credentials, Right, kinds, refuse_missing};
+use keelyard_harvester_api::{
+    Api, Client, Credentials, Object, Right, kinds, refuse_missing, unless_forbidden,
+};
 use keelyard_model::{ClusterSpec, Error, GuestId, Pool, Result, Role};
 use keelyard_operations::{AccountFields, GuestOrder};
 use keelyard_provider_kit::settings::{fault, in_pool, unknown_keys};
 
-use crate::object::{Object, if_allowed};
 use crate::recipe::{self, Recipe};
 use crate::settings::{self, Ipam};
 use crate::{catalogue, credential, labels};
@@ -112,7 +113,7 @@ async fn check_rights(client: &Client, account: &AccountFields, spec: &ClusterSp
 
 async fn check_namespace(api: &Api, spec: &ClusterSpec) -> Result<()> {
     let name = settings::namespace(spec)?;
-    match if_allowed(api.get(kinds::NAMESPACE, "", &name).await)? {
+    match unless_forbidden(api.get(kinds::NAMESPACE, "", &name).await)? {
         Some(found) if found.as_ref().is_none_or(Object::is_going) => {
             let message = format!("Harvester has no namespace {name}.");
             Err(fault("namespace", message, "Create it there, or choose another."))
@@ -144,7 +145,7 @@ async fn check_balancer(api: &Api, spec: &ClusterSpec) -> Result<()> {
         return Ok(());
     };
     // This very cluster may have taken the last address. The plan knows its id, and checks again.
-    let ours = if_allowed(api.list(kinds::LOAD_BALANCER, &namespace, labels::CLUSTER).await)?;
+    let ours = unless_forbidden(api.list(kinds::LOAD_BALANCER, &namespace, labels::CLUSTER).await)?;
     let may_be_its_own = |balancer: &serde_json::Value| {
         let source = balancer.word("/spec/ipPool");
         balancer.word("/status/address").is_some() && source == pool.as_deref()

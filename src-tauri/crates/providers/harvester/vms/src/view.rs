@@ -1,11 +1,11 @@
 //! A created cluster as Harvester has it: its things, its pools, and how it differs from its spec.
 
+use keelyard_harvester_api::Object;
 use keelyard_k3s::{pool_drift, pool_groups};
 use keelyard_model::{CloudResource, CloudView, ClusterSpec, Estimate, PriceItem, text};
 use serde_json::Value;
 
 use crate::estate::{Estate, Part};
-use crate::object::Object;
 use crate::recipe::{Recipe, Size};
 use crate::site::Site;
 use crate::vm::Vm;

@@ -2,13 +2,12 @@
 
 use std::net::Ipv4Addr;
 
-use keelyard_harvester_api::{Api, kinds};
+use keelyard_harvester_api::{Api, Object, kinds};
 use keelyard_k3s::{Host, Keyring, Slot};
 use keelyard_model::{Instance, Result, text};
 use keelyard_operations::Subject;
 use serde_json::Value;
 
-use crate::object::Object;
 use crate::{labels, recipe};
 
 pub const NIC: &str = "nic-0";
@@ -136,8 +135,7 @@ impl Vm {
                 request: recipe::request(&self.size(), self.annotation(labels::INPUTS).unwrap_or_default()),
             })
         };
-        let Some(slot) = slot().filter(|_| self.is_of(&subject.id)) else { return Ok(None) };
-        Ok(Keyring(subject).machine(&slot.name).await?.filter(|keys| keys.pool == slot.pool).map(|_| slot))
+        Keyring(subject).if_ordered(slot().filter(|_| self.is_of(&subject.id))).await
     }
 
     pub fn host(&self, slot: Slot) -> Host {

@@ -7,23 +7,21 @@ mod refusal;
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use http::{HeaderValue, Method, Request, header};
-use keelyard_model::{Error, ErrorCode, Result};
+use http::Method;
+use keelyard_model::{Error, Result};
+use keelyard_provider_kit::cache::Cached;
+use keelyard_provider_kit::paging::{Page, all_pages};
+use keelyard_provider_kit::retry::{Failure, Retries};
+use keelyard_provider_kit::{Transport, rest};
 pub use refusal::Refusal;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use tokio::sync::Mutex;
 
-use keelyard_provider_kit::Transport;
-use keelyard_provider_kit::wait::back_off;
-
 use super::account::Account;
-use super::catalogue::Cached;
+use super::catalogue::Catalogue;
 use super::objects::{Kind, Object};
 
-const MAX_RETRIES: u32 = 5;
-/// Each of these may have waited for its deadline.
-const MAX_RETRIES_OF_FAILED_READS: u32 = 2;
 const MAX_PAGES: usize = 400;
 
 /// What all requests with one token share.
@@ -31,7 +29,7 @@ const MAX_PAGES: usize = 400;
 pub struct Project {
     budget: budget::Budget,
     actions: actions::Actions,
-    pub catalogue: Cached,
+    pub catalogue: Cached<Catalogue>,
     /// Held while placement groups are looked up and then made or deleted.
     pub placing: Mutex<()>,
 }
@@ -54,26 +52,20 @@ impl Api {
         collection: &str,
         query: &[(&str, &str)],
     ) -> Result<Vec<T>> {
-        let doing = format!("list the {}", collection.replace('_', " "));
-        let (mut items, mut seen, mut page) = (Vec::new(), HashSet::new(), 1);
-        for _ in 0..MAX_PAGES {
+        let doing = &format!("list the {}", collection.replace('_', " "));
+        let listed = all_pages(MAX_PAGES, unexpected, |place| async move {
+            let page = if place.token.is_empty() { "1" } else { &place.token };
             let query = url::form_urlencoded::Serializer::new(String::new())
                 .extend_pairs(query)
-                .extend_pairs([("per_page", "50"), ("page", &page.to_string())])
+                .extend_pairs([("per_page", "50"), ("page", page)])
                 .finish();
-            let reply = self.get(&doing, &format!("/{collection}?{query}")).await?;
-            // Pages shift while things are made, so one may be met twice.
-            for item in reply[collection].as_array().ok_or_else(unexpected)? {
-                if seen.insert(item["id"].as_i64()) {
-                    items.push(read(item)?);
-                }
-            }
-            match reply["meta"]["pagination"]["next_page"].as_u64() {
-                Some(next) => page = next,
-                None => return Ok(items),
-            }
-        }
-        Err(unexpected())
+            let reply = self.get(doing, &format!("/{collection}?{query}")).await?;
+            let next = reply["meta"]["pagination"]["next_page"].as_u64().map(|next| next.to_string());
+            Ok(Page::<Value> { items: read(&reply[collection])?, next: next.unwrap_or_default() })
+        });
+        // Pages shift while things are made, so one may be met twice.
+        let mut seen = HashSet::new();
+        listed.await?.iter().filter(|item| seen.insert(item["id"].as_i64())).map(read).collect()
     }
 
     /// Oldest first.
@@ -144,43 +136,30 @@ impl Api {
 
     /// A write is repeated only if it is known to have had no effect. Otherwise its step looks first.
     async fn request(&self, doing: &str, method: Method, path: &str, body: &Value) -> Result<Value, Refusal> {
-        let mut retries = 0;
+        let mut retries = Retries::default();
         loop {
             let refusal = match self.send(doing, &method, path, body).await {
                 Ok(reply) => return Ok(reply),
                 Err(refusal) => refusal,
             };
-            let bound = match &refusal {
-                refusal if refusal.is_passing() => MAX_RETRIES,
-                refusal if refusal.error.is_transient() && method == Method::GET => {
-                    MAX_RETRIES_OF_FAILED_READS
-                }
-                _ => 0,
+            let failure = match &refusal {
+                refusal if refusal.is_passing() => Failure::TurnedAway,
+                refusal if refusal.error.is_transient() && method == Method::GET => Failure::Harmless,
+                _ => Failure::Final,
             };
-            if retries >= bound {
+            if !retries.allow(failure).await {
                 return Err(refusal);
             }
-            back_off(retries).await;
-            retries += 1;
         }
     }
 
     async fn send(&self, doing: &str, method: &Method, path: &str, body: &Value) -> Result<Value, Refusal> {
         let Account { token, endpoint } = &self.account;
-        let mut bearer =
-            HeaderValue::try_from(format!("Bearer {}", token.expose())).map_err(Error::internal)?;
-        bearer.set_sensitive(true);
-        let request = Request::builder()
-            .method(method)
-            .uri(format!("{endpoint}{path}"))
-            .header(header::AUTHORIZATION, bearer)
-            .header(header::USER_AGENT, concat!("keelyard/", env!("CARGO_PKG_VERSION")));
-        let request = match body {
-            Value::Null => request.body(Vec::new()),
-            _ => request.header(header::CONTENT_TYPE, "application/json").body(body.to_string().into_bytes()),
-        };
+        let bearer =
+            rest::bearer(token).ok_or_else(|| Error::internal("the token is not fit for a header"))?;
+        let request = rest::request(method, &format!("{endpoint}{path}"), bearer, body)?;
         self.project.budget.wait_turn().await;
-        let reply = self.transport.send(request.map_err(Error::internal)?).await?;
+        let reply = self.transport.send(request).await?;
         self.project.budget.learn(reply.headers());
         if !reply.status().is_success() {
             let said = String::from_utf8_lossy(reply.body());
@@ -191,10 +170,7 @@ impl Api {
             let correlation = reply.headers().get("x-correlation-id").and_then(|id| id.to_str().ok());
             return Err(Refusal::new(doing, Some(reply.status().as_u16()), &fault["error"], correlation));
         }
-        match reply.body().as_slice() {
-            [] => Ok(Value::Null),
-            body => Ok(serde_json::from_slice(body).map_err(|_| unexpected())?),
-        }
+        Ok(rest::reply(reply.body()).ok_or_else(unexpected)?)
     }
 }
 
@@ -204,6 +180,5 @@ pub fn read<T: DeserializeOwned>(reply: &Value) -> Result<T> {
 }
 
 fn unexpected() -> Error {
-    let action = "Check the account's API address. If that is right, update Keelyard.";
-    Error::new(ErrorCode::Unavailable, "The answer is not what Hetzner's API gives.", action)
+    rest::unexpected("Hetzner")
 }

@@ -1,24 +1,20 @@
 //! Requests to STACKIT's services, signed in and retried within bounds.
 
-use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use aws_lc_rs::digest::{SHA256, digest};
-use http::{HeaderValue, Method, Request, header};
-use keelyard_model::{Error, ErrorCode, Result, Secret};
+use http::Method;
+use keelyard_model::{Error, Result, Secret};
 use keelyard_operations::AccountFields;
-use keelyard_provider_kit::wait::back_off;
-use keelyard_provider_kit::{Https, Transport};
+use keelyard_provider_kit::cache::Keyed;
+use keelyard_provider_kit::retry::{Failure, Retries};
+use keelyard_provider_kit::{Https, Transport, rest};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::account::Account;
 use crate::refusal::{Refusal, reason};
 use crate::token::Session;
-
-const MAX_RETRIES: u32 = 5;
-/// Each of these may have waited for its deadline.
-const MAX_RETRIES_OF_FAILED_READS: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Service {
@@ -43,7 +39,7 @@ impl Service {
 pub struct Client {
     transport: Arc<dyn Transport>,
     /// By a hash of the key and the endpoint.
-    sessions: Mutex<HashMap<Vec<u8>, Arc<Session>>>,
+    sessions: Keyed<Session>,
 }
 
 impl Default for Client {
@@ -54,7 +50,7 @@ impl Default for Client {
 
 impl Client {
     pub fn with_transport(transport: Arc<dyn Transport>) -> Self {
-        Self { transport, sessions: Mutex::default() }
+        Self { transport, sessions: Keyed::default() }
     }
 
     pub fn api(&self, fields: Option<&AccountFields>) -> Result<Api> {
@@ -64,10 +60,8 @@ impl Client {
             account.private_key.as_ref().map(Secret::expose),
             account.endpoint.as_deref(),
         ];
-        let identity =
-            digest(&SHA256, parts.map(Option::unwrap_or_default).join("\0").as_bytes()).as_ref().to_vec();
         let session =
-            self.sessions.lock().unwrap_or_else(PoisonError::into_inner).entry(identity).or_default().clone();
+            self.sessions.of(digest(&SHA256, parts.map(Option::unwrap_or_default).join("\0").as_bytes()));
         Ok(Api { transport: self.transport.clone(), session, account })
     }
 }
@@ -134,7 +128,7 @@ impl Api {
         (method, path, body): (Method, &str, &Value),
         may_repeat: bool,
     ) -> Result<Value, Refusal> {
-        let (mut retries, mut rejected) = (0, None);
+        let (mut retries, mut rejected) = (Retries::default(), None);
         loop {
             let (refusal, was_sent) =
                 match self.session.token(&*self.transport, &self.account, rejected.as_ref()).await {
@@ -148,17 +142,15 @@ impl Api {
                         reply => return reply,
                     },
                 };
-            let bound = match &refusal {
-                Refusal { error, .. } if !may_repeat || !error.is_transient() => 0,
-                Refusal { status: Some(429), .. } => MAX_RETRIES,
-                _ if method == Method::GET || !was_sent => MAX_RETRIES_OF_FAILED_READS,
-                _ => 0,
+            let failure = match &refusal {
+                Refusal { error, .. } if !may_repeat || !error.is_transient() => Failure::Final,
+                Refusal { status: Some(429), .. } => Failure::TurnedAway,
+                _ if method == Method::GET || !was_sent => Failure::Harmless,
+                _ => Failure::Final,
             };
-            if retries >= bound {
+            if !retries.allow(failure).await {
                 return Err(refusal);
             }
-            back_off(retries).await;
-            retries += 1;
         }
     }
 
@@ -181,32 +173,18 @@ impl Api {
         (method, path, body): (&Method, &str, &Value),
         token: &Secret,
     ) -> Result<Value, Refusal> {
-        let mut bearer =
-            HeaderValue::try_from(format!("Bearer {}", token.expose())).map_err(|_| unexpected())?;
-        bearer.set_sensitive(true);
-        let request = Request::builder()
-            .method(method)
-            .uri(self.url(service, path))
-            .header(header::AUTHORIZATION, bearer)
-            .header(header::USER_AGENT, concat!("keelyard/", env!("CARGO_PKG_VERSION")));
-        let request = match body {
-            Value::Null => request.body(Vec::new()),
-            _ => request.header(header::CONTENT_TYPE, "application/json").body(body.to_string().into_bytes()),
-        };
-        let reply = self.transport.send(request.map_err(Error::internal)?).await?;
+        let bearer = rest::bearer(token).ok_or_else(unexpected)?;
+        let reply =
+            self.transport.send(rest::request(method, &self.url(service, path), bearer, body)?).await?;
         if !reply.status().is_success() {
             let said = reason(&String::from_utf8_lossy(reply.body()).replace(token.expose(), "[token]"));
             let trace = reply.headers().get("x-trace-id").and_then(|id| id.to_str().ok());
             return Err(Refusal::new(doing, reply.status().as_u16(), &said, trace));
         }
-        match reply.body().trim_ascii() {
-            [] => Ok(Value::Null),
-            body => Ok(serde_json::from_slice(body).map_err(|_| unexpected())?),
-        }
+        Ok(rest::reply(reply.body().trim_ascii()).ok_or_else(unexpected)?)
     }
 }
 
 pub(crate) fn unexpected() -> Error {
-    let action = "Check the account's API address. If that is right, update Keelyard.";
-    Error::new(ErrorCode::Unavailable, "The answer is not what STACKIT's API gives.", action)
+    rest::unexpected("STACKIT")
 }

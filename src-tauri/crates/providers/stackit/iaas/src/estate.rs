@@ -197,8 +197,7 @@ async fn slot_of(subject: &Subject, server: &Object) -> Result<Option<Slot>> {
             ),
         })
     };
-    let Some(slot) = slot() else { return Ok(None) };
-    Ok(Keyring(subject).machine(&slot.name).await?.filter(|keys| keys.pool == slot.pool).map(|_| slot))
+    Keyring(subject).if_ordered(slot()).await
 }
 
 /// By label, since a server's name is not unique.

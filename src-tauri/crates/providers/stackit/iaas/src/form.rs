@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use keelyard_model::{Choice, Control, Field, FormPage, MachineType, Pool, Role};
-use keelyard_provider_kit::form::{choice, field};
+use keelyard_provider_kit::form::{
+    allowed_ranges, api_access, choice, field, lines, list, public_ports, required, text, user_data,
+};
 use serde_json::Value;
 
 use crate::catalogue::{Catalogue, ServerType};
@@ -26,8 +28,8 @@ pub fn pages(catalogue: Option<&Catalogue>) -> Vec<FormPage> {
                 Another type or setting replaces a pool's machines one by one.";
     let pools = field("pools", "Node pools", help, Value::Null, pools(catalogue));
     vec![
-        FormPage { title: "Location".into(), fields: vec![Field { required: true, ..zone }] },
-        FormPage { title: "Node pools".into(), fields: vec![Field { required: true, ..pools }] },
+        FormPage { title: "Location".into(), fields: vec![required(zone)] },
+        FormPage { title: "Node pools".into(), fields: vec![required(pools)] },
         FormPage { title: "Network and access".into(), fields: access_fields() },
     ]
 }
@@ -70,14 +72,6 @@ fn machine_type(found: &ServerType) -> MachineType {
     }
 }
 
-fn text(placeholder: &str) -> Control {
-    Control::Text { placeholder: Some(placeholder.into()) }
-}
-
-fn list(placeholder: &str) -> Control {
-    Control::List { placeholder: Some(placeholder.into()) }
-}
-
 /// None is required, so all sit under "Advanced".
 fn pool_fields(catalogue: &Catalogue) -> Vec<Field> {
     let open = |key: &str, label, help, control| {
@@ -87,7 +81,6 @@ fn pool_fields(catalogue: &Catalogue) -> Vec<Field> {
         default: is_on.into(),
         ..open(key, label, help, Control::Toggle)
     };
-    let lines = |placeholder: &str| Control::Lines { placeholder: Some(placeholder.into()) };
     let among = |choices| Control::Choice { choices };
     let images: BTreeSet<_> = catalogue.images.iter().map(|image| image.name.as_str()).collect();
     let images = images.into_iter().map(|name| choice(name, name, None)).collect();
@@ -98,15 +91,13 @@ fn pool_fields(catalogue: &Catalogue) -> Vec<Field> {
         placeholder: Some(DEFAULT_DISK_GB.to_string()),
     };
     let agent = vec![choice("true", "Install", None), choice("false", "Do not install", None)];
-    let user_data =
-        "A #cloud-config or a #! script for the first boot. Put no secret here: any pod can read it.";
     let source = "image makes a new volume, ephemeral uses the type's own disk, and the id of a volume of yours boots one machine from it.";
     let one = "Yours, for a pool of one machine. They are never deleted.";
     let mail = "Any pod on these machines can then act as that service account.";
     vec![
         open("image", "Image", "Left empty, it is the newest Ubuntu LTS.", among(images)),
         open("zone", "Zone", "Left empty, it is the cluster's.", among(zone_choices(&catalogue.zones))),
-        open("userData", "User data", user_data, lines("#cloud-config")),
+        user_data(),
         open("bootVolumeSize", "Boot volume size", "In GB.", size),
         open("bootVolumeClass", "Boot volume class", "Left empty, STACKIT chooses.", among(classes)),
         open("bootVolumeSource", "Boot from", source, text("image")),
@@ -158,37 +149,16 @@ fn pool_fields(catalogue: &Catalogue) -> Vec<Field> {
 }
 
 fn access_fields() -> Vec<Field> {
-    let choices = vec![
-        choice("load-balancer", "Load balancer", Some("Control-plane machines can be added and replaced")),
-        choice(
-            "public-ip",
-            "Public IP",
-            Some("Cheaper, but for one control-plane machine, which cannot be replaced"),
-        ),
-    ];
     let ranges = "Who can reach SSH and the API; include this computer's public address. Empty allows all. You can \
                   change it even when you are locked out.";
-    let ports = "TCP ports on the machines that anyone can reach.";
     let network = "The id of a network to use, which is never deleted. Empty makes a new one. It cannot be changed later.";
     let controller = "Gives LoadBalancer Services a billed balancer each, in place of k3s's ServiceLB and Traefik. It \
                       puts your key in the cluster, and cannot be changed later.";
     let csi = "Gives each persistent volume claim a billed volume. It puts your key in the cluster.";
     vec![
-        field(
-            "settings.apiAccess",
-            "API access",
-            "It cannot be changed later.",
-            "load-balancer",
-            Control::Choice { choices },
-        ),
-        field(
-            "settings.allowedRanges",
-            "Allowed addresses",
-            ranges,
-            Value::Null,
-            list("203.0.113.7, 198.51.100.0/24"),
-        ),
-        field("settings.publicPorts", "Public ports", ports, Value::Null, list("80, 443")),
+        api_access("public-ip", "Public IP"),
+        allowed_ranges(ranges),
+        public_ports(),
         field("settings.network", "Existing network", network, Value::Null, text("Network id")),
         field(
             "settings.cloudController",

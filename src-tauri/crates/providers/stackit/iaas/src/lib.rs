@@ -62,6 +62,6 @@ impl Stackit {
     async fn catalogue(&self, project: &Project) -> Result<Arc<Catalogue>> {
         let account = &project.0.account;
         let key = format!("{} {} {:?}", account.project, account.region, account.endpoint);
-        self.catalogues.get(key, Catalogue::read(project)).await
+        self.catalogues.of(key).get(Catalogue::read(project)).await
     }
 }

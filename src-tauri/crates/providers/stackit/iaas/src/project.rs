@@ -5,6 +5,7 @@ use std::time::Duration;
 use http::Method;
 use keelyard_model::{Error, ErrorCode, Result, text};
 use keelyard_operations::Subject;
+use keelyard_provider_kit::paging::{Page, all_pages};
 use keelyard_provider_kit::wait::{Look, poll};
 use keelyard_stackit_api::{Api, Refusal, Service, is_capacity};
 use serde_json::Value;
@@ -62,23 +63,22 @@ impl Project {
     }
 
     async fn balancers(&self) -> Result<Vec<Object>> {
-        let (mut found, mut query) = (Vec::new(), String::new());
-        for _ in 0..MAX_PAGES {
-            let path = format!("{}{query}", Kind::Balancer.collection());
+        let endless = || {
+            Error::new(ErrorCode::Unavailable, "STACKIT's list of load balancers does not end.", "Try again.")
+        };
+        all_pages(MAX_PAGES, endless, |place| async move {
+            let mut path = Kind::Balancer.collection().to_owned();
+            if !place.token.is_empty() {
+                path += &format!("?pageId={}", escaped(&place.token));
+            }
             let page: serde_json::Map<String, Value> =
                 self.0.get(Service::LoadBalancer, "list the load balancers", &path).await?;
             let page = Object::new(Kind::Balancer, page.into());
-            found.extend(
-                page.items("/loadBalancers").iter().map(|json| Object::new(Kind::Balancer, json.clone())),
-            );
-            let Some(next) = page.word("/nextPageId") else { return Ok(found) };
-            query = format!("?pageId={}", escaped(next));
-        }
-        Err(Error::new(
-            ErrorCode::Unavailable,
-            "STACKIT's list of load balancers does not end.",
-            "Try again.",
-        ))
+            let items =
+                page.items("/loadBalancers").iter().map(|json| Object::new(Kind::Balancer, json.clone()));
+            Ok(Page { items: items.collect(), next: page.text("/nextPageId").into() })
+        })
+        .await
     }
 
     pub async fn by_id(&self, kind: Kind, id: &str) -> Result<Option<Object>> {
@@ -189,16 +189,8 @@ pub fn escaped(part: &str) -> String {
 }
 
 pub fn at_most_one(found: Vec<Object>) -> Result<Option<Object>> {
-    if let [one, other, ..] = found.as_slice() {
-        let (first, second) = (text::one_line(one.id()), text::one_line(other.id()));
-        return Err(Error::conflict(
-            format!(
-                "The {one} ({first}) and the {other} ({second}) carry the same marks of this cluster, and there must be only one."
-            ),
-            "Delete one in the STACKIT Portal, or take its keelyard labels off.",
-        ));
-    }
-    Ok(found.into_iter().next())
+    let describe = |object: &Object| format!("{object} ({})", text::one_line(object.id()));
+    keelyard_provider_kit::labels::at_most_one(found, describe, "the STACKIT Portal")
 }
 
 /// For work that STACKIT accepted and then gave up on, with what it `said` about that.

@@ -1,20 +1,15 @@
 //! Deletes servers with what was made for them, and all else that a cluster has.
 
-use std::time::Duration;
-
 use http::Method;
 use keelyard_model::{Error, ErrorCode, Resource, Result};
 use keelyard_operations::{StepContext, Subject};
+use keelyard_provider_kit::wait::{SHUTDOWN_PAUSES, look_until};
 use serde_json::{Value, json};
-use tokio::time::sleep;
 
 use crate::estate::{has_been_entered, keeps_disk, machines_named, other_user, supplied_ids};
 use crate::objects::{Kind, Object};
 use crate::project::Project;
 use crate::{balancer, holdings, labels, nics, servers};
-
-/// The seconds between looks at a server that is shutting down. After the last, it is deleted as it is.
-const SHUTDOWN_PAUSES: [u64; 9] = [2, 3, 4, 5, 6, 10, 10, 10, 10];
 
 pub async fn release(project: &Project, name: &str, context: &dyn StepContext) -> Result<()> {
     let subject = context.subject();
@@ -111,13 +106,8 @@ async fn shut_down(project: &Project, server: &Object) -> Result<()> {
         }
         _ => {}
     }
-    for pause in SHUTDOWN_PAUSES {
-        if project.afresh(server).await?.is_none_or(|now| now.is_off()) {
-            break;
-        }
-        sleep(Duration::from_secs(pause)).await;
-    }
-    Ok(())
+    let look = || project.afresh(server);
+    look_until(&SHUTDOWN_PAUSES, look, |now| now.as_ref().is_none_or(Object::is_off)).await.map(drop)
 }
 
 /// `resource` is from a list of the cluster's holdings that was made a moment ago.

@@ -3,8 +3,8 @@
 use std::net::Ipv4Addr;
 
 use ipnet::Ipv4Net;
-use keelyard_model::{ClusterSpec, Error, ErrorCode, Pool, Result, Role, text};
-use keelyard_provider_kit::settings::{fault, in_pool, quoted, switch, unknown_keys};
+use keelyard_model::{ClusterSpec, Error, ErrorCode, Result, Role, text};
+use keelyard_provider_kit::settings::{fault, in_pool, machine_count, quoted, switch, unknown_keys};
 
 use crate::catalogue::{Catalogue, Image, ServerType};
 use crate::objects::{Kind, Object};
@@ -54,13 +54,9 @@ pub async fn faults(project: &Project, spec: &ClusterSpec, catalogue: &Catalogue
     Ok(faults)
 }
 
-fn count(spec: &ClusterSpec, counts: impl Fn(&&Pool) -> bool) -> u64 {
-    spec.pools.iter().filter(counts).map(|pool| u64::from(pool.count.unwrap_or(0))).sum()
-}
-
 fn access_fault(spec: &ClusterSpec) -> Result<()> {
     if settings::api_access(spec)? == ApiAccess::Balancer
-        || count(spec, |pool| pool.role == Role::ControlPlane) <= 1
+        || machine_count(spec, |pool| pool.role == Role::ControlPlane) <= 1
     {
         return Ok(());
     }
@@ -69,7 +65,7 @@ fn access_fault(spec: &ClusterSpec) -> Result<()> {
 }
 
 fn size_fault(spec: &ClusterSpec) -> Option<Error> {
-    let machines = count(spec, |_| true);
+    let machines = machine_count(spec, |_| true);
     let message =
         format!("The spec has {machines} machines, and the cluster's network has room for {MAX_MACHINES}.");
     let action = "Use fewer, or give a larger network of yours as settings.network.";

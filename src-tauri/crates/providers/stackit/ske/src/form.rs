@@ -1,7 +1,7 @@
 //! The wizard's pages, with what SKE offers now.
 
 use keelyard_model::{ClusterSpec, Control, Field, FormPage, MachineType, Pool, text};
-use keelyard_provider_kit::form::{choice, field};
+use keelyard_provider_kit::form::{allowed_ranges, choice, field, list, required};
 use serde_json::Value;
 
 use crate::catalogue::{self, Catalogue};
@@ -21,19 +21,15 @@ pub fn pages(draft: &ClusterSpec, catalogue: &Catalogue) -> Vec<FormPage> {
     vec![
         FormPage {
             title: "Location and version".into(),
-            fields: vec![Field { required: true, ..zone }, version(draft, catalogue)],
+            fields: vec![required(zone), version(draft, catalogue)],
         },
-        FormPage { title: "Node pools".into(), fields: vec![Field { required: true, ..pools }] },
+        FormPage { title: "Node pools".into(), fields: vec![required(pools)] },
         FormPage { title: "Network and access".into(), fields: access_fields() },
     ]
 }
 
 fn one_of(names: &[&str]) -> Control {
     Control::Choice { choices: names.iter().map(|name| choice(name, name, None)).collect() }
-}
-
-fn list(placeholder: &str) -> Control {
-    Control::List { placeholder: Some(placeholder.into()) }
 }
 
 fn version(draft: &ClusterSpec, catalogue: &Catalogue) -> Field {
@@ -122,13 +118,7 @@ fn access_fields() -> Vec<Field> {
                   in a new cluster, and changes nothing in an existing one: open that with 0.0.0.0/0.";
     let name = "Up to 11 characters. Left empty, it is the cluster's name here. It cannot be changed later.";
     vec![
-        field(
-            "settings.allowedRanges",
-            "Allowed addresses",
-            ranges,
-            Value::Null,
-            list("203.0.113.7, 198.51.100.0/24"),
-        ),
+        allowed_ranges(ranges),
         field("settings.clusterName", "Name in SKE", name, Value::Null, Control::Text { placeholder: None }),
     ]
 }

@@ -54,7 +54,7 @@ impl Ske {
 
     async fn catalogue(&self, service: &Service) -> Result<Arc<Catalogue>> {
         let Account { endpoint, region, .. } = service.account();
-        self.catalogues.get(format!("{endpoint:?} {region}"), service.catalogue()).await
+        self.catalogues.of(format!("{endpoint:?} {region}")).get(service.catalogue()).await
     }
 }
 

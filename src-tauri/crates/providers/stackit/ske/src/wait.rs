@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
 use keelyard_model::{Error, ErrorCode, Result};
-use keelyard_provider_kit::wait::{Look, poll};
+use keelyard_provider_kit::wait::{Look, look_until, poll};
 use keelyard_stackit_api::is_capacity;
 use tokio::time::sleep;
 
@@ -13,9 +13,8 @@ use crate::estate::Estate;
 use crate::steps::Work;
 use crate::tie::{Stage, Tie};
 
-/// After this, a create that has not shown is taken never to come.
-const SETTLING: Duration = Duration::from_secs(90);
-const SETTLING_PAUSE: Duration = Duration::from_secs(3);
+/// After these, a create that has not shown is taken never to come.
+const SETTLING_PAUSES: [u64; 30] = [3; 30];
 /// As long as STACKIT's own SDK waits.
 const WORKING: Duration = Duration::from_secs(45 * 60);
 const DELETING: Duration = Duration::from_secs(90 * 60);
@@ -26,14 +25,7 @@ const LOOKS_AT_A_LASTING_PROBLEM: u32 = 30;
 impl Work<'_> {
     /// Looks until a cluster that was ordered shows, or would have.
     pub async fn await_sight(&self) -> Result<Estate> {
-        for _ in 0..SETTLING.as_secs() / SETTLING_PAUSE.as_secs() {
-            let estate = self.look().await?;
-            if estate.tie.stage != Stage::Ordered {
-                return Ok(estate);
-            }
-            sleep(SETTLING_PAUSE).await;
-        }
-        self.look().await
+        look_until(&SETTLING_PAUSES, || self.look(), |estate| estate.tie.stage != Stage::Ordered).await
     }
 
     /// Afterwards no earlier create is on its way.

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::sync::{Arc, Mutex};
 
 use keelyard_model::{Error, ErrorCode, Result, text};
-use keelyard_provider_kit::wait::back_off;
+use keelyard_provider_kit::retry::back_off;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};

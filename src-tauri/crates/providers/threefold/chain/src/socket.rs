@@ -6,9 +6,8 @@
 use std::time::Duration;
 
 use futures::{SinkExt, StreamExt};
-use keelyard_access::{Stream, open_stream};
+use keelyard_access::{Stream, is_loopback, open_stream};
 use keelyard_model::{Error, ErrorCode, Result};
-use keelyard_provider_kit::account::is_loopback;
 use tokio::time::timeout;
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{Error as Fault, Message};

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use keelyard_model::{Choice, ClusterSpec, Control, Field, FormPage, Result};
 use keelyard_operations::AccountFields;
-use keelyard_provider_kit::form::{choice, field};
+use keelyard_provider_kit::form::{choice, field, required};
 use keelyard_tfchain::Account;
 use serde_json::Value;
 use tokio::time::timeout;
@@ -59,10 +59,6 @@ pub async fn form(
 
 fn setting(key: &str, label: &str, help: &str, default: impl Into<Value>, control: Control) -> Field {
     field(&format!("settings.{key}"), label, help, default, control)
-}
-
-fn required(field: Field) -> Field {
-    Field { required: true, ..field }
 }
 
 fn text(placeholder: Option<&str>) -> Control {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::join_all;
-use keelyard_k3s::wait::within;
 use keelyard_model::{Error, ErrorCode, Result};
 use keelyard_operations::AccountFields;
 use keelyard_provider_kit::Transport;
+use keelyard_provider_kit::wait::within;
 use keelyard_tfchain::{Account, Block, Call, Chain, Twin};
 use keelyard_zos::{GridProxy, Node, Rmb};
 

@@ -2,18 +2,18 @@
 
 use std::time::Duration;
 
-use keelyard_k3s::{AdminKeys, ApiAddress};
+use keelyard_k3s::{AdminKeys, ApiAddress, LoginKey};
 use keelyard_model::{Error, ErrorCode, Result, Role, Secret, TerminalSize};
 use keelyard_operations::{Subject, Terminal, spec_secret_name};
 use keelyard_provider_kit::settings::quoted;
 use keelyard_provider_kit::vault;
-use keelyard_ssh::{Hop, HostKey, Identity, KeyPair, Output, Route};
+use keelyard_ssh::{Hop, HostKey, Output, Route};
 use serde::{Deserialize, Serialize};
 
 use crate::ledger::{Ledger, Member};
 use crate::{Links, settings};
 
-const SSH_KEY: &str = "threefold/ssh-key";
+const SSH_KEY: LoginKey = LoginKey("threefold/ssh-key");
 const ACCESS: &str = "threefold/access";
 const SSH_PORT: u16 = 22;
 const DEADLINE: Duration = Duration::from_secs(30);
@@ -21,12 +21,6 @@ const MAX_OUTPUT: usize = 1 << 20;
 const READ_KUBECONFIG: &str = "cat /etc/rancher/k3s/k3s.yaml";
 /// Every k3s certificate has this name. Whether it has an address depends on the order of the interfaces.
 const SERVER_NAME: &str = "kubernetes";
-
-#[derive(Serialize, Deserialize)]
-struct StoredPair {
-    private: String,
-    public: String,
-}
 
 pub async fn token(subject: &Subject) -> Result<Option<Secret>> {
     let stored = subject.vault.secret(&spec_secret_name(settings::TOKEN)).await?;
@@ -44,13 +38,7 @@ pub async fn token_or_new(subject: &Subject) -> Result<Secret> {
 
 /// The first call makes it.
 pub async fn public_key(subject: &Subject) -> Result<String> {
-    if let Some(StoredPair { public, .. }) = vault::load(subject, SSH_KEY).await? {
-        return Ok(public);
-    }
-    let KeyPair { private, public } = KeyPair::generate()?;
-    let pair = StoredPair { private: private.expose().into(), public };
-    vault::save(subject, SSH_KEY, &pair).await?;
-    Ok(pair.public)
+    SSH_KEY.public(subject).await
 }
 
 /// What the master gave, and where it answered.
@@ -159,15 +147,14 @@ impl Login<'_> {
             Some(kept) => HostKey::parse(kept.expose())?,
             None => self.links.host_keys.learn(&jumps, &host, SSH_PORT).await?,
         };
-        let pair: Option<StoredPair> = vault::load(self.subject, SSH_KEY).await?;
-        let pair = pair.ok_or_else(|| {
+        let identity = SSH_KEY.identity(self.subject).await?.ok_or_else(|| {
             Error::conflict("The cluster's SSH key is not in the vault.", "Restore a newer backup.")
         })?;
         let target = Hop {
             host,
             port: SSH_PORT,
             user: "root".into(),
-            identity: Identity::Key { private_key: Secret::new(pair.private), passphrase: None },
+            identity,
             trusted: vec![key.clone()],
             if_untrusted: Some("Another machine may have its address. Refresh the cluster.".into()),
         };

@@ -52,7 +52,7 @@ impl Catalogue {
 
     async fn nodes(&self, grid: &Grid, filter: NodeFilter, limit: usize) -> Option<Arc<Vec<GridNode>>> {
         let key = format!("{} {filter:?} {limit}", grid.account.endpoints.proxy);
-        timeout(PATIENCE, self.nodes.get(key, grid.proxy.nodes(&filter, limit))).await.ok()?.ok()
+        timeout(PATIENCE, self.nodes.of(key).get(grid.proxy.nodes(&filter, limit))).await.ok()?.ok()
     }
 
     /// All pools share one list, so it has each node that can take a machine of any, and says of which.
@@ -83,7 +83,7 @@ impl Catalogue {
             Ok(names.into_iter().map(offer).collect())
         };
         let key = format!("{} {}", grid.account.endpoints.proxy, grid.twin.id);
-        timeout(PATIENCE, self.networks.get(key, fetch)).await.ok()?.ok().map(|names| names.to_vec())
+        timeout(PATIENCE, self.networks.of(key).get(fetch)).await.ok()?.ok().map(|names| names.to_vec())
     }
 }
 

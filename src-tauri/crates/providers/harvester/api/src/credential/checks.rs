@@ -4,8 +4,9 @@ use keelyard_model::{Error, ErrorCode, GuestRequest, Result};
 
 use super::guest::{Binding, CLOUD_PROVIDER, Guest, STORAGE, get_own};
 use super::token::AUTHORITY_MAP;
+use crate::object::Object;
 use crate::refusal::unless_forbidden;
-use crate::{Api, Right, is_label, kinds, object};
+use crate::{Api, Right, is_label, kinds};
 
 /// Kubernetes' lower limit. Its upper one, 2^32, is beyond what a request can hold.
 pub const MIN_LIFETIME_SECONDS: u32 = 600;
@@ -36,7 +37,7 @@ pub(super) fn lifetime(request: &GuestRequest) -> Result<()> {
 pub(super) async fn namespace(api: &Api, name: &str, field: &str) -> Result<()> {
     let fault = match unless_forbidden(api.get(kinds::NAMESPACE, "", name).await)? {
         Some(None) => "does not exist",
-        Some(Some(found)) if object::is_ending(&found) => "is being deleted",
+        Some(Some(found)) if found.is_going() => "is being deleted",
         _ => return Ok(()),
     };
     Err(Error::invalid(format!("The namespace {name} {fault}."), "Choose another, or create it.").at(field))

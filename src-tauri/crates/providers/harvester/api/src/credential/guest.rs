@@ -5,7 +5,8 @@ use keelyard_operations::GuestOrder;
 use serde_json::{Value, json};
 
 use super::Part;
-use crate::{Api, Kind, kinds, object};
+use crate::object::Object;
+use crate::{Api, Kind, kinds};
 
 /// On everything that is made for a credential, with its id.
 pub const GUEST_LABEL: &str = "keelyard/guest";
@@ -81,7 +82,7 @@ impl Guest<'_> {
         }
         if has_storage_mark(&account) != storage {
             let mark = json!({STORAGE_MARK: storage.then_some("true")});
-            let patch = json!({"metadata": {"uid": object::uid(&account), "annotations": mark}});
+            let patch = json!({"metadata": {"uid": account.uid(), "annotations": mark}});
             self.api.patch(kinds::SERVICE_ACCOUNT, self.namespace(), &self.account_name(), &patch).await?;
         }
         for &binding in self.wanted_bindings() {
@@ -95,7 +96,7 @@ impl Guest<'_> {
     pub async fn check_no_successor(&self) -> Result<()> {
         let (kind, name) = (kinds::SERVICE_ACCOUNT, self.account_name());
         let found = self.api.get(kind, self.namespace(), &name).await?;
-        if found.is_none_or(|it| is_own(self.order, &it) || object::label(&it, GUEST_LABEL).is_empty()) {
+        if found.is_none_or(|it| is_own(self.order, &it) || it.label(GUEST_LABEL).is_none()) {
             return Ok(());
         }
         Err(Error::conflict(
@@ -109,10 +110,8 @@ impl Guest<'_> {
 
     /// Finds ours or creates it. One of ours that no longer `fits` is replaced.
     pub async fn ensure(&self, kind: Kind, wanted: &Value, fits: impl Fn(&Value) -> bool) -> Result<Value> {
-        if let Some(found) =
-            get_own(&self.api, self.order, kind, self.namespace(), object::name(wanted)).await?
-        {
-            if fits(&found) && !object::is_ending(&found) {
+        if let Some(found) = get_own(&self.api, self.order, kind, self.namespace(), wanted.name()).await? {
+            if fits(&found) && !found.is_going() {
                 return Ok(found);
             }
             Part::of(kind, &found).remove(&self.api).await?;
@@ -126,11 +125,11 @@ pub(super) fn metadata(order: &GuestOrder, name: &str) -> Value {
 }
 
 pub(super) fn is_own(order: &GuestOrder, found: &Value) -> bool {
-    object::label(found, GUEST_LABEL) == order.id.as_str()
+    found.label(GUEST_LABEL) == Some(order.id.as_str())
 }
 
 pub(super) fn has_storage_mark(account: &Value) -> bool {
-    object::annotation(account, STORAGE_MARK) == "true"
+    account.annotation(STORAGE_MARK) == Some("true")
 }
 
 /// Refuses an object of that name that was not made for this order.
@@ -143,9 +142,9 @@ pub(super) async fn get_own(
 ) -> Result<Option<Value>> {
     match api.get(kind, namespace, name).await? {
         Some(found) if !is_own(order, &found) => {
-            let (owner, action) = match object::label(&found, GUEST_LABEL) {
-                "" => ("Keelyard did not make it", "remove it yourself if nothing uses it"),
-                _ => (
+            let (owner, action) = match found.label(GUEST_LABEL) {
+                None => ("Keelyard did not make it", "remove it yourself if nothing uses it"),
+                Some(_) => (
                     "it belongs to another credential",
                     "revoke that one. If it was forgotten, remove what it left yourself",
                 ),

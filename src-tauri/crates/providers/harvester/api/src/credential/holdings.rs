@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::guest::{CLOUD_PROVIDER, GUEST_LABEL, Guest, STORAGE, has_storage_mark, is_own};
 use super::token::SERIAL_LABEL;
-use crate::object::{self, text};
+use crate::object::Object;
 use crate::{Api, Kind, Propagation, kinds};
 
 const REMOVAL_LIMIT: Duration = Duration::from_secs(120);
@@ -57,11 +57,11 @@ impl Part {
     pub(super) fn of(kind: Kind, found: &Value) -> Self {
         Self {
             kind,
-            namespace: text(&found["metadata"]["namespace"]).into(),
-            name: object::name(found).into(),
-            uid: object::uid(found).into(),
-            serial: object::label(found, SERIAL_LABEL).parse().ok(),
-            is_sound: !object::is_ending(found),
+            namespace: found.namespace().into(),
+            name: found.name().into(),
+            uid: found.uid().into(),
+            serial: found.label(SERIAL_LABEL).and_then(|serial| serial.parse().ok()),
+            is_sound: !found.is_going(),
         }
     }
 
@@ -71,7 +71,7 @@ impl Part {
         let title = kind.title(namespace, name);
         let look = || async {
             Ok(match api.get(*kind, namespace, name).await? {
-                Some(found) if object::uid(&found) == uid => {
+                Some(found) if found.uid() == uid => {
                     Look::NotYet(format!("A finalizer still holds {title}."))
                 }
                 _ => Look::Done(()),

@@ -11,7 +11,7 @@ use keelyard_provider_kit::wait::{Look, poll};
 use serde_json::{Value, json};
 
 use super::guest::{Guest, get_own, metadata};
-use crate::object::{self, text};
+use crate::object::{Object, secret_value, text};
 use crate::refusal::unless_forbidden;
 use crate::{address, kinds};
 
@@ -82,19 +82,18 @@ impl Guest<'_> {
         wanted["metadata"]["labels"][SERIAL_LABEL] = self.order.serial.to_string().into();
         wanted["metadata"]["annotations"] = annotations;
         let fits = |found: &Value| {
-            found["type"] == of_type
-                && object::annotation(found, ACCOUNT_UID) == object::annotation(&wanted, ACCOUNT_UID)
+            found["type"] == of_type && found.annotation(ACCOUNT_UID) == wanted.annotation(ACCOUNT_UID)
         };
         self.ensure(kinds::SECRET, &wanted, fits).await
     }
 
     async fn lasting_token(&self, account: &Value) -> Result<Token> {
-        let annotations = json!({ACCOUNT_NAME: object::name(account), ACCOUNT_UID: object::uid(account)});
+        let annotations = json!({ACCOUNT_NAME: account.name(), ACCOUNT_UID: account.uid()});
         self.ensure_secret("kubernetes.io/service-account-token", annotations).await?;
         let (namespace, name) = (self.namespace(), self.token_name());
         let look = || async {
             let secret = get_own(&self.api, self.order, kinds::SECRET, namespace, &name).await?;
-            let value = |key| object::secret_value(secret.as_ref()?, key);
+            let value = |key| secret_value(secret.as_ref()?, key);
             Ok(match value("token").zip(value(AUTHORITY_KEY)) {
                 Some((value, authority)) => Look::Done(Token {
                     value,
@@ -111,7 +110,7 @@ impl Guest<'_> {
     /// Such a token cannot be deleted, but it is valid only while the Secret that it is bound to exists.
     async fn expiring_token(&self, seconds: u32, authority: String) -> Result<Token> {
         let anchor = self.ensure_secret("Opaque", json!({})).await?;
-        let (name, uid) = (object::name(&anchor), object::uid(&anchor));
+        let (name, uid) = (anchor.name(), anchor.uid());
         let bound = json!({"apiVersion": "v1", "kind": "Secret", "name": name, "uid": uid});
         let spec = json!({"expirationSeconds": seconds, "boundObjectRef": bound});
         let answer = self.api.request_token(self.namespace(), &self.account_name(), spec).await?;

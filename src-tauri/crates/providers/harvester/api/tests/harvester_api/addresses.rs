@@ -2,8 +2,9 @@
 //! these is ever dialled.
 
 use http::StatusCode;
+use keelyard_access::is_same_server;
 use keelyard_clouds::harvester::User;
-use keelyard_harvester_api::Credentials;
+use keelyard_harvester_api::{Credentials, platform_addresses};
 use keelyard_model::{Result, Secret};
 use keelyard_operations::{GuestOrder, Issuer};
 use serde_json::json;
@@ -106,4 +107,34 @@ async fn a_tls_front_is_told_by_the_tokens_own_authority() {
 
     order.account = account(&PROXY.kubeconfig(User::Admin).replace(&PROXY.url(), direct));
     assert_eq!(issuer.issue(&order).await.unwrap().grant.server, "https://127.0.0.1:6443");
+}
+
+#[test]
+fn a_platform_is_known_at_its_own_address_and_behind_rancher() {
+    let is_known = |server: &str, direct: &str, connected: &str| {
+        let kubeconfig = json!({
+            "clusters": [{"name": "c", "cluster": {"server": server}}],
+            "users": [{"name": "u", "user": {"token": "t"}}],
+            "contexts": [{"name": "x", "context": {"cluster": "c", "user": "u"}}],
+        });
+        let mut fields = account(&kubeconfig.to_string());
+        fields.insert("address".into(), Secret::new(direct));
+        platform_addresses(&fields).iter().any(|known| is_same_server(known, connected))
+    };
+    let (own, embedded) = ("https://192.0.2.10:6443", "https://192.0.2.10/k8s/clusters/local");
+    let proxied = "https://rancher.example/k8s/clusters/c-1";
+    for (server, direct, connected, expected) in [
+        (own, "", "https://192.0.2.10:6443/", true),
+        (own, "", embedded, true),
+        (embedded, "", own, true),
+        (proxied, "", "https://RANCHER.example:443/k8s/clusters/c-1", true),
+        (proxied, "192.0.2.10", own, true),
+        (proxied, "192.0.2.10", embedded, true),
+        (own, "", "https://192.0.2.11:6443", false),
+        (proxied, "", "https://rancher.example/k8s/clusters/c-2", false),
+        (proxied, "", "https://rancher.example/k8s/clusters/local", false),
+        (proxied, "", "https://rancher.example:6443", false),
+    ] {
+        assert_eq!(is_known(server, direct, connected), expected, "{server} {direct} {connected}");
+    }
 }

@@ -8,7 +8,7 @@ mod ticket;
 use std::time::Duration;
 
 use keelyard_model::{Error, Result};
-use keelyard_provider_kit::wait::back_off;
+use keelyard_provider_kit::retry::back_off;
 use serde_json::json;
 use subxt::config::DefaultExtrinsicParamsBuilder;
 use subxt::utils::{AccountId32, H256, MultiSignature};

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use keelyard_k3s::Kube;
-use keelyard_k3s::wait::{not_yet, until, within};
 use keelyard_model::{Error, ErrorCode, Question, Result};
 use keelyard_operations::{StepContext, Subject};
+use keelyard_provider_kit::wait::{not_yet, until, within};
 
 use crate::Links;
 use crate::ledger::Ledger;

@@ -12,9 +12,9 @@ mod sending;
 
 use std::time::Duration;
 
-use keelyard_k3s::wait::{not_yet, until};
 use keelyard_model::{Error, Result, Step};
 use keelyard_operations::{StepContext, Subject};
+use keelyard_provider_kit::wait::{not_yet, until};
 use keelyard_tfchain::{Block, Call, Done, Outcome};
 use keelyard_zos::DeploymentData;
 use serde::Deserialize;

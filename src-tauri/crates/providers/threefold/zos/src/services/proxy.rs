@@ -6,6 +6,7 @@ use std::sync::Arc;
 use http::{Method, StatusCode};
 use keelyard_model::{Error, Result};
 use keelyard_provider_kit::Transport;
+use keelyard_provider_kit::paging::{Page, all_pages};
 use serde_json::Value;
 use url::form_urlencoded::Serializer;
 
@@ -129,23 +130,24 @@ impl GridProxy {
 
     /// A list can shift between its pages, so an entry may come twice.
     async fn list(&self, query: &str, enough: usize) -> Result<Vec<Value>> {
-        let mut all = Vec::new();
-        for page in 1..=MAX_PAGES {
-            let entries = match self.get(&format!("{query}&size={PAGE_SIZE}&page={page}")).await? {
+        let too_many = || {
+            let message = format!(
+                "{SERVICE} lists more than {} entries, too many for Keelyard.",
+                PAGE_SIZE * MAX_PAGES
+            );
+            Error::conflict(message, "Check its address in the account, or use a twin with fewer contracts.")
+        };
+        all_pages(MAX_PAGES, too_many, |place| async move {
+            let entries = match self.get(&format!("{query}&size={PAGE_SIZE}&page={}", place.number)).await? {
                 Some(Value::Array(entries)) => entries,
                 Some(Value::Null) => Vec::new(),
                 Some(_) => return Err(unexpected(SERVICE, StatusCode::OK)),
                 None => return Err(unexpected(SERVICE, StatusCode::NOT_FOUND)),
             };
-            let is_last = entries.len() < PAGE_SIZE;
-            all.extend(entries);
-            if is_last || all.len() >= enough {
-                return Ok(all);
-            }
-        }
-        let message =
-            format!("{SERVICE} lists more than {} entries, too many for Keelyard.", PAGE_SIZE * MAX_PAGES);
-        Err(Error::conflict(message, "Check its address in the account, or use a twin with fewer contracts."))
+            let is_last = entries.len() < PAGE_SIZE || place.items_before + entries.len() >= enough;
+            Ok(Page::numbered(&place, entries, is_last))
+        })
+        .await
     }
 
     async fn get(&self, path: &str) -> Result<Option<Value>> {
