@@ -1,13 +1,13 @@
 //! `keelyard get` and `keelyard kinds`.
 
 use keelyard_app::{Interaction, Listing, Scope};
-use keelyard_model::{ClusterId, Error, ErrorCode, Kind, RowOrder, Table};
+use keelyard_model::{ClusterId, Error, Kind, RowOrder, Table};
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value};
 
 use crate::arguments::Format;
 use crate::output::{Aligner, Spool, note, table};
-use crate::{Cli, Failure, Outcome};
+use crate::{Cli, Outcome};
 
 #[derive(clap::Subcommand)]
 pub enum TableCommand {
@@ -61,28 +61,10 @@ impl Cli {
             sort: sort.map(|column| RowOrder { column, descending }),
         };
         let id = self.unlocked_cluster(&name).await?.id;
-        let is_text = matches!(self.out.0, Format::Text);
-        let print = async || match is_text {
-            true => self.print_as_it_arrives(&id, &listing).await,
-            false => self.print_whole(&id, &listing).await,
-        };
-        let prints_last = !is_text || listing.sort.is_some();
-        match print().await {
-            // The server has compacted the version that the earlier pages came from.
-            Err(Failure::Failed(error)) if error.code == ErrorCode::Conflict && prints_last => print().await,
-            outcome => outcome,
+        if matches!(self.out.0, Format::Text) {
+            return self.print_as_it_arrives(&id, &listing).await;
         }
-    }
-
-    async fn print_whole(&self, id: &ClusterId, listing: &Listing) -> Outcome {
-        let mut whole = Table::default();
-        let add = |part: Table| {
-            whole.columns = part.columns;
-            whole.rows.extend(part.rows);
-            Ok(())
-        };
-        self.app.table_in_parts(id, listing, Interaction::Terminal, add).await?;
-        self.out.show(&Objects(whole), Vec::new)
+        self.out.show(&Objects(self.app.whole_table(&id, &listing, Interaction::Terminal).await?), Vec::new)
     }
 
     async fn print_as_it_arrives(&self, id: &ClusterId, listing: &Listing) -> Outcome {

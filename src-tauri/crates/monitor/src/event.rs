@@ -1,4 +1,4 @@
-//! One line of a watch.
+//! The lines of a watch, each an event.
 
 use keelyard_model::{Error, ErrorCode, Result, text};
 use serde::Deserialize;
@@ -12,6 +12,35 @@ pub struct Event<'a> {
     pub kind: &'a str,
     #[serde(borrow)]
     pub object: &'a RawValue,
+}
+
+/// Holds the part of a line that has come so far.
+#[derive(Default)]
+pub struct Events(Vec<u8>);
+
+impl Events {
+    /// Gives `apply` each event that `chunk` completes, until that returns something.
+    pub fn read<T>(
+        &mut self,
+        chunk: &[u8],
+        mut apply: impl FnMut(Event) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        let line = &mut self.0;
+        for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
+            line.extend_from_slice(piece);
+            if line.len() > read::MAX_VALUE_BYTES {
+                return Err(read::unexpected("a watch event has no end"));
+            }
+            if line.ends_with(b"\n") {
+                let end = if line.trim_ascii().is_empty() { None } else { apply(parse(line)?)? };
+                line.clear();
+                if end.is_some() {
+                    return Ok(end);
+                }
+            }
+        }
+        Ok(None)
+    }
 }
 
 #[derive(Default, Deserialize)]

@@ -10,8 +10,8 @@ use tokio::sync::{Notify, watch};
 use tokio::time::{Instant, timeout_at};
 
 use crate::backoff::{Backoff, FIRST_RECHECK, RARELY, pause};
-use crate::event::{self, Event, parse};
-use crate::read::{self, JSON, List, Position};
+use crate::event::{self, Event, Events, parse};
+use crate::read::{self, JSON, Position};
 use crate::view::{Reading, View, needs_the_user};
 
 /// Short, because only a watch's overdue end reveals a connection that died in silence.
@@ -23,7 +23,6 @@ const SHORTEST_SOUND_WATCH: Duration = Duration::from_secs(2);
 const PATIENCE: Duration = Duration::from_secs(10);
 const MAX_BACKOFF: Duration = Duration::from_secs(30);
 const POLL_PERIOD: Duration = Duration::from_secs(30);
-const MAX_EVENT_BYTES: usize = 32 << 20;
 
 /// Compact rows for one kind of object.
 pub trait Store: Default {
@@ -38,12 +37,7 @@ pub trait Store: Default {
 
 /// Reads all objects once. Also gives the resource version to watch from.
 pub async fn list<S: Store>(connection: &Connection, path: &str) -> Result<(S, String)> {
-    let add = |store: &mut S, page: List<S::Object>| {
-        for object in page.items {
-            store.put(object);
-        }
-    };
-    read::fold_pages(connection, path, JSON, add).await
+    read::fold_pages(connection, path, |store: &mut S, object| _ = store.put(object)).await
 }
 
 pub struct Feed<'a, S> {
@@ -143,7 +137,7 @@ impl<S: Store> Feed<'_, S> {
         };
         let opened = Instant::now();
         let deadline = opened + Duration::from_secs(seconds) + WATCH_GRACE;
-        let mut line = Vec::new();
+        let mut events = Events::default();
         loop {
             let chunk = timeout_at(deadline, response.chunk()).await;
             // Proxies cut quiet connections; a watch that stood for a while was no failure.
@@ -159,26 +153,13 @@ impl<S: Store> Feed<'_, S> {
                     Err(read::unexpected("a watch ends at once"))
                 };
             };
-            for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
-                line.extend_from_slice(piece);
-                if line.len() > MAX_EVENT_BYTES {
-                    return Err(read::unexpected("a watch event has no end"));
-                }
-                if line.ends_with(b"\n") {
-                    if let Some(end) = self.apply(&line, version)? {
-                        return Ok(end);
-                    }
-                    line.clear();
-                }
+            if let Some(end) = events.read(&chunk, |event| self.apply(event, version))? {
+                return Ok(end);
             }
         }
     }
 
-    fn apply(&self, line: &[u8], version: &mut String) -> Result<Option<WatchEnd>> {
-        if line.trim_ascii().is_empty() {
-            return Ok(None);
-        }
-        let event: Event = parse(line)?;
+    fn apply(&self, event: Event, version: &mut String) -> Result<Option<WatchEnd>> {
         let object = event.object.get().as_bytes();
         match event.kind {
             "ADDED" | "MODIFIED" => self.change(S::put, parse(object)?),

@@ -1,4 +1,4 @@
-//! Live views of a cluster: [`watch`] follows one, [`status_now`] and [`table`] ask once.
+//! Live views of a cluster: [`watch`] follows one, [`snapshot_now`] and [`table`] ask once.
 
 mod backoff;
 mod cells;
@@ -28,9 +28,9 @@ mod view;
 pub use discovery::{kinds, object_named};
 pub use live::watch;
 pub use namespace::create_namespace;
-pub use once::{nodes_now, snapshot_now, status_now};
+pub use once::{nodes_now, snapshot_now};
 pub use sleep::woken;
-pub use table::{Listing, Scope, table, table_in_parts};
+pub use table::{Listing, Scope, table, table_in_parts, whole_table};
 pub use tables::*;
 pub use troubles::{Trouble, TroubledObject};
 pub use view::Snapshot;

@@ -17,11 +17,6 @@ const LIST_DEADLINE: Duration = Duration::from_secs(60);
 const METRICS_GRACE: Duration = Duration::from_secs(2);
 
 /// Asks now. Never fails and never hangs: what went wrong is in the status.
-pub async fn status_now(connection: &Connection) -> ClusterStatus {
-    snapshot_now(connection).await.status
-}
-
-/// As [`status_now`], with the nodes and the troubles.
 pub async fn snapshot_now(connection: &Connection) -> Snapshot {
     let server = match probe(connection, &Server::default()).await {
         Ok(server) => server,

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use http::header;
 use keelyard_access::Connection;
+use keelyard_access::paging::Trail;
 use keelyard_model::{Error, ErrorCode, Result};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -13,8 +14,11 @@ use url::form_urlencoded;
 use crate::object::nullable;
 
 pub const JSON: &str = "application/json";
+/// Of one object or event.
+pub const MAX_VALUE_BYTES: usize = 32 << 20;
 
 const PAGE_SIZE: usize = 500;
+const MAX_PAGES: usize = 10_000;
 
 /// Text as one segment of a path, or one value of a query.
 pub fn escape(part: &str) -> String {
@@ -60,9 +64,30 @@ pub struct Position {
     pub next_page: String,
 }
 
-/// One page of a list, or of a table of one.
-pub trait Page: DeserializeOwned {
-    fn position(&self) -> &Position;
+/// Keeps a list from going round in circles, or on for ever.
+pub struct Paging(Trail);
+
+impl Default for Paging {
+    fn default() -> Self {
+        Self(Trail::up_to(MAX_PAGES))
+    }
+}
+
+impl Paging {
+    /// The address of the page that `token` leads to, or of the first if that is empty.
+    pub fn turn(&mut self, path: &str, size: usize, token: &str) -> Result<String> {
+        let first = with_query(path, &format!("limit={size}"));
+        match token {
+            "" => Ok(first),
+            _ if self.0.follow(token) => Ok(format!("{first}&continue={}", escape(token))),
+            _ => Err(unexpected("it offers the same page again, or pages without end")),
+        }
+    }
+}
+
+/// The server has compacted the version that the earlier pages came from. Such a list is begun anew, once.
+pub fn has_expired(error: &Error) -> bool {
+    error.code == ErrorCode::Conflict
 }
 
 #[derive(Deserialize)]
@@ -74,42 +99,27 @@ pub struct List<T> {
     pub items: Vec<T>,
 }
 
-impl<T: DeserializeOwned> Page for List<T> {
-    fn position(&self) -> &Position {
-        &self.metadata
-    }
-}
-
 /// Folds a list page by page, so that only one page is in memory. Also gives its resource version.
-pub async fn fold_pages<P: Page, T: Default>(
+pub async fn fold_pages<O: DeserializeOwned, T: Default>(
     connection: &Connection,
     path: &str,
-    accept: &str,
-    mut add: impl FnMut(&mut T, P),
+    mut add: impl FnMut(&mut T, O),
 ) -> Result<(T, String)> {
-    let first_page = with_query(path, &format!("limit={PAGE_SIZE}"));
-    let mut path = first_page.clone();
-    let mut folded = T::default();
+    let (mut paging, mut token, mut folded) = (Paging::default(), String::new(), T::default());
     let mut may_restart = true;
     loop {
-        let page: P = match get(connection, &path, accept).await {
-            // The server has compacted the version that the earlier pages came from.
-            Err(error) if error.code == ErrorCode::Conflict && may_restart => {
-                (path, folded, may_restart) = (first_page.clone(), T::default(), false);
+        let page: List<O> = match get(connection, &paging.turn(path, PAGE_SIZE, &token)?, JSON).await {
+            Err(error) if has_expired(&error) && may_restart => {
+                (paging, token, folded) = Default::default();
+                may_restart = false;
                 continue;
             }
             page => page?,
         };
-        let Position { resource_version, next_page } = page.position();
-        let last_version = next_page.is_empty().then(|| resource_version.clone());
-        let next_path = format!("{first_page}&continue={}", escape(next_page));
-        add(&mut folded, page);
-        if let Some(version) = last_version {
-            return Ok((folded, version));
+        page.items.into_iter().for_each(|object| add(&mut folded, object));
+        token = page.metadata.next_page;
+        if token.is_empty() {
+            return Ok((folded, page.metadata.resource_version));
         }
-        if next_path == path {
-            return Err(unexpected("it offers the same page again and again"));
-        }
-        path = next_path;
     }
 }

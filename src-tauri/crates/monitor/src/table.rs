@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use keelyard_access::Connection;
-use keelyard_model::{Error, ErrorCode, Result, RowOrder, Table, text};
+use keelyard_model::{Error, Result, RowOrder, Table, text};
 
 use crate::tables::columns::Columns;
 use crate::tables::layout::Layout;
@@ -36,26 +36,33 @@ pub struct Listing {
 /// All rows, in the default columns.
 pub async fn table(connection: &Connection, kind: &str, scope: Scope) -> Result<Table> {
     let listing = Listing { kind: kind.into(), scope, labels: String::new(), wide: false, sort: None };
-    let read = || async {
-        let mut whole = Table::default();
-        let add = |part: Table| {
-            whole.columns = part.columns;
-            whole.rows.extend(part.rows);
-            Ok(())
-        };
-        table_in_parts(connection, &listing, add).await.map(|()| whole)
+    whole_table(connection, &listing).await
+}
+
+pub async fn whole_table(connection: &Connection, listing: &Listing) -> Result<Table> {
+    let mut whole = Table::default();
+    let add = |part: Table| {
+        whole.columns = part.columns;
+        whole.rows.extend(part.rows);
+        Ok(())
     };
-    match read().await {
-        // The server has compacted the version that the earlier pages came from.
-        Err(error) if error.code == ErrorCode::Conflict => read().await,
-        outcome => outcome,
-    }
+    read_parts(connection, listing, true, add).await.map(|()| whole)
 }
 
 /// Hands on the rows as they arrive or, if they are to be sorted, at the end. An error of `take` ends it.
 pub async fn table_in_parts(
     connection: &Connection,
     listing: &Listing,
+    take: impl FnMut(Table) -> Result<()> + Send,
+) -> Result<()> {
+    read_parts(connection, listing, listing.sort.is_some(), take).await
+}
+
+/// Only a list whose rows are handed on `at_the_end` can be begun anew when its pages expire.
+async fn read_parts(
+    connection: &Connection,
+    listing: &Listing,
+    at_the_end: bool,
     mut take: impl FnMut(Table) -> Result<()> + Send,
 ) -> Result<()> {
     Selector::parse(&listing.labels)?;
@@ -74,20 +81,28 @@ pub async fn table_in_parts(
     }
 
     let layout = |columns: &Columns| Layout::new(&[("", Some(columns))], with_namespace, listing.wide);
-    let mut hand_on = |layout: &Layout, rows: &[Row]| {
+    let part = |layout: &Layout, rows: &[Row]| {
         let now = clock::now();
-        take(Table {
-            columns: layout.titles(),
-            rows: rows.iter().map(|row| layout.cells(0, row, now)).collect(),
-        })
+        Table { columns: layout.titles(), rows: rows.iter().map(|row| layout.cells(0, row, now)).collect() }
     };
-    let mut held = Vec::new();
-    let mut sink = |columns: &Arc<Columns>, rows: Vec<Row>| match &listing.sort {
-        Some(order) => sort_column(&layout(columns), order).map(|_| held.extend(rows)),
-        None => hand_on(&layout(columns), &rows),
+    let mut may_restart = at_the_end;
+    let (columns, mut held, parts) = loop {
+        let (mut held, mut parts) = (Vec::new(), Vec::new());
+        let mut sink = |columns: &Arc<Columns>, rows: Vec<Row>| match &listing.sort {
+            Some(order) => sort_column(&layout(columns), order).map(|_| held.extend(rows)),
+            None if at_the_end => {
+                parts.push(part(&layout(columns), &rows));
+                Ok(())
+            }
+            None => take(part(&layout(columns), &rows)),
+        };
+        let listed = list::list(connection, &path, &mut Packer::default(), &mut sink).await;
+        match listed {
+            Err(error) if read::has_expired(&error) && may_restart => may_restart = false,
+            listed => break (listed?.0, held, parts),
+        }
     };
-    let (columns, _) = list::list(connection, &path, &mut Packer::default(), &mut sink).await?;
-    let Some(order) = &listing.sort else { return Ok(()) };
+    let Some(order) = &listing.sort else { return parts.into_iter().try_for_each(take) };
 
     let (layout, now) = (layout(&columns), clock::now());
     let column = sort_column(&layout, order)?;
@@ -96,7 +111,7 @@ pub async fn table_in_parts(
     } else {
         held.sort_by_cached_key(|row| layout.key(column, 0, row, now));
     }
-    held.chunks(SORTED_PART).try_for_each(|rows| hand_on(&layout, rows))
+    held.chunks(SORTED_PART).try_for_each(|rows| take(part(&layout, rows)))
 }
 
 fn sort_column(layout: &Layout, order: &RowOrder) -> Result<usize> {

@@ -67,6 +67,17 @@ impl App {
         self.ask(cluster, Purpose::Asked(Interaction::Terminal), question).await
     }
 
+    pub async fn whole_table(
+        &self,
+        id: &ClusterId,
+        listing: &Listing,
+        interaction: Interaction,
+    ) -> Result<Table> {
+        self.follow_referenced_files(id).await?;
+        let question = |connection| async move { keelyard_monitor::whole_table(&connection, listing).await };
+        self.ask(id, purpose(interaction), question).await
+    }
+
     /// Hands on the rows as they arrive. An error of `take` ends it.
     pub async fn table_in_parts(
         &self,

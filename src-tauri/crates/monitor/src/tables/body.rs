@@ -7,10 +7,9 @@ use keelyard_model::Result;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::read;
+use crate::read::{self, MAX_VALUE_BYTES};
 
 const SILENCE: Duration = Duration::from_secs(15);
-pub const MAX_VALUE_BYTES: usize = 32 << 20;
 
 pub struct Body {
     response: Response,

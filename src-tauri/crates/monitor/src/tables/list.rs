@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use http::{HeaderValue, header};
-use keelyard_access::{Connection, Response};
+use keelyard_access::{Connection, Response, is_loopback};
 use keelyard_model::{Error, Result, text};
 use serde::de::IgnoredAny;
-use url::{Host, Url};
+use url::Url;
 
 use super::body::{Body, leading};
 use super::clock;
@@ -16,7 +16,7 @@ use super::columns::{Columns, Definition};
 use super::row::{Object, Packer, Row, Sent};
 use crate::discovery::Resource;
 use crate::namespace;
-use crate::read::{self, Position};
+use crate::read::{self, Paging, Position};
 
 const AS_TABLE: &str = "application/json;as=Table;v=v1;g=meta.k8s.io,\
                         application/json;as=Table;v=v1beta1;g=meta.k8s.io,application/json";
@@ -46,18 +46,10 @@ pub fn path(resource: &Resource, namespace: Option<&str>) -> Result<String> {
 pub async fn ask(connection: &Connection, path: &str) -> Result<Response> {
     let mut request = read::request(path, AS_TABLE)?;
     // Compressing costs the server more time than it saves where there is no network.
-    if is_loopback(&connection.kubeconfig().endpoint().server) {
+    if Url::parse(&connection.kubeconfig().endpoint().server).is_ok_and(|url| is_loopback(&url)) {
         request.headers_mut().insert(header::ACCEPT_ENCODING, HeaderValue::from_static("identity"));
     }
     connection.send(request).await
-}
-
-fn is_loopback(server: &str) -> bool {
-    Url::parse(server).is_ok_and(|url| match url.host() {
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        host => host == Some(Host::Domain("localhost")),
-    })
 }
 
 /// Gives the columns, and the resource version to watch from.
@@ -67,11 +59,12 @@ pub async fn list(
     packer: &mut Packer,
     sink: Sink<'_>,
 ) -> Result<(Arc<Columns>, String)> {
-    let mut page = Page::open(connection, path, BATCH, String::new()).await?;
+    let mut paging = Paging::default();
+    let mut page = Page::open(connection, paging.turn(path, BATCH, "")?, BATCH).await?;
     let columns = Arc::new(Columns::new(&page.definitions));
     loop {
-        let following = page.following()?;
-        let open = |(size, token)| Page::open(connection, path, size, token);
+        let following = page.following(path, &mut paging)?;
+        let open = |(address, size)| Page::open(connection, address, size);
         let early = async {
             match following {
                 Some(following) => open(following).await.map(Some),
@@ -80,7 +73,7 @@ pub async fn list(
         };
         let (next, ()) = tokio::try_join!(early, page.read_rows(&columns, packer, sink))?;
         // A plain list may name its next page after its items.
-        let late = page.following()?;
+        let late = if next.is_none() { page.following(path, &mut paging)? } else { None };
         page.body.finish().await;
         page = match (next, late) {
             (Some(next), _) => next,
@@ -92,7 +85,6 @@ pub async fn list(
 
 struct Page {
     body: Body,
-    token: String,
     next_size: usize,
     sent_at: i64,
     position: Position,
@@ -109,16 +101,11 @@ enum Place {
 
 impl Page {
     /// Reads as far as the first row.
-    async fn open(connection: &Connection, path: &str, size: usize, token: String) -> Result<Self> {
-        let mut path = read::with_query(path, &format!("limit={size}"));
-        if !token.is_empty() {
-            path += &format!("&continue={}", read::escape(&token));
-        }
+    async fn open(connection: &Connection, address: String, size: usize) -> Result<Self> {
         let asked = Instant::now();
-        let body = Body::new(ask(connection, &path).await?);
+        let body = Body::new(ask(connection, &address).await?);
         let mut page = Self {
             body,
-            token,
             next_size: if asked.elapsed() < QUICK_PAGE { (size * 4).min(LARGEST_PAGE) } else { size },
             sent_at: clock::now(),
             position: Position::default(),
@@ -130,12 +117,11 @@ impl Page {
         Ok(page)
     }
 
-    /// The size and the token of the next page.
-    fn following(&self) -> Result<Option<(usize, String)>> {
-        match &self.position.next_page {
-            token if token.is_empty() => Ok(None),
-            token if *token == self.token => Err(read::unexpected("it offers the same page again and again")),
-            token => Ok(Some((self.next_size, token.clone()))),
+    /// The address and the size of the next page.
+    fn following(&self, path: &str, paging: &mut Paging) -> Result<Option<(String, usize)>> {
+        match self.position.next_page.as_str() {
+            "" => Ok(None),
+            token => Ok(Some((paging.turn(path, self.next_size, token)?, self.next_size))),
         }
     }
 

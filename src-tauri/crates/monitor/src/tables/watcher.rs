@@ -8,14 +8,13 @@ use keelyard_model::{Error, ErrorCode, Result};
 use serde::Deserialize;
 use tokio::time::{Instant, timeout_at};
 
-use super::body::MAX_VALUE_BYTES;
 use super::clock;
 use super::columns::{Columns, Definition};
 use super::row::{Object, Packer, Sent};
 use super::source::Source;
-use crate::event::{self, Event, parse};
+use crate::event::{self, Event, Events, parse};
 use crate::object::nullable;
-use crate::read::{self, Position};
+use crate::read::Position;
 
 const WATCH_GRACE: Duration = Duration::from_secs(4);
 /// A watch that ends sooner is not renewed at once, so that no server can make us spin.
@@ -40,22 +39,13 @@ impl Watcher<'_> {
     /// `None` if the next watch can go on where this one ended.
     pub async fn read(&mut self, mut response: Response, length: Duration) -> Result<Option<End>> {
         let opened = Instant::now();
-        let mut line = Vec::new();
+        let mut events = Events::default();
         loop {
             let deadline = (opened + length).max(Instant::now()) + WATCH_GRACE;
             let chunk = timeout_at(deadline, response.chunk()).await.map_err(|_| silent())??;
             let Some(chunk) = chunk else { break };
-            for piece in chunk.split_inclusive(|byte| *byte == b'\n') {
-                line.extend_from_slice(piece);
-                if line.len() > MAX_VALUE_BYTES {
-                    return Err(read::unexpected("a watch event has no end"));
-                }
-                if line.ends_with(b"\n") {
-                    if let Some(end) = self.apply(&line)? {
-                        return Ok(Some(end));
-                    }
-                    line.clear();
-                }
+            if let Some(end) = events.read(&chunk, |event| self.apply(event))? {
+                return Ok(Some(end));
             }
             self.source.confirm();
         }
@@ -66,11 +56,7 @@ impl Watcher<'_> {
         Ok(None)
     }
 
-    fn apply(&mut self, line: &[u8]) -> Result<Option<End>> {
-        if line.trim_ascii().is_empty() {
-            return Ok(None);
-        }
-        let event: Event = parse(line)?;
+    fn apply(&mut self, event: Event) -> Result<Option<End>> {
         let object = event.object.get().as_bytes();
         if event.kind == "ERROR" {
             return event::expiry(object).map(|()| Some(End::Outdated));

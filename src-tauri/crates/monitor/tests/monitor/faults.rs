@@ -86,6 +86,8 @@ fn a_list_starts_again_when_its_pages_expire() {
 
     fake.on(NODES, [page("a", "for ever")]);
     assert!(status(&fake.connection()).reason.unwrap().contains("the same page"));
+    fake.on(NODES, [page("a", "x"), page("b", "y"), page("c", "x"), page("d", "")]);
+    assert!(status(&fake.connection()).reason.unwrap().contains("the same page"));
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 
 use keelyard_access::{Connection, Kubeconfig, load_text};
 use keelyard_model::{ClusterStatus, Node, Usage};
-use keelyard_monitor::{Snapshot, status_now, watch};
+use keelyard_monitor::{Snapshot, snapshot_now, watch};
 use keelyard_testbed::{ControlPlane, eventually};
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
@@ -37,7 +37,7 @@ pub fn admin(plane: &ControlPlane) -> Connection {
 
 pub fn status(connection: &Connection) -> ClusterStatus {
     let connection = connection.clone();
-    run(async move { status_now(&connection).await })
+    run(async move { snapshot_now(&connection).await.status })
 }
 
 /// Capacity, allocatable, requested and used.

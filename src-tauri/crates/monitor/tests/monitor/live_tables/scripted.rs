@@ -2,11 +2,14 @@
 
 use std::time::Duration;
 
-use keelyard_model::{ErrorCode, Freshness, RowQuery, TableSlice, Timestamp};
+use keelyard_model::{ErrorCode, Freshness, RowOrder, RowQuery, Table, TableSlice, Timestamp};
+use keelyard_monitor::{Listing, Scope, table_in_parts};
 use serde_json::{Value, json};
 
 use super::{Followed, all, column, sorted};
 use crate::fake::{Fake, PODS, Reply, list, refusal};
+use crate::support::run;
+use crate::tables::get;
 
 const POD_WATCH: &str = "/api/v1/pods?watch";
 
@@ -69,6 +72,53 @@ fn the_first_page_shows_while_the_next_is_awaited() {
     let fake = server([Reply::Json(200, first), Reply::Silence]);
     let table = Followed::start([fake.connection()], "pods", None);
     assert_eq!(table.until("a row", |slice| slice.total == 1).sources[0].freshness, Freshness::Loading);
+}
+
+fn page_before(next: &str, name: &str) -> Reply {
+    let mut page = table_of(&["Name"], &[&[name]]);
+    page["metadata"]["continue"] = json!(next);
+    Reply::Json(200, page)
+}
+
+/// The names that are handed on, and how the list ends.
+fn read_in_parts(fake: &Fake, is_sorted: bool) -> (Vec<String>, Result<(), ErrorCode>) {
+    let sort = is_sorted.then(|| RowOrder { column: "NAME".into(), descending: false });
+    let listing =
+        Listing { kind: "pods".into(), scope: Scope::All, labels: String::new(), wide: false, sort };
+    let connection = fake.connection();
+    run(async move {
+        let mut names = Vec::new();
+        let take = |part: Table| {
+            names.extend(part.rows.into_iter().map(|row| row[1].clone()));
+            Ok(())
+        };
+        let end = table_in_parts(&connection, &listing, take).await;
+        (names, end.map_err(|error| error.code))
+    })
+}
+
+#[test]
+fn expired_pages_start_a_table_again_once_unless_rows_were_handed_on() {
+    let expiring =
+        || server([page_before("x", "old"), refusal(410), page_before("x", "b"), page_before("", "a")]);
+    let (whole, sorted) = (expiring(), expiring());
+    assert_eq!(get(&whole.connection(), "pods", Scope::All).unwrap().rows, [["n", "b"], ["n", "a"]]);
+    assert_eq!(read_in_parts(&sorted, true), (vec!["a".into(), "b".into()], Ok(())));
+
+    let streamed = expiring();
+    assert_eq!(
+        (read_in_parts(&streamed, false).1, streamed.asked(PODS).len()),
+        (Err(ErrorCode::Conflict), 2)
+    );
+    let never = server([refusal(410)]);
+    assert_eq!((read_in_parts(&never, true).1, never.asked(PODS).len()), (Err(ErrorCode::Conflict), 2));
+}
+
+#[test]
+fn pages_that_go_round_in_a_circle_end_the_table() {
+    let fake =
+        server([page_before("x", "a"), page_before("y", "b"), page_before("x", "c"), page_before("", "d")]);
+    assert_eq!(read_in_parts(&fake, true), (vec![], Err(ErrorCode::Unavailable)));
 }
 
 #[test]
