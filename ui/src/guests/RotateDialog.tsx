@@ -33,7 +33,7 @@ export function RotateDialog({ credential, onClose }: GuestProps) {
       </p>
       <Notice tone="warn" title="The old token stops working at once.">
         {delivery
-          ? `Its manager then restarts Kubernetes on the nodes of ${guest}. Until its cloud provider and storage driver have restarted too, it cannot manage its load balancers and volumes.`
+          ? `The manager of ${guest} then restarts Kubernetes on its nodes. Until the cloud provider and storage driver have restarted too, ${guest} cannot manage its load balancers and volumes.`
           : `Until ${guest} has the new kubeconfig, it cannot manage its load balancers and volumes.`}
       </Notice>
       <ErrorNotice error={rotate.error} />

@@ -18,10 +18,15 @@ export function ResourceList({ title, resources, prices, isUnbilled }: Props) {
   const total = formatTotal(billed.map(priceOf));
   const share =
     billed.length > 0 && billed.length < resources.length && `${billed.length} of ${resources.length} billed`;
-  const cost = total ? `${total} a month` : prices && billed.length > 0 && NO_PRICE.toLowerCase();
-  const note = [share, cost].filter(Boolean).join(", ");
+  // Alone after "Will be lost", an amount would read as money that is lost.
+  const cost = total
+    ? `${share ? "" : "billed at "}${total} a month`
+    : prices && billed.length > 0 && NO_PRICE.toLowerCase();
+  // A long list scrolls, and may look complete where it is cut.
+  const count = resources.length > 5 && `${resources.length} in all`;
+  const note = (isUnbilled ? [count] : [share || count, cost]).filter(Boolean).join(", ");
   return (
-    <Section title={title} note={!isUnbilled && capitalised(note)}>
+    <Section title={title} note={capitalised(note)}>
       <ul ref={scrollsByKeyboard} className="card divided rows resource-list" aria-label={title}>
         {[...billed, ...resources.filter((resource) => !resource.billed)].map((resource) => {
           const { kind, id, name } = resource;
