@@ -16,7 +16,7 @@ import type { ReactNode } from "react";
 import { healthLook, Name, State, Tag } from "../components/Badges";
 import { Spinner } from "../components/Button";
 import { Logo } from "../components/Logo";
-import { ALL_CLUSTERS, type Cluster, useReply, useStatus } from "../ipc";
+import { ALL_CLUSTERS, type Cluster, type ClusterId, useReply, useStatus } from "../ipc";
 import { displayName, formatNumber } from "../lib/format";
 import { isActive, needsUser } from "../operations/states";
 import { navigate, type Route, useRoute } from "./navigation";
@@ -91,10 +91,17 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
   );
 }
 
+/** Editing borrows the screen that creates, but belongs to the cluster. */
+function clusterOf(route: Route): ClusterId | undefined {
+  if (route.screen === "cluster") return route.id;
+  return route.screen === "create" ? route.edit?.id : undefined;
+}
+
 type ItemProps = { icon: LucideIcon; title: string; to: Route; children?: ReactNode };
 
 function Item({ icon: Icon, title, to, children }: ItemProps) {
-  const here = useRoute().route.screen === to.screen;
+  const { route } = useRoute();
+  const here = route.screen === to.screen && !clusterOf(route);
   return (
     <button type="button" className="nav-item" aria-current={here && "page"} onClick={() => navigate(to)}>
       <Icon />
@@ -110,7 +117,7 @@ function ClusterItem({ cluster }: { cluster: Cluster }) {
     <button
       type="button"
       className="nav-item"
-      aria-current={route.screen === "cluster" && route.id === cluster.id && "page"}
+      aria-current={clusterOf(route) === cluster.id && "page"}
       onClick={() => navigate({ screen: "cluster", id: cluster.id })}
     >
       <State look={healthLook(cluster, useStatus(cluster)?.health)} iconOnly />

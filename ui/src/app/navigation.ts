@@ -27,6 +27,8 @@ export type Route =
       retry?: ClusterSpec;
       edit?: { id: ClusterId; spec: ClusterSpec; startAt?: string; from?: ClusterTab };
       operation?: OperationId;
+      /** The steps that led to the operation, which stay above its progress. */
+      steps?: { pages: { title: string }[]; isEdit: boolean };
     }
   | { screen: "cluster"; id: ClusterId; tab?: ClusterTab; view?: ResourceView }
   | { screen: "resources"; view?: ResourceView }

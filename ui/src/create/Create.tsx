@@ -14,7 +14,9 @@ import { freeName } from "./tryOut";
 import { dropDraft } from "./useDraft";
 import { Wizard } from "./Wizard";
 
-export function Create({ retry, edit, operation }: Extract<Route, { screen: "create" }>) {
+type Props = Extract<Route, { screen: "create" }>;
+
+export function Create({ retry, edit, operation, steps }: Props) {
   const given = edit?.spec ?? retry;
   const query = useProviders();
   const stored = useReply("create_draft_list", {}, { enabled: !given && !operation, fresh: true });
@@ -53,7 +55,7 @@ export function Create({ retry, edit, operation }: Extract<Route, { screen: "cre
     else setChoosing(true);
   }
 
-  if (operation) return <Progress id={operation} />;
+  if (operation) return <Progress id={operation} steps={steps} />;
   return (
     <>
       {choosing && (
@@ -87,13 +89,13 @@ export function Create({ retry, edit, operation }: Extract<Route, { screen: "cre
   );
 }
 
-function Progress({ id }: { id: OperationId }) {
+function Progress({ id, steps }: { id: OperationId; steps: Props["steps"] }) {
   const query = useReply("operation_get", { id });
   const operation = query.data;
   return (
     <Page
       title={operation?.kind === "change" ? "Change a cluster" : "Create a cluster"}
-      actions={<Steps at="progress" />}
+      actions={<Steps {...steps} at="progress" />}
     >
       <div ref={scrollsByKeyboard} className="page-body">
         <div className="medium">

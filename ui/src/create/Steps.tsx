@@ -1,7 +1,10 @@
 import { Stepper } from "../components/Page";
-import type { FormPage } from "../ipc";
 
-type Props = { pages?: FormPage[]; isEdit?: boolean; at: "provider" | number | "review" | "progress" };
+type Props = {
+  pages?: { title: string }[];
+  isEdit?: boolean;
+  at: "provider" | number | "review" | "progress";
+};
 
 /** The provider's first page shares a step with the name, so that step has the same title for all. */
 export function Steps({ pages = [], isEdit = false, at }: Props) {

@@ -83,7 +83,8 @@ export function Wizard({ provider, initial, purpose, startAt, shown, notice, onL
       // The spec may be stored all the same, with other bounds for a pool.
       outdateCloud();
     }
-    go(operation ? { screen: "create", operation } : { screen: "fleet" });
+    const steps = { pages: pages.map(({ title }) => ({ title })), isEdit: !isNew };
+    go(operation ? { screen: "create", operation, steps } : { screen: "fleet" });
   }
 
   // Some faults, such as a type that is out of stock, are only found by planning.

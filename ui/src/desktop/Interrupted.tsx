@@ -25,7 +25,7 @@ export function Interrupted() {
     <aside className="banner interrupted" aria-label="Interrupted">
       <CirclePause />
       <span className="clip">
-        {subject} interrupted. Whatever was ordered keeps running and stays billed.
+        {subject} interrupted. Whatever was ordered at a cloud keeps running and stays billed.
       </span>
       {others.length === 0 && first.canRetry && (
         <Button variant="primary" small busy={resume.isPending} onClick={() => resume.mutate(first.id)}>

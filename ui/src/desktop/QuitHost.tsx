@@ -53,7 +53,7 @@ export function QuitHost({ losses }: { losses: string[] }) {
           <List label="Running operations" className="strong" items={operations} />
           <p>
             If you quit now, {it} stops where it is, and you can resume it at the next start. Whatever it has
-            ordered keeps running and stays billed.
+            ordered at a cloud keeps running and stays billed.
           </p>
           {working && (
             <p>
