@@ -16,8 +16,8 @@ import { gapOf, isAnswering } from "../lib/status";
 const SEARCH_FROM = 10;
 const COLUMNS: Column[] = [
   { title: "Node" },
-  { title: "State", width: "22%" },
-  { title: "Kubelet", width: "13%" },
+  { title: "State", width: "20%" },
+  { title: "Kubelet", width: "16%" },
   { title: "CPU", width: "13%" },
   { title: "Memory", width: "13%" },
   { title: "Pods", width: "12%", numeric: true },

@@ -107,8 +107,10 @@ function ReviewAll({ rows, onAgree, onClose }: { rows: Row[]; onAgree: () => voi
       }
     >
       <p className="muted">
-        These programs will run with your rights, and these files will be read and may be sent to the
-        context's server. Allow this only if you trust where the kubeconfig came from.
+        {rows.some(({ candidate }) => candidate.exec) && "These programs will run with your rights. "}
+        {rows.some(({ candidate }) => candidate.files.length > 0) &&
+          "These files will be read, and may be sent to the context's server. "}
+        Allow this only if you trust where the kubeconfig came from.
       </p>
       <div className="card list review-all">
         <VirtualList label="Programs and files" items={rows} keyOf={keyOfRow} usualHeight={110}>

@@ -22,6 +22,7 @@ export function Names({ session, shown, onBack }: Props) {
   const { drafts, setDrafts, shared, setShared } = useConnectDraft(session);
   const [errors, setErrors] = useState(new Map<number, AppError>());
   const [firstRefused, setFirstRefused] = useState<{ index: number }>();
+  const [savedAny, setSavedAny] = useState(false);
   const draftFor = (row: Row) => drafts.get(keyOfRow(row)) ?? draftOf(row.candidate);
 
   const save = useAction(async () => {
@@ -39,6 +40,7 @@ export function Names({ session, shown, onBack }: Props) {
     const outcomes = faults.size === 0 ? await session.save(items) : [];
     for (const { key, error } of outcomes) if (error) faults.set(key, error);
     announceSaved(outcomes);
+    if (outcomes.some(({ error }) => !error)) setSavedAny(true);
     setErrors(faults);
     if (faults.size === 0) go({ screen: "fleet" });
     else setFirstRefused({ index: session.ready().findIndex((row) => faults.has(keyOfRow(row))) });
@@ -89,7 +91,10 @@ export function Names({ session, shown, onBack }: Props) {
       <footer className="page-footer">
         <Button onClick={onBack}>Back</Button>
         <span className="grow field-error" role="status">
-          {errors.size > 0 && `${count(errors.size, "context")} could not be saved.`}
+          {errors.size > 0 &&
+            (savedAny
+              ? `${count(errors.size, "context")} could not be saved.`
+              : `Nothing was saved: ${count(errors.size, "context")} to correct.`)}
         </span>
         <Button type="submit" variant="primary" busy={save.isPending}>
           Save {count(rows.length, "cluster")}
