@@ -1,7 +1,7 @@
 import { CircleCheck, CircleX, Lock, SearchX, Server, TriangleAlert } from "lucide-react";
 import { useState } from "react";
 import { showObject } from "../app/navigation";
-import { type Look, State } from "../components/Badges";
+import { type Look, Name, State } from "../components/Badges";
 import { LinkButton } from "../components/Button";
 import { SearchInput } from "../components/Choices";
 import { Meter } from "../components/Meter";
@@ -10,7 +10,7 @@ import { Section } from "../components/Page";
 import { type Column, Table } from "../components/Table";
 import { useProvider } from "../create/providers";
 import { type Cluster, type ClusterId, type ClusterStatus, type Node, useReply } from "../ipc";
-import { count, formatNumber } from "../lib/format";
+import { count, formatNumber, splitNodeName } from "../lib/format";
 import { gapOf, isAnswering } from "../lib/status";
 
 const SEARCH_FROM = 10;
@@ -115,8 +115,10 @@ function NodeRow({ cluster, node, notAllowed }: { cluster: ClusterId; node: Node
   return (
     <tr className="selectable">
       <td>
-        <div className="strong" title={node.name}>
-          <LinkButton onClick={() => showObject(object)}>{node.name}</LinkButton>
+        <div className="strong">
+          <LinkButton onClick={() => showObject(object)}>
+            <Name text={node.name} split={splitNodeName} />
+          </LinkButton>
         </div>
         <div className="sub clip" title={below}>
           {below}

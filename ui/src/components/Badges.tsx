@@ -69,8 +69,8 @@ export function ClusterIcon({ cluster }: { cluster: Cluster }) {
 }
 
 /** A name that loses its start, not its end, where there is no room for both. */
-export function Name({ text }: { text: string }) {
-  const [start, end] = splitName(text);
+export function Name({ text, split = splitName }: { text: string; split?: typeof splitName }) {
+  const [start, end] = split(text);
   return (
     <span className="name" title={text}>
       {start && <span className="clip name-start">{start}</span>}

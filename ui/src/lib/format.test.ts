@@ -1,5 +1,13 @@
 import { expect, test } from "vitest";
-import { formatBytes, formatCores, formatDuration, formatRelative, formatShare, splitName } from "./format";
+import {
+  formatBytes,
+  formatCores,
+  formatDuration,
+  formatRelative,
+  formatShare,
+  splitName,
+  splitNodeName,
+} from "./format";
 
 test("a small amount is not rounded to nothing", () => {
   expect([1, 250, 11_440].map(formatCores)).toEqual(["0.001", "0.25", "11.4"]);
@@ -27,4 +35,10 @@ test("a long name's last part is told from its start", () => {
   const long = "payments-settlement-and-reconciliation-production-blue";
   expect(splitName(`arn:aws:eks:eu-west-1:123456789012:cluster/${long}`)[1]).toBe(long);
   expect(splitName("team/shop")).toEqual(["", "team/shop"]);
+});
+
+test("a long node name keeps its last part, unless that is a domain", () => {
+  expect(splitNodeName("shoot--shop--default-z1-x7k2p")).toEqual(["shoot--shop--default-z1", "-x7k2p"]);
+  expect(splitNodeName("ip-10-0-1-2.eu-west-1.compute.internal")[0]).toBe("");
+  expect(splitNodeName("worker-1")).toEqual(["", "worker-1"]);
 });

@@ -80,3 +80,9 @@ export function splitName(name: string): [start: string, end: string] {
   const [, start, end] = /^(.{12,}[/_:])([^/_:]+)$/u.exec(name) ?? [];
   return start && end ? [start, end] : ["", name];
 }
+
+/** The nodes of a pool differ in their last part, unless that is a domain. */
+export function splitNodeName(name: string): [start: string, end: string] {
+  const [, start, end] = /^([^.]{18,})(-[^.-]+)$/.exec(name) ?? [];
+  return start && end ? [start, end] : ["", name];
+}

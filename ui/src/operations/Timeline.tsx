@@ -44,7 +44,7 @@ function Step({ operation, step }: { operation: Operation; step: StepReport }) {
         )}
         {live && step.state === "waiting" && step.question && (
           <div className="ask stack" role="alert" ref={reveal}>
-            <p className="selectable breaks">{step.question.text}</p>
+            <p className="selectable breaks">{withFingerprints(step.question.text)}</p>
             <div>
               <Button
                 variant="primary"
@@ -83,5 +83,12 @@ function Transfer({ title, progress: { done, total } }: { title: string; progres
       {total ? <Bar share={done / total} warnWhenHigh={false} /> : null}
       <span className="sub">{text}</span>
     </div>
+  );
+}
+
+/** A fingerprint is compared letter by letter, so I and l must differ. */
+function withFingerprints(text: string) {
+  return [...text.split(/(SHA256:\S+)/).entries()].map(([index, part]) =>
+    index % 2 === 1 ? <code key={index}>{part}</code> : part,
   );
 }
