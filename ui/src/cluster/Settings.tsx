@@ -26,7 +26,6 @@ export function Settings({ cluster }: { cluster: Cluster }) {
         <DetailsForm cluster={cluster} />
       </Section>
       <MarkSettings cluster={cluster} />
-      {provider && <Actions cluster={cluster} />}
       <Section title="Connection">
         <div className="card divided">
           {isManaged ? (
@@ -83,6 +82,8 @@ export function Settings({ cluster }: { cluster: Cluster }) {
           )}
         </div>
       </Section>
+      {/* Last, since its answer comes late and must not move Forget or Destroy under the pointer. */}
+      {provider && <Actions cluster={cluster} />}
       {dialog === "forget" && <ForgetDialog cluster={cluster} onClose={close} />}
       {dialog === "destroy" && <DestroyDialog cluster={cluster} onClose={close} />}
     </>
@@ -92,13 +93,13 @@ export function Settings({ cluster }: { cluster: Cluster }) {
 function Actions({ cluster }: { cluster: Cluster }) {
   const { query, actions } = useProviderActions(cluster);
   const title = useProviderTitle(cluster);
-  if (query.isSuccess && actions.length === 0) return null;
   return (
     <Section title={title}>
       <div className="provider-actions">
         <Loaded query={query}>
           {() => (
             <div className="card divided">
+              {actions.length === 0 && <p className="list-row muted">It offers no further actions now.</p>}
               {actions.map((action) => (
                 <Setting
                   key={action.id}
