@@ -11,7 +11,7 @@ import "./cloud.css";
 const COLUMNS: Column[] = [
   { title: "Machine" },
   { title: "Type", width: "16%" },
-  { title: "State", width: "14%" },
+  { title: "State", width: "16%" },
   { title: "Node", width: "14.5%" },
   { title: "Setup", width: "128px" },
   { title: "", width: "48px" },
