@@ -41,12 +41,12 @@ fn a_forgotten_cluster_is_restored(window: &Window, computer: &Computer) {
     window.press("Forget…");
     window.screenshot("cluster-forget-created");
     window.press("Forget");
-    window.wait_for(&row("Forgotten, still billed", "local"));
+    window.wait_for(&row("Forgotten", "local"));
     assert!(!computer.cluster_processes().is_empty());
     window.screenshot("fleet-forgotten");
     window.press("Restore");
     window.see_in_fleet("local", "Healthy");
-    window.wait_until_gone(&named("Forgotten, still billed"));
+    window.wait_until_gone(&named("Forgotten"));
 }
 
 fn a_failure_is_edited_and_retried(window: &Window) {

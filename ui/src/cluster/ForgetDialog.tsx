@@ -4,13 +4,13 @@ import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { toast } from "../components/Toasts";
-import { useIsUnbilled } from "../create/providers";
+import { useCostsNothing } from "../create/providers";
 import { type Cluster, useCommand } from "../ipc";
 import { displayName } from "../lib/format";
 import { isAdopted } from "../lib/origin";
 
 export function ForgetDialog({ cluster, onClose }: { cluster: Cluster; onClose: () => void }) {
-  const isUnbilled = useIsUnbilled(cluster.cloud?.account);
+  const isUnbilled = useCostsNothing()(cluster);
   const forget = useCommand("cluster_forget", {
     onSuccess: () => {
       toast(`Forgot ${displayName(cluster)}`);

@@ -31,3 +31,10 @@ export function useUnbilled(): (account: string | undefined) => boolean {
 }
 
 export const useIsUnbilled = (account: string | undefined): boolean => useUnbilled()(account);
+
+/** Tells whether a created cluster is known to have no bill, as on this computer or one's own hardware. */
+export function useCostsNothing(): (cluster: Cluster) => boolean {
+  const [providers, isUnbilled] = [useProviders().data, useUnbilled()];
+  return ({ provider, cloud }) =>
+    isUnbilled(cloud?.account) || providers?.find(({ id }) => id === provider)?.forTryingOut === true;
+}

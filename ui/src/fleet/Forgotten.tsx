@@ -6,7 +6,7 @@ import { Loaded } from "../components/Notice";
 import { Section } from "../components/Page";
 import { Price } from "../components/Price";
 import { toast, toastError } from "../components/Toasts";
-import { useIsUnbilled, useProviderTitle, useUnbilled } from "../create/providers";
+import { useCostsNothing, useIsUnbilled, useProviderTitle } from "../create/providers";
 import { type Cluster, useCommand, useReply } from "../ipc";
 import { displayName } from "../lib/format";
 import { CostAge } from "./Cost";
@@ -14,7 +14,7 @@ import { CostAge } from "./Cost";
 export function Forgotten() {
   const query = useReply("cluster_forgotten", {});
   const clusters = query.data;
-  const isUnbilled = useUnbilled();
+  const costsNothing = useCostsNothing();
   // Showing nothing would say that nothing is billed.
   if (query.isError)
     return (
@@ -23,9 +23,7 @@ export function Forgotten() {
       </Section>
     );
   if (!clusters?.length) return null;
-  const title = clusters.every(({ cloud }) => isUnbilled(cloud?.account))
-    ? "Forgotten"
-    : "Forgotten, still billed";
+  const title = clusters.every(costsNothing) ? "Forgotten" : "Forgotten, still billed";
   return (
     <Section title={title} note="These may still be running. Restore one to watch or destroy it.">
       <ul className="card divided forgotten" aria-label={title}>
