@@ -1,5 +1,7 @@
 //! SQLite's failures in words that a user can act on.
 
+use std::path::Path;
+
 use keelyard_model::{Error, ErrorCode, Result};
 
 pub(crate) trait Explain<T> {
@@ -18,6 +20,16 @@ pub(crate) fn damaged() -> Error {
         "Keelyard's database, keelyard.db in the data folder, is damaged. It was left as it is.",
         "Put back a copy of the file. Or move the data folder aside, start again and restore a backup.",
     )
+}
+
+/// When the database cannot be used, nothing else tells the user where it is.
+pub(crate) fn naming(folder: &Path, error: Error) -> Error {
+    match error.code {
+        ErrorCode::Storage => {
+            Error { action: format!("{} The data folder is {}.", error.action, folder.display()), ..error }
+        }
+        _ => error,
+    }
 }
 
 pub(crate) fn explain(cause: sqlx::Error) -> Error {

@@ -50,7 +50,7 @@ impl Store {
         create_private_folder(folder)?;
         let folder: PathBuf = std::path::absolute(folder)
             .map_err(|cause| Error::io(format!("find {}", folder.display()), &cause))?;
-        let pool = database::open(&folder).await?;
+        let pool = database::open(&folder).await.map_err(|error| errors::naming(&folder, error))?;
         Ok(Self {
             folder: folder.into(),
             pool,
@@ -66,7 +66,8 @@ impl Store {
 
     /// Looks for damage, once per process. The first write does so too, so as never to add to it.
     pub async fn verify(&self) -> Result<()> {
-        self.verified.get_or_try_init(|| database::verify(&self.pool)).await.copied()
+        let verified = self.verified.get_or_try_init(|| database::verify(&self.pool)).await;
+        verified.copied().map_err(|error| errors::naming(&self.folder, error))
     }
 
     pub async fn close(&self) {

@@ -47,6 +47,7 @@ async fn a_damaged_or_newer_database_is_explained_and_left_as_it_is() {
         let write = async { Store::open(folder.path()).await?.change().await.map(drop) };
         let error = write.await.unwrap_err();
         assert!(error.message.contains(expected), "{error}");
+        assert!(error.action.contains(folder.path().to_str().unwrap()), "{}", error.action);
         assert!(fs::read(&path).unwrap() == content, "the {expected} file was changed");
     }
 }
