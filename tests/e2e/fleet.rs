@@ -41,8 +41,12 @@ fn a_fleet_is_searched_read_and_edited() {
     kubectl_gets_a_context(&window, &computer, &plane);
     markup_stays_text(&window, &computer, quiet);
 
+    computer.cli(&["mark", "prod-us", "--production"]);
     window.open_cluster("prod-us", "Settings");
     window.press("Forget…");
+    window.fill("Type the cluster's name to confirm", "prod-eu");
+    assert!(!window.is_enabled(&button("Forget")));
+    window.fill("Type the cluster's name to confirm", "prod-us");
     window.screenshot("cluster-forget");
     window.press("Forget");
     window.wait_for(&exactly("span", "2 clusters"));

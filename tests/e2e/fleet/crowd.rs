@@ -79,6 +79,7 @@ pub fn two_hundred_clusters_stay_usable(window: &Window, computer: &Computer, pl
     window.press("Settings");
     window.press("Forget…");
     window.see(DIALOG, LONG);
+    window.fill("Type the cluster's name to confirm", LONG);
     fits("crowd-forget");
     window.press("Forget");
     window.see(PAGE, "199 clusters");

@@ -1,9 +1,11 @@
+import { useState } from "react";
 import { navigate } from "../app/navigation";
 import { outdateCloud } from "../cloud/queries";
 import { Button } from "../components/Button";
 import { Dialog } from "../components/Dialog";
 import { ErrorNotice, Notice } from "../components/Notice";
 import { toast } from "../components/Toasts";
+import { TypedName } from "../components/TypedName";
 import { useCostsNothing } from "../create/providers";
 import { type Cluster, useCommand } from "../ipc";
 import { displayName } from "../lib/format";
@@ -18,12 +20,18 @@ export function ForgetDialog({ cluster, onClose }: { cluster: Cluster; onClose: 
       outdateCloud();
     },
   });
+  const [typed, setTyped] = useState("");
+  // The vault may hold the only copy of the credential. That of a created cluster is kept.
+  const needsName = cluster.marks.production && (isAdopted(cluster) || !cluster.provider);
+  const allowed = !needsName || typed.trim() === cluster.name;
+  const submit = () => allowed && forget.mutate({ id: cluster.id });
   return (
     <Dialog
       title={`Forget ${displayName(cluster)}?`}
       onClose={onClose}
+      onSubmit={submit}
       actions={
-        <Button variant="danger" busy={forget.isPending} onClick={() => forget.mutate({ id: cluster.id })}>
+        <Button type="submit" variant="danger" disabled={!allowed} busy={forget.isPending}>
           Forget
         </Button>
       }
@@ -47,6 +55,7 @@ export function ForgetDialog({ cluster, onClose }: { cluster: Cluster; onClose: 
           kubeconfig files are not touched.
         </p>
       )}
+      {needsName && <TypedName name={cluster.name} value={typed} onChange={setTyped} />}
       <ErrorNotice error={forget.error} />
     </Dialog>
   );
