@@ -6,8 +6,9 @@ import { Fact, Section } from "../components/Page";
 import { Price } from "../components/Price";
 import { useIsUnbilled, useProvider, useProviderTitle } from "../create/providers";
 import { CostAge } from "../fleet/Cost";
+import { costStanding } from "../fleet/standing";
 import { History } from "../history/History";
-import type { Cluster, ClusterStatus } from "../ipc";
+import type { CloudLink, Cluster, ClusterId, ClusterStatus } from "../ipc";
 import { isAdopted } from "../lib/origin";
 import { gapOf, isAnswering } from "../lib/status";
 import { useOpenOperation } from "../operations/states";
@@ -68,11 +69,24 @@ function Pods({ cluster, namespace }: { cluster: Cluster; namespace: string }) {
   );
 }
 
+function Cost({ cluster, link }: { cluster: ClusterId; link: CloudLink }) {
+  const standing = costStanding(link, useOpenOperation(cluster));
+  if (standing === "unknown") return <span className="faint">Not known until the operation ends</span>;
+  return (
+    <>
+      <Price money={link.monthly} perMonth />
+      <CostAge link={link} />
+      {standing === "changing" && (
+        <span className="muted">(may be out of date until the operation ends)</span>
+      )}
+    </>
+  );
+}
+
 function Details({ cluster, status }: Props) {
   const { endpoint, source, cloud } = cluster;
   const isManaged = useProvider(cluster)?.isManaged;
   const isUnbilled = useIsUnbilled(cloud?.account);
-  const operation = useOpenOperation(cluster.id);
   const missing = (text: string) => <span className="faint">{text}</span>;
   const tags = (names: string[]) =>
     names.length > 0 ? names.map((name) => <Tag key={name}>{name}</Tag>) : missing("None");
@@ -86,9 +100,7 @@ function Details({ cluster, status }: Props) {
             <Fact title="Account">{cloud.account}</Fact>
             {!isUnbilled && (
               <Fact title="Cost">
-                <Price money={cloud.monthly} perMonth />
-                <CostAge link={cloud} />
-                {operation && <span className="muted">(may be out of date until the operation ends)</span>}
+                <Cost cluster={cluster.id} link={cloud} />
               </Fact>
             )}
           </>

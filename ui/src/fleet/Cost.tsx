@@ -1,10 +1,12 @@
 import { History } from "lucide-react";
 import { Ago } from "../components/Badges";
 import { useIsUnbilled } from "../create/providers";
-import { type CloudLink, type FleetCost, useReply } from "../ipc";
+import { type CloudLink, type Cluster, type FleetCost, useReply } from "../ipc";
 import { count } from "../lib/format";
 import { useNow } from "../lib/hooks";
 import { formatMoney, NO_PRICE } from "../lib/money";
+import { useOpenOperation } from "../operations/states";
+import { costStanding } from "./standing";
 
 /** Costs are read about once an hour. */
 const STALE_AFTER_MS = 2 * 3_600_000;
@@ -24,7 +26,8 @@ export function CostAge({ link: { checkedAt } }: { link: CloudLink }) {
   );
 }
 
-export function CostCell({ link }: { link: CloudLink | null }) {
+export function CostCell({ cluster: { id, cloud: link } }: { cluster: Cluster }) {
+  const operation = useOpenOperation(id);
   const isUnbilled = useIsUnbilled(link?.account);
   if (!link || isUnbilled) {
     return (
@@ -36,10 +39,12 @@ export function CostCell({ link }: { link: CloudLink | null }) {
       </td>
     );
   }
+  const standing = costStanding(link, operation);
+  if (standing === "unknown") return <td className="numeric cost faint">Not known yet</td>;
   return (
     <td className="numeric cost">
       {link.monthly ? formatMoney(link.monthly) : <span className="sub">{NO_PRICE}</span>}
-      <CostAge link={link} />
+      {standing === "changing" ? <div className="sub">May change</div> : <CostAge link={link} />}
     </td>
   );
 }

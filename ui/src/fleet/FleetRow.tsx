@@ -87,7 +87,7 @@ function ClusterRow({ cluster, withCost }: { cluster: Cluster; withCost: boolean
           No figures yet
         </td>
       )}
-      {withCost && <CostCell link={cluster.cloud} />}
+      {withCost && <CostCell cluster={cluster} />}
     </tr>
   );
 }
