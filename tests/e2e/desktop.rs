@@ -162,7 +162,13 @@ fn shortcuts_lose_no_work(window: &Window) {
     window.press("Stay");
     window.wait_until_gone(DIALOG);
     assert_eq!(window.wait_for(&field("Kubeconfig")), "half a kubeconfig");
-    window.keys(&["ctrl+5"]);
+    window.go("Vault");
+    window.see(DIALOG, "Leave the wizard?");
+    window.press("Stay");
+    window.wait_until_gone(DIALOG);
+    window.keys(&["ctrl+k"]);
+    window.fill("Jump to a cluster, a screen or an action", "operations");
+    window.keys(&["Return"]);
     window.press("Leave");
     window.wait_for(&exactly("h1", "Operations"));
 }

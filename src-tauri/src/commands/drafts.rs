@@ -15,8 +15,8 @@ impl DraftCommands for Shell {
             .collect())
     }
 
-    async fn create_draft_save(&self, spec: ClusterSpec) -> Result<()> {
-        self.app().await?.save_create_draft(spec).await
+    async fn create_draft_save(&self, spec: ClusterSpec) -> Result<Vec<String>> {
+        self.app().await?.save_create_draft(spec).await.map(Vec::from_iter)
     }
 
     async fn create_draft_drop(&self, provider: String) -> Result<()> {

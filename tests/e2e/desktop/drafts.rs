@@ -7,7 +7,7 @@ use keelyard_testbed::{ControlPlane, assert_no_secret_in, eventually};
 use serde_json::json;
 
 use super::call;
-use crate::support::find::{button, choice, field, named};
+use crate::support::find::{DIALOG, button, choice, field, named};
 use crate::support::{Computer, Window};
 
 const NOTICE: &str = "//*[contains(@class, 'draft-offer')]";
@@ -67,6 +67,10 @@ pub fn creating_goes_on_after_a_restart(computer: &Computer) -> Window<'_> {
     window.click(&(named("Pool 2") + &button("Advanced")));
     window.fill_within(&named("Pool 2"), "User data", USER_DATA);
     await_draft(computer, "create", "User data");
+    window.go("Fleet");
+    window.see(DIALOG, "keeps a draft, but without: User data.");
+    window.screenshot("desktop-create-draft-leave");
+    window.press("Stay");
     window.quit();
 
     let window = computer.launch();
@@ -113,7 +117,7 @@ fn rust_itself_takes_secrets_out(window: &Window) {
     assert_eq!(call(window, "create_draft_list", json!({}))[0]["spec"]["settings"], json!(null));
 
     call(window, "provider_form", json!({ "spec": { "name": "grid", "provider": "threefold" } }));
-    call(window, "create_draft_save", json!({ "spec": spec }));
+    assert_eq!(call(window, "create_draft_save", json!({ "spec": spec })), json!(["Cluster token", "Flist"]));
     let draft = &call(window, "create_draft_list", json!({}))[0];
     assert_eq!(draft["spec"]["settings"], json!({ "ipRange": "10.30.0.0/16" }));
     assert_eq!(draft["missing"], json!(["Account", "Cluster token", "Flist"]));

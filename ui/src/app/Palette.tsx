@@ -23,17 +23,16 @@ import { type Pick, PickList } from "../components/PickList";
 import { toastError } from "../components/Toasts";
 import { tryOut, useTryOutProvider } from "../create/tryOut";
 import { showHelp } from "../desktop/Help";
+import { go, leave } from "../desktop/leaving";
 import { ALL_CLUSTERS, type Cluster, useReply, useStatus } from "../ipc";
 import { displayName } from "../lib/format";
 import { COMMON_KINDS, kindNamed, searchKinds } from "../resources/kinds";
 import { lockVault } from "./LockHost";
-import { navigate, type Route, useRoute } from "./navigation";
+import { useRoute } from "./navigation";
 
 type Entry = [title: string, icon: LucideIcon, run: () => unknown];
 
 const KINDS_AT_FIRST = 3;
-
-const go = (route: Route) => () => navigate(route);
 
 const ENTRIES: Entry[] = [
   ["Fleet", Boxes, go({ screen: "fleet" })],
@@ -46,7 +45,7 @@ const ENTRIES: Entry[] = [
   ["Connect a cluster", Plug, go({ screen: "connect" })],
   ["Paste a kubeconfig", ClipboardPaste, go({ screen: "connect", source: "paste" })],
   ["Create a cluster", Plus, go({ screen: "create" })],
-  ["Lock the vault", Lock, () => lockVault().catch(toastError)],
+  ["Lock the vault", Lock, () => leave(() => lockVault().catch(toastError))],
   ["Keyboard shortcuts", Keyboard, () => showHelp("shortcuts")],
   ["Copy diagnostics", Stethoscope, () => showHelp("diagnostics")],
 ];
@@ -58,7 +57,7 @@ export function Palette({ onClose }: { onClose: () => void }) {
   const { route } = useRoute();
   const provider = useTryOutProvider();
   const trial: Entry[] = provider
-    ? [["Try a local cluster", FlaskConical, () => tryOut(provider).catch(toastError)]]
+    ? [["Try a local cluster", FlaskConical, () => leave(() => tryOut(provider).catch(toastError))]]
     : [];
 
   const closing = (run: () => unknown) => () => {

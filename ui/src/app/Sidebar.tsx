@@ -16,10 +16,11 @@ import type { ReactNode } from "react";
 import { healthLook, Name, State, Tag } from "../components/Badges";
 import { Spinner } from "../components/Button";
 import { Logo } from "../components/Logo";
+import { go } from "../desktop/leaving";
 import { ALL_CLUSTERS, type Cluster, type ClusterId, useReply, useStatus } from "../ipc";
 import { displayName, formatNumber } from "../lib/format";
 import { isActive, needsUser } from "../operations/states";
-import { navigate, type Route, useRoute } from "./navigation";
+import { type Route, useRoute } from "./navigation";
 
 const LISTED = 12;
 const SHORTCUT = navigator.userAgent.includes("Mac") ? "⌘K" : "Ctrl K";
@@ -103,7 +104,7 @@ function Item({ icon: Icon, title, to, children }: ItemProps) {
   const { route } = useRoute();
   const here = route.screen === to.screen && !clusterOf(route);
   return (
-    <button type="button" className="nav-item" aria-current={here && "page"} onClick={() => navigate(to)}>
+    <button type="button" className="nav-item" aria-current={here && "page"} onClick={go(to)}>
       <Icon />
       <span className="grow clip">{title}</span>
       {children}
@@ -118,7 +119,7 @@ function ClusterItem({ cluster }: { cluster: Cluster }) {
       type="button"
       className="nav-item"
       aria-current={clusterOf(route) === cluster.id && "page"}
-      onClick={() => navigate({ screen: "cluster", id: cluster.id })}
+      onClick={go({ screen: "cluster", id: cluster.id })}
     >
       <State look={healthLook(cluster, useStatus(cluster)?.health)} iconOnly />
       <Name text={displayName(cluster)} />

@@ -1,5 +1,6 @@
 import { useEffect, useEffectEvent, useState } from "react";
 import { keeper } from "../desktop/keeper";
+import { useLoss } from "../desktop/leaving";
 import { type AppError, asAppError, type ClusterSpec, call } from "../ipc";
 import { editedLabels, formatLabels, labelsOr } from "../lib/labels";
 import { isWithin, valueAt, withValue } from "./spec";
@@ -9,6 +10,14 @@ import { useForm } from "./useForm";
 const keep = keeper();
 
 export const dropDraft = (provider: string) => keep(() => call("create_draft_drop", { provider }));
+
+/** An only account is chosen without the user. */
+const isByUser = (edited: ReadonlySet<string>) => [...edited].some((key) => key !== "account");
+
+function lossOf(withheld: string[], hasUnappliedChanges: boolean): string | null {
+  if (hasUnappliedChanges) return "Your changes in the wizard have not been applied, and are lost.";
+  return withheld.length > 0 ? `The wizard keeps a draft, but without: ${withheld.join(", ")}.` : null;
+}
 
 /**
  * A spec that is being filled in, with its provider's pages and the faults last found in it.
@@ -29,20 +38,20 @@ export function useDraft(initial: ClusterSpec, isNew: boolean) {
     setSpec(withSuggestions(spec, pages, isSettled));
   }
 
+  const [withheld, setWithheld] = useState<string[]>([]);
   const save = useEffectEvent(() => {
     // Suggestions are left out, so that they go on following the provider's.
     const suggested = pages.flatMap(({ fields }) => fields).filter(({ key }) => !isSettled(key));
     const own = suggested.reduce((rest, { key }) => withValue(rest, key, undefined), spec);
-    keep(() =>
-      call("create_draft_save", { spec: { ...own, labels: labelsOr(initial.labels ?? {}, labels) } }),
-    );
+    const saved = { ...own, labels: labelsOr(initial.labels ?? {}, labels) };
+    keep(() => call("create_draft_save", { spec: saved }).then(setWithheld));
   });
   // Rust knows from the form which settings it may keep.
   const isKept = isNew && followed !== null;
   useEffect(() => {
-    // An only account is chosen without the user.
-    if (isKept && [...edited].some((key) => key !== "account")) save();
+    if (isKept && isByUser(edited)) save();
   }, [isKept, edited]);
+  useLoss(lossOf(withheld, !isNew && isByUser(edited)));
 
   function set(key: string, value: unknown) {
     if (key === "labels") setLabels(String(value));

@@ -7,6 +7,7 @@ import { toastError } from "../components/Toasts";
 import { call, useDesktopEvent, useReply } from "../ipc";
 import { DropTarget } from "./DropTarget";
 import { HelpHost, showHelp } from "./Help";
+import { leave, useLeaveGuard } from "./leaving";
 import { QuitHost } from "./QuitHost";
 import { isDialogOpen, useUnsaved } from "./unsaved";
 import "./desktop.css";
@@ -24,7 +25,7 @@ export function Desktop() {
     call("page_report", { state: { canNavigate, hasUnsaved } }).catch(toastError);
   }, [canNavigate, hasUnsaved]);
 
-  const leave = (run: () => void) => (inWizard ? setLeaving({ run, from: route }) : run());
+  useLeaveGuard((run) => (inWizard ? setLeaving({ run, from: route }) : run()));
 
   useDesktopEvent((event) => {
     if (event.kind === "failed") toastError(event.error);
@@ -40,7 +41,7 @@ export function Desktop() {
 
   return (
     <>
-      <DropTarget isUnlocked={isUnlocked} leave={leave} />
+      <DropTarget isUnlocked={isUnlocked} />
       {leaving?.from === route && (
         <Dialog
           title="Leave the wizard?"

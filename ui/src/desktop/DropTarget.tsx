@@ -3,16 +3,11 @@ import { useState } from "react";
 import { navigate, useRoute } from "../app/navigation";
 import { toastError } from "../components/Toasts";
 import { call, invalid, useAppEvent } from "../ipc";
+import { leave } from "./leaving";
 import { isDialogOpen } from "./unsaved";
 
-type Props = {
-  isUnlocked: boolean;
-  /** Asks first if that would lose work. */
-  leave: (run: () => void) => void;
-};
-
 /** Rust reads a dropped file; the window only learns what is in it. */
-export function DropTarget({ isUnlocked, leave }: Props) {
+export function DropTarget({ isUnlocked }: { isUnlocked: boolean }) {
   const { route } = useRoute();
   const [over, setOver] = useState(false);
   useAppEvent((event) => {

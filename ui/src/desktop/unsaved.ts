@@ -2,23 +2,14 @@ import { useEffect, useState } from "react";
 import { type Route, useRoute } from "../app/navigation";
 import { count } from "../lib/format";
 import { useUnsavedCount } from "../objects/drafts";
+import { useToldLoss } from "./leaving";
 
 const TEXT = "textarea, input:not([type=radio], [type=checkbox], [type=search])";
-/** The fields whose content no draft keeps. */
-const WITHHELD = "textarea, input[type=password]";
+const IN_CONNECT = "What you typed or pasted to connect a cluster may be lost.";
 
 export const isDialogOpen = (): boolean => document.querySelector(".dialog") !== null;
 
-/** What leaving this screen would lose, in a sentence. */
-function wizardLoss(route: Route, hasTyped: boolean): string | null {
-  if (route.screen === "connect" && hasTyped)
-    return "What you typed or pasted to connect a cluster may be lost.";
-  if (route.screen !== "create" || route.operation) return null;
-  if (route.edit || route.retry) return "Your changes in the wizard have not been applied, and are lost.";
-  return hasTyped ? "The wizard keeps a draft, but its secrets and free text are lost." : null;
-}
-
-/** Work that only the page has. It watches the document, so that no dialog or wizard need report to it. */
+/** Work that only the page has. It watches the document, so that no dialog need report to it. */
 export function useUnsaved() {
   const { route } = useRoute();
   const edits = useUnsavedCount();
@@ -39,15 +30,14 @@ export function useUnsaved() {
     function onInput({ target }: Event) {
       if (!(target instanceof Element) || !target.matches(TEXT)) return;
       const dialog = target.closest(".dialog");
-      const isAtRisk = route.screen === "connect" || (route.screen === "create" && target.matches(WITHHELD));
       if (dialog) setTypedIn((typed) => (typed.includes(dialog) ? typed : [...typed, dialog]));
-      else if (isAtRisk && target.closest("main")) setTypedAt(route);
+      else if (route.screen === "connect" && target.closest("main")) setTypedAt(route);
     }
     addEventListener("input", onInput);
     return () => removeEventListener("input", onInput);
   }, [route]);
 
-  const inWizard = wizardLoss(route, typedAt === route);
+  const inWizard = useToldLoss() ?? (typedAt === route ? IN_CONNECT : null);
   const isTerminal = (dialog: Element) => dialog.matches(".terminal-dialog");
   const losses = [
     edits > 0 && `${count(edits, "unsaved YAML edit")} would be lost.`,

@@ -1432,8 +1432,8 @@ export type Commands = {
   diagnostics: { args: Record<string, never>; reply: string };
   /** One for each provider, the latest first. */
   create_draft_list: { args: Record<string, never>; reply: Array<CreateDraft> };
-  /** Keeps only the settings that `provider_form` has shown to be no secret. `spec_apply` drops it. */
-  create_draft_save: { args: { spec: ClusterSpec }; reply: null };
+  /** Keeps only the settings that `provider_form` has shown to be no secret. `spec_apply` drops it. Gives the labels of the fields that were filled in and not kept. */
+  create_draft_save: { args: { spec: ClusterSpec }; reply: Array<string> };
   create_draft_drop: { args: { provider: string }; reply: null };
   connect_draft_get: { args: Record<string, never>; reply: ConnectDraft | null };
   /** Takes the ticked contexts, by name. False, and nothing is kept, if the import came from no file. */

@@ -39,7 +39,8 @@ crate::declare::commands! {
         /// One for each provider, the latest first.
         create_draft_list() -> Vec<CreateDraft>;
         /// Keeps only the settings that `provider_form` has shown to be no secret. `spec_apply` drops it.
-        create_draft_save(spec: ClusterSpec) -> ();
+        /// Gives the labels of the fields that were filled in and not kept.
+        create_draft_save(spec: ClusterSpec) -> Vec<String>;
         create_draft_drop(provider: String) -> ();
         connect_draft_get() -> Option<ConnectDraft>;
         /// Takes the ticked contexts, by name. False, and nothing is kept, if the import came from no file.

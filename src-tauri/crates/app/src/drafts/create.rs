@@ -41,18 +41,20 @@ impl App {
         Ok(drafts)
     }
 
-    pub async fn save_create_draft(&self, mut spec: ClusterSpec) -> Result<()> {
+    /// Gives the labels of what it took out of this spec.
+    pub async fn save_create_draft(&self, mut spec: ClusterSpec) -> Result<BTreeSet<String>> {
         let secret_settings = self.journal.provider(&spec.provider)?.info().secret_settings;
         let sieve = locked(&self.drafts.sieves).get(&spec.provider).cloned().unwrap_or_default();
-        let mut missing = sieve.sift(&mut spec, &secret_settings);
+        let withheld = sieve.sift(&mut spec, &secret_settings);
 
         let _turn = self.drafts.turn.lock().await;
         let mut drafts = self.stored_create_drafts().await;
         // A restored draft lacks these already, and may be left again before they are entered.
-        missing
-            .extend(drafts.extract_if(.., |it| it.spec.provider == spec.provider).flat_map(|it| it.missing));
+        let earlier = drafts.extract_if(.., |it| it.spec.provider == spec.provider).flat_map(|it| it.missing);
+        let missing = earlier.chain(withheld.clone()).collect();
         drafts.insert(0, CreateDraft { spec, missing });
-        self.write_draft(WIZARD, Some(drafts)).await
+        self.write_draft(WIZARD, Some(drafts)).await?;
+        Ok(withheld)
     }
 
     /// With a name, only if the draft is of that cluster.
