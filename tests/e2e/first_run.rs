@@ -89,6 +89,7 @@ fn bad_kubeconfigs_are_explained(window: &Window, plane: &ControlPlane) {
     let refusal = window.see("//*[@role='alert']", "is not a kubeconfig");
     assert!(refusal.contains("kubectl config view --raw"), "{refusal}");
     window.screenshot("connect-paste");
+    window.abandon_wizard();
 
     let silent = SilentServer::start();
     window.paste_kubeconfig(&kubeconfig(&[
@@ -103,6 +104,7 @@ fn bad_kubeconfigs_are_explained(window: &Window, plane: &ControlPlane) {
     assert!(started.elapsed() < Duration::from_secs(10), "the messages took {:?}", started.elapsed());
     assert!(!window.is_enabled(&button("Continue")));
     window.screenshot("connect-failures");
+    window.abandon_wizard();
 }
 
 fn create_in_the_wizard(window: &Window) {

@@ -40,7 +40,7 @@ pub fn diagnostics_are_copied_without_secrets(window: &Window, computer: &Comput
     window.click(&field("Kubeconfig"));
     window.keys(&["ctrl+v"]);
     assert_eq!(window.see(&field("Kubeconfig"), "End of the log").trim(), shown);
-    window.go("Fleet");
+    window.abandon_wizard();
 
     window.keys(&["ctrl+k"]);
     window.wait_for(DIALOG);

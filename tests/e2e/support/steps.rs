@@ -13,6 +13,14 @@ impl Window<'_> {
         self.click(&format!("{SIDEBAR}{}", button(entry)));
     }
 
+    /// Goes to the fleet from a wizard that has input to lose.
+    #[track_caller]
+    pub fn abandon_wizard(&self) {
+        self.go("Fleet");
+        self.press("Leave");
+        self.wait_until_gone(DIALOG);
+    }
+
     #[track_caller]
     pub fn open_cluster(&self, name: &str, tab: &str) {
         self.go(name);
